@@ -1,0 +1,1 @@
+"""The mathematics: numpy only, no input or output, and arguments already validated."""

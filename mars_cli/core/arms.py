@@ -1,0 +1,235 @@
+"""Reward distributions. Each turns one random word into one reward."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Words
+from mars_cli.core.parameters import Configurable, parameter
+from mars_cli.core.streams import uniform, words
+
+
+class Distribution(Configurable, ABC):
+    """What an arm pays. `mean` is always the true mean of what is drawn."""
+
+    mean: float
+    sub_gaussian: ClassVar[bool] = False  # symmetric, and its variance is its variance proxy
+
+    @abstractmethod
+    def draw(self, bits: Words) -> Floats:
+        """Return a reward for each word."""
+
+    @abstractmethod
+    def variance(self) -> float:
+        """Return the variance, which may be infinite."""
+
+    def support(self) -> tuple[float, float]:
+        """Return the least and the greatest possible reward."""
+        return (-math.inf, math.inf) if self.variance() else (self.mean, self.mean)
+
+    def symmetric(self) -> bool | None:
+        """Say whether rewards are symmetric about the mean, or None if that is unknown."""
+        return True
+
+    def continuous(self) -> bool:
+        """Say whether equal rewards are rare."""
+        return self.variance() > 0
+
+    def binary(self) -> bool:
+        """Say whether every reward is 0 or 1."""
+        return False
+
+
+def _normal(bits: Words) -> Floats:
+    """Box and Muller's transform."""
+    return np.sqrt(-2 * np.log(uniform(bits))) * _cosine(bits)
+
+
+def _cosine(bits: Words) -> Floats:
+    return np.cos(np.pi * uniform(words(bits, 1)))
+
+
+class Gaussian(Distribution):
+    """Normal(mean, sd²)."""
+
+    name = "gaussian"
+    sub_gaussian = True
+    sd: float = parameter(1.0, ge=0)
+
+    def draw(self, bits: Words) -> Floats:
+        return self.mean + self.sd * _normal(bits)
+
+    def variance(self) -> float:
+        return self.sd**2
+
+
+class Uniform(Distribution):
+    """Uniform within half_width of the mean."""
+
+    name = "uniform"
+    sub_gaussian = True
+    half_width: float = parameter(1.0, ge=0)
+
+    def draw(self, bits: Words) -> Floats:
+        return self.mean + self.half_width * (2 * uniform(bits) - 1)
+
+    def variance(self) -> float:
+        return self.half_width**2 / 3
+
+    def support(self) -> tuple[float, float]:
+        return self.mean - self.half_width, self.mean + self.half_width
+
+
+class TruncatedGaussian(Distribution):
+    """Normal(mean, sd²), redrawn until within half_width of the mean."""
+
+    name = "truncated-gaussian"
+    sub_gaussian = True
+    sd: float = parameter(1.0, ge=0)
+    half_width: float = parameter(1.0, ge=0)
+
+    def draw(self, bits: Words) -> Floats:
+        # Rejection, from whichever proposal is accepted at least two times in three.
+        if self.half_width >= self.sd:
+            noise = self.sd * _normal(bits)
+            again = np.abs(noise) > self.half_width
+        else:
+            noise = self.half_width * (2 * uniform(bits) - 1)
+            again = uniform(words(bits, 1)) > np.exp(-((noise / self.sd) ** 2) / 2)
+        rewards = self.mean + noise
+        if again.any():
+            rewards[again] = self.draw(words(bits[again], 2))
+        return rewards
+
+    def variance(self) -> float:
+        if self.half_width <= 1e-4 * self.sd:  # flat, and the formula below would cancel
+            return self.half_width**2 / 3
+        if self.half_width >= 40 * self.sd:
+            return self.sd**2
+        edge = self.half_width / self.sd
+        density = math.exp(-(edge**2) / 2) / math.sqrt(2 * math.pi)
+        return self.sd**2 * (1 - 2 * edge * density / math.erf(edge / math.sqrt(2)))
+
+    def support(self) -> tuple[float, float]:
+        reach = self.half_width if self.sd else 0
+        return self.mean - reach, self.mean + reach
+
+
+class StudentT(Distribution):
+    """mean + scale × Student's t: heavy tails."""
+
+    name = "student-t"
+    df: float = parameter(3.0, gt=1)
+    scale: float = parameter(1.0, ge=0)
+
+    def draw(self, bits: Words) -> Floats:
+        radius = np.sqrt(self.df * np.expm1(-2 / self.df * np.log(uniform(bits))))
+        rewards: Floats = self.mean + self.scale * radius * _cosine(bits)  # Bailey's polar method
+        return rewards
+
+    def variance(self) -> float:
+        if self.df <= 2:
+            return math.inf if self.scale else 0.0
+        return self.scale**2 * self.df / (self.df - 2)
+
+
+class Exponential(Distribution):
+    """Exponential: skewed."""
+
+    name = "exponential"
+    mean: float = parameter(gt=0)
+
+    def draw(self, bits: Words) -> Floats:
+        return -self.mean * np.log(uniform(bits))
+
+    def variance(self) -> float:
+        return self.mean**2
+
+    def support(self) -> tuple[float, float]:
+        return 0, math.inf
+
+    def symmetric(self) -> bool:
+        return False
+
+
+class Lognormal(Distribution):
+    """mean × exp(sigma·Z − sigma²/2): skewed."""
+
+    name = "lognormal"
+    mean: float = parameter(gt=0)
+    sigma: float = parameter(1.0, ge=0, le=10)
+
+    def draw(self, bits: Words) -> Floats:
+        return self.mean * np.exp(self.sigma * _normal(bits) - self.sigma**2 / 2)
+
+    def variance(self) -> float:
+        return self.mean**2 * math.expm1(self.sigma**2)
+
+    def support(self) -> tuple[float, float]:
+        return (0, math.inf) if self.sigma else (self.mean, self.mean)
+
+    def symmetric(self) -> bool:
+        return self.sigma == 0
+
+
+class Bernoulli(Distribution):
+    """1 with probability mean, else 0."""
+
+    name = "bernoulli"
+    mean: float = parameter(ge=0, le=1)
+
+    def draw(self, bits: Words) -> Floats:
+        return (uniform(bits) < self.mean).astype(np.float64)
+
+    def variance(self) -> float:
+        return self.mean * (1 - self.mean)
+
+    def support(self) -> tuple[float, float]:
+        return 0, 1
+
+    def symmetric(self) -> bool:
+        return self.mean in (0, 0.5, 1)
+
+    def continuous(self) -> bool:
+        return False
+
+    def binary(self) -> bool:
+        return True
+
+
+class Observed(Distribution):
+    """One of an arm's observed rewards, drawn with replacement."""
+
+    name = "observed"
+    rewards: Floats
+
+    @classmethod
+    def of(cls, rewards: Floats) -> "Observed":
+        return cls(mean=math.fsum(rewards) / len(rewards), rewards=rewards)
+
+    def draw(self, bits: Words) -> Floats:
+        return self.rewards[(uniform(bits) * len(self.rewards)).astype(np.int64)]
+
+    def variance(self) -> float:
+        return float(self.rewards.var())
+
+    def support(self) -> tuple[float, float]:
+        return float(self.rewards.min()), float(self.rewards.max())
+
+    def symmetric(self) -> None:
+        return None
+
+    def continuous(self) -> bool:
+        commonest = int(np.unique(self.rewards, return_counts=True)[1].max())
+        return not self.binary() and commonest <= max(len(self.rewards) / 4, 1) < len(self.rewards)
+
+    def binary(self) -> bool:
+        return bool(((self.rewards == 0) | (self.rewards == 1)).all())
+
+
+DISTRIBUTIONS: dict[str, type[Distribution]] = {
+    kind.name: kind
+    for kind in (Gaussian, Uniform, TruncatedGaussian, StudentT, Exponential, Lognormal, Bernoulli)
+}

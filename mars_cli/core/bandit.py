@@ -1,0 +1,58 @@
+"""A set of arms, and the rewards that they pay in each run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mars_cli.core.arms import Distribution
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.streams import generator, new_keys, words
+
+
+@dataclass(frozen=True)
+class Bandit:
+    """Arms whose every reward x is paid as scale·x + shift."""
+
+    arms: tuple[Distribution, ...]
+    seed: int = 0
+    scale: float = 1.0
+    shift: float = 0.0
+    minimize: bool = False
+
+    @property
+    def sign(self) -> int:
+        """What to multiply a reward by so that larger is better."""
+        return -1 if self.minimize else 1
+
+    def means(self) -> Floats:
+        return self.scale * np.array([arm.mean for arm in self.arms]) + self.shift
+
+    def variances(self) -> Floats:
+        return self.scale**2 * np.array([arm.variance() for arm in self.arms])
+
+    def gaps(self) -> Floats:
+        """Return how far each mean falls short of the best. The shift never enters."""
+        means = self.sign * np.array([arm.mean for arm in self.arms])
+        gaps = means.max() - means
+        rounding = 2 * np.spacing(np.abs(means))  # as between the means of [0.1, 0.2] and [0.15]
+        return self.scale * np.where(gaps > rounding, gaps, 0)
+
+    def support(self) -> tuple[float, float]:
+        """Return the least and the greatest reward of any arm."""
+        lows, highs = zip(*(arm.support() for arm in self.arms), strict=True)
+        return self.scale * min(lows) + self.shift, self.scale * max(highs) + self.shift
+
+
+class Rewards:
+    """Rewards keyed by seed, arm, run and pull, and so the same for every policy."""
+
+    def __init__(self, bandit: Bandit, runs: range) -> None:
+        self.bandit = bandit
+        self._runs = np.arange(runs.start, runs.stop)
+        self._keys = new_keys(generator(bandit.seed, "rewards"), len(bandit.arms))
+
+    def draw(self, arm: int, pulls: Ints, rows: Ints | slice = slice(None)) -> Floats:
+        """Return what `arm` pays at the given pulls, with a row for each selected run."""
+        keys = words(self._keys[arm : arm + 1], self._runs[rows])
+        rewards = self.bandit.arms[arm].draw(words(keys[:, None], pulls))
+        return self.bandit.scale * rewards + self.bandit.shift

@@ -1,0 +1,102 @@
+"""Best empirical sampled average (Baransi, Maillard and Mannor 2014)."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.history import History, history_memory
+from mars_cli.core.units import TIE, ScaleFree
+
+
+class Besa(ScaleFree):
+    """A knock-out of duels between equally many rewards."""
+
+    name = "besa"
+    batch_runs = 500
+    shuffle: bool = True
+
+    def memory(self, arms: int, horizon: int) -> int:
+        return super().memory(arms, horizon) + 2 * history_memory(arms, horizon) + 16 * horizon
+
+    def start(self) -> None:
+        self._history = History(self.runs * self.arms, self.runs * (self.horizon or 0))
+        self._bracket = _bracket(self.arms)
+        self._seats = np.arange(self.arms * self.runs).reshape(self.arms, self.runs)
+        self._magnitudes = np.zeros(self.runs * self.arms)
+        self._whole = True  # every reward so far is 0, 1 or −1
+        self._claims, self._ticket = np.zeros(0, np.int64), 1
+
+    def update(self, arms: Ints, rewards: Floats) -> None:
+        self._history.append(self._slots, rewards)
+        if self._whole:
+            self._magnitudes[self._slots] += np.abs(rewards)
+            self._whole = bool((np.sign(rewards) == rewards).all())
+
+    def choose(self) -> Ints:
+        seats = self.rng.permuted(self._seats, axis=0) if self.shuffle else self._seats.copy()
+        for left, right in self._bracket:
+            seats[left] = self._duel(seats[left].ravel(), seats[right].ravel()).reshape(
+                -1, self.runs
+            )
+        champions: Ints = seats[0] // self.runs
+        return champions
+
+    def _duel(self, one: Ints, other: Ints) -> Ints:
+        """Return the winning slots. An unpulled arm ties, and so wins by its fewer pulls."""
+        pulls, sums = self._history.length, self._sums.ravel("F")
+        swap = pulls[one] + self.rng.random(len(one)) - 0.5 > pulls[other]  # a coin if equal
+        less, more = np.where(swap, other, one), np.where(swap, one, other)
+        count = pulls[less]
+        return np.where(sums[less] >= self._subsample(more, count) - TIE * count, less, more)
+
+    def _subsample(self, slots: Ints, count: Ints) -> Floats:
+        """Sum `count` of each slot's rewards, drawn without replacement."""
+        pulls, total = self._history.length[slots], self._sums.ravel("F")[slots]
+        if self._whole and (np.abs(total) == self._magnitudes[slots]).all():  # just two values
+            hits = np.abs(total).astype(np.int64)
+            return np.sign(total) * self.rng.hypergeometric(hits, pulls - hits, count)
+        most = 2 * count > pulls  # then it is cheaper to draw those left out
+        drawn = self._draw_distinct(slots, np.where(most, pulls - count, count))
+        return np.where(most, total - drawn, drawn)
+
+    def _draw_distinct(self, slots: Ints, count: Ints) -> Floats:
+        """Draw with replacement, and draw again for each repeat.
+
+        Every draw has a ticket, higher than all before, and writes it on the place that it
+        picks unless a ticket from this call is there. The draw whose ticket stays has the place.
+        """
+        history, sums = self._history, np.zeros(len(slots))
+        if len(self._claims) < len(history.values):
+            self._claims = np.zeros(len(history.values), np.int64)
+        claims, first_ticket = self._claims, self._ticket
+        length, start = history.length[slots], history.start[slots]
+        owner = np.arange(len(slots)).repeat(count)
+        while owner.size:
+            picks = (self.rng.random(owner.size) * length[owner]).astype(np.int64) + start[owner]
+            tickets = np.arange(self._ticket, self._ticket + owner.size)
+            if self._ticket == first_ticket:
+                claims[picks] = tickets
+            else:
+                earlier = claims[picks]
+                claims[picks] = np.where(earlier < first_ticket, tickets, earlier)
+            self._ticket += owner.size
+            won = claims[picks] == tickets
+            sums += np.bincount(owner, history.values[picks] * won, len(slots))
+            owner = owner[~won]
+        return sums
+
+
+def _bracket(arms: int) -> list[Ints]:
+    """Halve the seats recursively. Each stage pairs left seats, which winners take, with right."""
+    stages: dict[int, list[tuple[int, int]]] = defaultdict(list)
+
+    def halve(first: int, count: int) -> None:
+        if count > 1:
+            half = count // 2
+            stages[(count - 1).bit_length()].append((first, first + half))
+            halve(first, half)
+            halve(first + half, count - half)
+
+    halve(0, arms)
+    return [np.array(stages[stage]).T for stage in sorted(stages)]

@@ -1,0 +1,41 @@
+"""KL-UCB (Garivier and Cappé 2011)."""
+
+import math
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.core.units import Bounded
+
+
+class KlUcb(Bounded):
+    """The largest q with T·kl(m, q) ≤ ln t."""
+
+    name = "kl-ucb"
+
+    def index(self) -> Floats:
+        if self.round < 2:
+            return self.means
+        return _upper(self.means, math.log(self.round) / np.maximum(self.pulls, 1))
+
+
+def _upper(means: Floats, allowed: Floats) -> Floats:
+    """Solve kl(m, q) = allowed for q ≥ m, by Newton's method on y = −ln(1 − q).
+
+    The divergence is convex in y, so from any start above the root the steps never overshoot.
+    """
+    m = means.clip(1e-300, 1 - 1e-15)
+    target = allowed - m * np.log(m) - (1 - m) * np.log1p(-m)
+    # kl ≥ (q − m)²/2v, where v is the largest x·(1 − x) between m and q.
+    variance = np.where(m > 0.5, m * (1 - m), 0.25)
+    reach = np.minimum(
+        np.sqrt(2 * variance * allowed), allowed + np.sqrt(allowed * (allowed + 2 * m))
+    )
+    y = np.fmin(-np.log1p(-m - reach), target / (1 - m))
+    q = -np.expm1(-y)
+    for _ in range(50):
+        y -= ((1 - m) * y - m * np.log(q) - target) / (1 - m / q)
+        previous, q = q, -np.expm1(-y)
+        if (previous - q).max() < 1e-11:
+            break
+    return q

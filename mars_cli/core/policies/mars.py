@@ -1,0 +1,134 @@
+"""MARS (Moravej Khorasani and Weyer 2023), on a fast path that changes no decision.
+
+Only the pulled arm's bound moves, and that arm is pulled again if any one of its sub-sample
+means is above every other arm's bound. So each run holds one arm, keeps a few of its highest
+sub-samples (the witnesses) current, and lets its rewards wait in a buffer. The other
+sub-samples catch up, in bulk, only when no witness settles the choice or the buffer is full.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.parameters import parameter
+from mars_cli.core.streams import new_keys
+from mars_cli.core.subsamples import Subsamples, pieces, sample_memory, scratch_memory
+from mars_cli.core.units import TIE, ScaleFree
+
+WITNESSES = 4  # divides 8, to which sub-samples are padded
+BUFFER = 1024  # rounds
+
+
+class Mars(ScaleFree):
+    """The largest of many random sub-sample means."""
+
+    name = "mars"
+    delta: float | Literal["theory"] = parameter(0.001, gt=0, lt=1)
+
+    def size(self, horizon: int | None) -> int:
+        """Return M, which is one more than the number of sub-samples."""
+        if self.delta != "theory":
+            return pieces(self.delta)
+        if horizon is None:
+            raise ValueError("delta=theory means 1/horizon², but there is no horizon here")
+        return max(horizon**2, 2)
+
+    def memory(self, arms: int, horizon: int) -> int:
+        size = self.size(horizon)
+        return arms * sample_memory(size) + scratch_memory(size) + 8 * BUFFER
+
+    def start(self) -> None:
+        slots, witnesses = self.runs * self.arms, (WITNESSES, self.runs)
+        self._samples = Subsamples(new_keys(self.rng, slots), self.size(self.horizon))
+        self._bounds = self._table(np.inf)  # true, but for a held arm with rewards waiting
+        self._highest = np.zeros((slots, WITNESSES), np.int64)  # at each slot's last look
+
+        self._held = np.zeros(self.runs, np.int64)
+        self._buffer = np.empty((BUFFER, self.runs))  # round t's rewards are in row t % BUFFER
+        self._looked = np.zeros(self.runs, np.int64)  # the first round whose reward waits
+        self._to_beat = np.full(self.runs, np.inf)
+        self._position = np.zeros(self.runs, np.int64)  # of the held arm's next reward
+        self._keys, self._bits = np.zeros(witnesses, np.uint64), np.zeros(witnesses, np.uint64)
+        self._sum, self._count = np.zeros(witnesses), np.ones(witnesses)
+
+    def choose(self) -> Ints:
+        unsure = np.flatnonzero((self._sum / self._count).max(axis=0) <= self._to_beat)
+        if unsure.size:
+            self._look(unsure)
+            self._hold(unsure, self._best(self._bounds[unsure]))
+        return self._held.copy()
+
+    def index(self) -> Floats:
+        self._look(self._run)
+        return self._bounds
+
+    def update(self, arms: Ints, rewards: Floats) -> None:
+        self.round -= 1  # this pull is not in the buffer yet
+        if (logged := np.flatnonzero(arms != self._held)).size:
+            self._look(logged)
+            self._hold(logged, arms[logged])
+        self._buffer[self.round % BUFFER] = rewards
+        self.round += 1
+
+        joins = self._samples.joins(self._keys, self._bits, self._position)
+        self._position += 1
+        self._count += joins
+        joins *= rewards
+        self._sum += joins
+        if self.round % BUFFER == 0:
+            for start in range(0, self.runs, 64):
+                self._look(self._run[start : start + 64])
+            self._hold(self._run, self._held)
+
+    def replay(self, arms: Ints, rewards: Floats) -> None:
+        # The first reward and the first to differ from it fix the units; the rest go in bulk.
+        if len(arms) == 0:
+            return
+        self._measure(rewards[:1])
+        self.round = len(arms)
+        self._measure(rewards[(rewards != rewards[0]).argmax(), None])
+        rewards = (rewards - self._origin) / self._unit
+        self.pulls[0] = np.bincount(arms, minlength=self.arms)
+        self._looked[:] = self.round
+        for start in range(0, len(arms), 2**16):
+            some = slice(start, start + 2**16)
+            slots, lengths = np.unique(arms[some], return_counts=True)
+            self._add(slots, lengths, rewards[some][arms[some].argsort(kind="stable")])
+
+    def _look(self, runs: Ints) -> None:
+        """Bring the held arm's sub-samples, and so its bound, up to date in these runs."""
+        runs = runs[self._looked[runs] < self.round]
+        if runs.size:
+            since = self._looked[runs]
+            owner, place = ragged(self.round - since)
+            rewards = self._buffer[(since % BUFFER)[owner] + place, runs[owner]]
+            self._add(self._held[runs] * self.runs + runs, self.round - since, rewards)
+            self._looked[runs] = self.round
+
+    def _add(self, slots: Ints, lengths: Ints, rewards: Floats) -> None:
+        samples, bounds = self._samples, self._bounds.ravel("F")
+        samples.add(slots, lengths, rewards)
+        if (early := samples.seen[slots] < samples.prefix).any():
+            bounds[slots[early]] = samples.warm_up(slots[early])[1]
+            slots = slots[~early]
+        # The highest of each of a few groups make good witnesses, and are far cheaper to find
+        # than the highest few.
+        group = samples.totals.shape[1] // WITNESSES
+        totals = samples.totals[slots].reshape(-1, WITNESSES, group)
+        means = totals.real / totals.imag
+        self._highest[slots] = means.argmax(axis=2) + group * np.arange(WITNESSES)
+        bounds[slots] = means.max(axis=(1, 2))
+
+    def _hold(self, runs: Ints, arms: Ints) -> None:
+        """Hold these arms in these runs, in which no reward is waiting."""
+        samples, slots = self._samples, arms * self.runs + runs
+        position = samples.seen[slots] - samples.prefix
+        others = self._bounds[runs]
+        others[np.arange(len(runs)), arms] = -np.inf
+        witnesses = self._highest[slots].T
+        totals = np.where(position < 0, 1j, samples.totals[slots, witnesses])
+        self._held[runs], self._position[runs] = arms, position
+        self._to_beat[runs] = np.where(position < 0, np.inf, others.max(axis=1) + 2 * TIE)
+        self._keys[:, runs], self._bits[:, runs] = samples.follow(slots, witnesses)
+        self._sum[:, runs], self._count[:, runs] = totals.real, totals.imag

@@ -1,0 +1,57 @@
+"""Random-block sub-sampling duels (Baudry, Kaufmann and Maillard 2020)."""
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.history import History, history_memory
+from mars_cli.core.policy import pick
+from mars_cli.core.units import TIE, ScaleFree
+
+
+class RbSda(ScaleFree):
+    """Each arm duels a random block of the most pulled arm's rewards."""
+
+    name = "rb-sda"
+    forced: bool = True
+
+    def memory(self, arms: int, horizon: int) -> int:
+        return super().memory(arms, horizon) + history_memory(arms, horizon)
+
+    def start(self) -> None:
+        slots = self.runs * self.arms
+        self._prefix_sums = History(slots, self.runs * (self.horizon or 0))
+        self._prefix_sums.append(np.arange(slots), np.zeros(slots))
+        self._selected = self.pulls == 0  # and not yet pulled in this stage
+        self._stage = np.zeros(self.runs)
+        self._leader = np.full(self.runs, -1)
+
+    def update(self, arms: Ints, rewards: Floats) -> None:
+        self._prefix_sums.append(self._slots, self._sums.ravel("F")[self._slots])
+        self._selected[self._run, arms] = False
+
+    def choose(self) -> Ints:
+        if (runs := np.flatnonzero(~self._selected.any(axis=1))).size:
+            self._next_stage(runs)
+        return pick(self._selected, self.rng)
+
+    def _next_stage(self, runs: Ints) -> None:
+        self._stage[runs] += 1
+        pulls, means = self.pulls.T.take(runs, axis=1).T, self.means.T.take(runs, axis=1).T
+        most = pulls.max(axis=1, keepdims=True)
+        standing = np.where(pulls == most, means, -np.inf)
+        leading = standing >= standing.max(axis=1, keepdims=True) - TIE
+        leader = self._leader[runs]
+        rows = np.arange(len(runs))
+        replaced = (leader < 0) | ~leading[rows, leader]
+        leader[replaced] = pick(leading[replaced], self.rng)
+        self._leader[runs] = leader
+
+        offset = self.rng.random((self.arms, len(runs))).T * (most - pulls + 1)
+        first = self._prefix_sums.start[leader * self.runs + runs, None] + offset.astype(np.int64)
+        block = self._prefix_sums.values[first + pulls] - self._prefix_sums.values[first]
+        selected = means >= block / pulls - TIE
+        if self.forced:
+            selected |= pulls < np.sqrt(np.log(self._stage[runs, None]))
+        selected &= pulls < most
+        selected[rows, leader] = ~selected.any(axis=1)
+        self._selected[runs] = selected

@@ -1,0 +1,21 @@
+"""The MARS paper's "vanilla UCB" (Lattimore and Szepesvári 2020, chapter 7)."""
+
+import math
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.core.parameters import parameter
+from mars_cli.core.policy import Policy
+
+
+class Ucb(Policy):
+    """m + √(2·variance·ln(1/delta)/T)."""
+
+    name = "ucb"
+    told = "scale"
+    variance: float = parameter(1.0, gt=0)
+    delta: float = parameter(0.001, gt=0, lt=1)
+
+    def index(self) -> Floats:
+        return self.means + np.sqrt(-2 * self.variance * math.log(self.delta) / self.pulls)

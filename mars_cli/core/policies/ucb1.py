@@ -1,0 +1,20 @@
+"""UCB1 (Auer, Cesa-Bianchi and Fischer 2002)."""
+
+import math
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.core.parameters import parameter
+from mars_cli.core.policy import Policy
+
+
+class Ucb1(Policy):
+    """m + √(2·variance·ln t/T)."""
+
+    name = "ucb1"
+    told = "scale"
+    variance: float = parameter(1.0, gt=0)
+
+    def index(self) -> Floats:
+        return self.means + np.sqrt(2 * self.variance * math.log(max(self.round, 1)) / self.pulls)

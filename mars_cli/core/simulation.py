@@ -1,0 +1,103 @@
+"""The simulation loop: one policy plays a batch of runs at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.bandit import Bandit, Rewards
+from mars_cli.core.policy import BadChoiceError, Policy
+
+Arrays = dict[str, NDArray[np.float64]]
+CURVE_POINTS = 1000
+_AHEAD = 32  # rounds between top-ups of the rewards drawn in advance
+
+
+def curve_rounds(horizon: int) -> Ints:
+    """Return at most CURVE_POINTS evenly spaced rounds, and always the last."""
+    step = -(-horizon // CURVE_POINTS)
+    return np.append(np.arange(step, horizon, step), horizon)
+
+
+def loop_memory(arms: int) -> int:
+    """Return the bytes that the loop itself needs for each run."""
+    return 8 * (2 * CURVE_POINTS + arms * (2 * _AHEAD + 8))
+
+
+class _Machine:
+    """Pays out rewards from a ring for each arm and run, which is refilled in bulk."""
+
+    def __init__(self, bandit: Bandit, runs: range) -> None:
+        self._rewards = Rewards(bandit, runs)
+        self._run = np.arange(len(runs))
+        self.pulls = np.zeros((len(bandit.arms), len(runs)), np.int64)
+        self._drawn = np.zeros_like(self.pulls)
+        self._ring = np.empty((*self.pulls.shape, 2, _AHEAD))
+
+    def top_up(self) -> None:
+        """Make sure that any arm can be pulled _AHEAD more times."""
+        low = self._drawn - self.pulls < _AHEAD
+        for arm in np.flatnonzero(low.any(axis=1)).tolist():
+            rows = np.flatnonzero(low[arm])
+            drawn = self._drawn[arm, rows]
+            rewards = self._rewards.draw(arm, drawn[:, None] + np.arange(_AHEAD), rows)
+            self._ring[arm, rows, drawn // _AHEAD % 2] = self._rewards.bandit.sign * rewards
+        self._drawn += _AHEAD * low
+
+    def pull(self, arms: Ints) -> Floats:
+        slots = arms * len(arms) + self._run
+        earlier = self.pulls.take(slots)
+        self.pulls.ravel()[slots] = earlier + 1
+        return self._ring.take(slots * (2 * _AHEAD) + (earlier & (2 * _AHEAD - 1)))
+
+
+def play(
+    policy: Policy, bandit: Bandit, runs: range, horizon: int, advance: Callable[[int], None]
+) -> Arrays:
+    """Play `runs` with a policy that has begun, telling `advance` of the pulls as they are made.
+
+    Returns each run's `regret`, the number of runs that ended `wrong`, each arm's total `pulls`,
+    and over the runs, at each of `curve_rounds`, regret's `mean` and summed `squares` about it.
+    """
+    machine, gaps = _Machine(bandit, runs), bandit.gaps()
+    marks = curve_rounds(horizon).tolist()
+    curves = np.empty((len(marks), len(runs)))
+    first_half, mark = machine.pulls.copy(), 0
+
+    for played in range(horizon):
+        if played % _AHEAD == 0:
+            machine.top_up()
+            advance(len(runs) * min(_AHEAD, horizon - played))
+        if played == horizon // 2:
+            first_half = machine.pulls.copy()
+        arms = checked(policy.choose(), policy)
+        policy.observe(arms, machine.pull(arms))
+        if played + 1 == marks[mark]:
+            curves[mark] = np.einsum("a,ar->r", gaps, machine.pulls)
+            mark += 1
+
+    second_half = machine.pulls - first_half
+    wrong = second_half[gaps == 0].max(axis=0) < second_half.max(axis=0)
+    return {
+        "regret": curves[-1].copy(),
+        "wrong": np.array(wrong.sum(), np.float64),
+        "pulls": machine.pulls.sum(axis=1).astype(np.float64),
+        "mean": curves.mean(axis=1),
+        "squares": curves.var(axis=1) * len(runs),
+    }
+
+
+def checked(choice: object, policy: Policy) -> Ints:
+    """Return a policy's choice if it is an arm for each run."""
+    arms = np.asarray(choice)
+    if arms.shape != (policy.runs,) or arms.dtype.kind not in "iu":
+        raise BadChoiceError(
+            f"choose() must return one integer for each run, of shape ({policy.runs},), "
+            f"not {arms.dtype} of shape {arms.shape}"
+        )
+    arms = arms.astype(np.int64, copy=False)
+    if arms.view(np.uint64).max() >= policy.arms:  # a negative number is huge when unsigned
+        bad = arms[(arms < 0) | (arms >= policy.arms)][0]
+        raise BadChoiceError(f"it picked arm {bad}, but the arms are 0 to {policy.arms - 1}")
+    return arms

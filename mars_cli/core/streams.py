@@ -1,0 +1,49 @@
+"""Random streams.
+
+Rewards and MARS's coins are read by position from SplitMix64 streams (Steele, Lea and Flood
+2014), so their values do not depend on when, in what order or in which batch they are read.
+"""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mars_cli.core.arrays import Floats, Words
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_27, _30, _31 = np.uint64(27), np.uint64(30), np.uint64(31)
+
+
+def advance(keys: Words, positions: ArrayLike) -> Words:
+    """Return the keys of the streams that start `positions` words further on."""
+    return keys + np.multiply(positions, _STEP, dtype=np.uint64, casting="unsafe")
+
+
+def words(keys: Words, positions: ArrayLike) -> Words:
+    """Return the random 64-bit word at each position of each stream, broadcasting the two."""
+    state = advance(keys, positions)
+    state ^= state >> _30
+    state *= _FIRST
+    state ^= state >> _27
+    state *= _SECOND
+    state ^= state >> _31
+    return state
+
+
+def uniform(bits: Words) -> Floats:
+    """Turn random words into uniform numbers strictly between 0 and 1."""
+    return ((bits >> np.uint64(12)).view(np.int64) + 0.5) * 2.0**-52
+
+
+def generator(seed: int, *purpose: object) -> np.random.Generator:
+    """Return a generator that is independent of those for every other seed or purpose."""
+    digest = hashlib.sha256(repr(purpose).encode()).digest()
+    sequence = np.random.SeedSequence(seed, spawn_key=(int.from_bytes(digest[:16]),))
+    return np.random.Generator(np.random.SFC64(sequence))
+
+
+def new_keys(rng: np.random.Generator, count: int) -> Words:
+    """Start `count` independent streams."""
+    return rng.integers(2**64, size=count, dtype=np.uint64)

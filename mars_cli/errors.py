@@ -1,0 +1,33 @@
+"""The two ways that a command can fail."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy; the command exits with 2."""
+
+
+class RunError(RuntimeError):
+    """The work itself failed, as when a policy raised or a worker died; the exit code is 3."""
+
+
+def listing(items: Iterable[str], most: int = 15) -> str:
+    """Join names for a message, cutting a long list short."""
+    names = list(items)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 arm" or "2,000 arms"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unknown(kind: str, name: str, known: Iterable[str], remedy: str = "") -> InputError:
+    """Build the error for a name that is not among the known ones, suggesting the nearest."""
+    choices = list(known)
+    nearest = difflib.get_close_matches(name, choices, n=1)
+    guess = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    options = f"Choose from: {listing(choices)}." if choices else "There are none to choose from."
+    return InputError(f"unknown {kind} '{name}'.{guess} {options} {remedy}".rstrip())

@@ -1,0 +1,1 @@
+"""Batches of work, and where they run and are saved."""

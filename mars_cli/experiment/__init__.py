@@ -1,0 +1,1 @@
+"""Everything that users type or save, read and validated."""
