@@ -44,7 +44,8 @@ class Distribution(Configurable, ABC):
 
 def _normal(bits: Words) -> Floats:
     """Box and Muller's transform."""
-    return np.sqrt(-2 * np.log(uniform(bits))) * _cosine(bits)
+    radius: Floats = np.sqrt(-2 * np.log(uniform(bits)))
+    return radius * _cosine(bits)
 
 
 def _cosine(bits: Words) -> Floats:

@@ -25,10 +25,10 @@ class Bandit:
         return -1 if self.minimize else 1
 
     def means(self) -> Floats:
-        return self.scale * np.array([arm.mean for arm in self.arms]) + self.shift
+        return np.array([self.scale * arm.mean + self.shift for arm in self.arms], np.float64)
 
     def variances(self) -> Floats:
-        return self.scale**2 * np.array([arm.variance() for arm in self.arms])
+        return np.array([self.scale**2 * arm.variance() for arm in self.arms], np.float64)
 
     def gaps(self) -> Floats:
         """Return how far each mean falls short of the best. The shift never enters."""

@@ -99,7 +99,14 @@ class Policy(Configurable):
             index = np.where(self.pulls > 0, index, np.inf)
         return index
 
-    def as_rewards(self, index: Floats) -> Floats:
+    def explain(self) -> tuple[Ints, Floats | None]:
+        """Return a choice, and the indices behind it if there are any."""
+        if type(self).choose is not Policy.choose:
+            return self.choose(), None
+        scores = self.scores()
+        return self._best(scores), self._as_rewards(scores)
+
+    def _as_rewards(self, index: Floats) -> Floats:
         """Put an index back into the units of the rewards."""
         return index
 

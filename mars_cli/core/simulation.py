@@ -49,7 +49,8 @@ class _Machine:
         slots = arms * len(arms) + self._run
         earlier = self.pulls.take(slots)
         self.pulls.ravel()[slots] = earlier + 1
-        return self._ring.take(slots * (2 * _AHEAD) + (earlier & (2 * _AHEAD - 1)))
+        places: Ints = slots * (2 * _AHEAD) + (earlier & (2 * _AHEAD - 1))
+        return self._ring.take(places)
 
 
 def play(

@@ -11,7 +11,8 @@ All coins come from the sample's stream, by position, so they can be read in any
 """
 
 import math
-from typing import Self
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +20,9 @@ from numpy.typing import NDArray
 from mars_cli.core.arrays import Floats, Ints, Words, ragged
 from mars_cli.core.streams import advance, uniform, words
 
-# A sum and a count travel together as sum + count·i, so that one look-up fetches both.
-Totals = NDArray[np.complex128]
-
-_CHUNK = 24_000  # sub-sample totals worked on at once, to stay in the processor's cache
-_BITS = np.arange(256) >> np.arange(8)[:, None] & 1
-_TABULATE = np.kron(_BITS, np.eye(2))  # takes 8 complex numbers to their 256 subset sums
+_CHUNK = 64_000  # numbers worked on at once, to stay in the processor's cache
+_BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float64)  # bit i of each byte
+_TABLES = 256 * np.arange(256, dtype=np.uint16)[:, None]  # where each of up to 256 tables starts
 
 
 def pieces(delta: float, sides: int = 1) -> int:
@@ -34,12 +32,12 @@ def pieces(delta: float, sides: int = 1) -> int:
 
 def sample_memory(size: int) -> int:
     """Return the bytes that one sample keeps, for M = `size`."""
-    return 16 * size + 400
+    return 12 * size + 400
 
 
 def scratch_memory(size: int) -> int:
     """Return the bytes that are needed besides, for a moment, to work on one sample."""
-    return 32 * size
+    return 56 * size
 
 
 class Subsamples:
@@ -52,14 +50,17 @@ class Subsamples:
         self._keys = keys
         self._first = np.full((len(keys), self.prefix), np.nan)
         self._words = -(-(size - 1) // 8)  # of coins, in a block
-        self.totals: Totals = np.empty((len(keys), 8 * self._words), np.complex128)
+        self._later = 2 ** (self.prefix + 1)  # where those start
+        self.sums: Floats = np.zeros((len(keys), 8 * self._words))
+        self.counts = np.zeros(self.sums.shape, np.int32)
 
     @classmethod
     def of(cls, samples: Floats, keys: Words, size: int) -> Self:
         """Sub-sample each row of `samples`."""
-        new = cls(keys, size)
-        count, length = samples.shape
-        new.add(np.arange(count), np.full(count, length), samples.ravel())
+        new, slots = cls(keys, size), np.arange(len(samples))
+        for start in range(0, samples.shape[1], _CHUNK):
+            some = samples[:, start : start + _CHUNK]
+            new.add(slots, np.full(len(slots), some.shape[1]), some.ravel())
         return new
 
     def add(self, slots: Ints, lengths: Ints, rewards: Floats) -> None:
@@ -73,22 +74,28 @@ class Subsamples:
             early = position < 0
             self._first[slots[owner[early]], position[early]] = rewards[early]
             self._draw_prefixes(slots[(before < 0) & (after >= 0)])
-            if early.all():
-                return
             owner, position, rewards = owner[~early], position[~early], rewards[~early]
 
-        block = position >> 3
-        opens = np.ones(len(block), bool)
-        opens[1:] = (block[1:] != block[:-1]) | (owner[1:] != owner[:-1])
-        row = opens.cumsum() - 1
-        blocks = np.zeros((row[-1] + 1, 8), np.complex128)
-        blocks[row, position & 7] = rewards + 1j
-        self._add_blocks(slots[owner[opens]], block[opens], blocks)
+        # Lay the later rewards out in their blocks of 8, with zeros where a block is partly new.
+        first = np.maximum(before, 0) >> 3
+        spans = np.maximum(((after + 7) >> 3) - first, 0)
+        ends = spans.cumsum()
+        skipped = first + spans - ends  # a block's number in its slot, less its row here
+        cells = position - 8 * skipped[owner]
+        blocks, filled = np.zeros((ends[-1], 8)), np.zeros(8 * ends[-1], bool)
+        blocks.ravel()[cells], filled[cells] = rewards, True
+        masks = np.packbits(filled, bitorder="little")[:, None]
+        slots, numbers = slots.repeat(spans), skipped.repeat(spans) + np.arange(len(blocks))
+        keys = advance(self._keys[slots], numbers * self._words + self._later)[:, None]
 
-    def means(self, slots: Ints | slice = slice(None)) -> Floats:
-        """Return the sub-sample means of slots that are past the warm-up, shape (slots, M − 1)."""
-        totals = self.totals[slots, : self.size - 1]
-        return totals.real / totals.imag
+        step = max(_CHUNK // max(8 * self._words, 256), 8)
+        for start in range(0, len(slots), step):
+            some = slice(start, start + step)
+            self._add_blocks(slots[some], keys[some], blocks[some], masks[some])
+
+    def means(self) -> Floats:
+        """Return the sub-sample means of samples past the warm-up, shape (slots, M − 1)."""
+        return self.sums[:, : self.size - 1] / self.counts[:, : self.size - 1]
 
     def warm_up(self, slots: Ints) -> tuple[Floats, Floats]:
         """Return bounds for 2^T < M: the extreme rewards with probability 2^T/M, else ∓∞."""
@@ -104,52 +111,56 @@ class Subsamples:
         means = self.means()
         return means.min(axis=1), means.max(axis=1)
 
-    def follow(self, slots: Ints, chosen: Ints) -> tuple[Words, Words]:
-        """Return where the coins of some sub-samples of each slot lie, for `joins`."""
-        return self._coin_keys(slots, chosen >> 3), (8 * (chosen & 7)).astype(np.uint64)
-
-    def joins(self, keys: Words, bits: Words, position: Ints) -> Floats:
-        """Return 1 where a followed sub-sample holds the later reward at `position`, else 0."""
-        coins = words(keys, (position >> 3) * self._words)
-        coins >>= bits + (position & 7).view(np.uint64)
-        coins &= np.uint64(1)
-        return coins.view(np.int64).astype(np.float64)
-
-    def _coin_keys(self, slots: Ints, word: Ints) -> Words:
-        return advance(self._keys[slots], word + 2 ** (self.prefix + 1))
+    def joins(self, slots: Ints, subsamples: Ints, position: Ints) -> Floats:
+        """Return 1 where a sub-sample holds its slot's later reward at `position`, else 0."""
+        keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
+        bit = 8 * subsamples + (position & 7)
+        coins = words(keys, bit >> 6).view(np.int64)
+        coins >>= bit & 63
+        return (coins & 1).astype(np.float64)
 
     def _draw_prefixes(self, slots: Ints) -> None:
         """Start the sub-samples of these slots as the M − 1 subsets of lowest rank."""
         subsets, count = 2**self.prefix, self.size - 1
         step = max(_CHUNK // subsets, 1)
         for start in range(0, len(slots), step):
-            some = slots[start : start + step]
-            totals = np.zeros((len(some), subsets), np.complex128)
-            for bit, reward in enumerate(self._first[some].T + 1j):
-                np.add(totals[:, : 1 << bit], reward[:, None], out=totals[:, 1 << bit : 2 << bit])
-            totals = totals[:, 1:]
+            some, numbers = slots[start : start + step], np.arange(1, subsets)
+            sums = np.zeros((len(some), subsets))
+            for bit, reward in enumerate(self._first[some].T):
+                np.add(sums[:, : 1 << bit], reward[:, None], out=sums[:, 1 << bit : 2 << bit])
+            sums, counts = sums[:, 1:], np.bitwise_count(numbers)
             if self.size < subsets:
                 # No two words of a stream are equal, so exactly `count` ranks pass.
-                ranks = words(self._keys[some, None], self.prefix + np.arange(1, subsets))
-                totals = totals[ranks <= np.partition(ranks, count - 1)[:, count - 1, None]]
-            self.totals[some, :count] = totals.reshape(-1, count)
-            self.totals[some, count:] = complex(-np.inf, 1)  # padding, never the largest
+                ranks = words(self._keys[some, None], self.prefix + numbers)
+                drawn = ranks <= np.partition(ranks, count - 1)[:, count - 1, None]
+                sums, counts = sums[drawn], np.broadcast_to(counts, drawn.shape)[drawn]
+            self.sums[some, :count] = sums.reshape(-1, count)
+            self.counts[some, :count] = counts.reshape(-1, count)
+            self.sums[some, count:], self.counts[some, count:] = -np.inf, 1  # never the largest
 
-    def _add_blocks(self, slots: Ints, numbers: Ints, blocks: Totals) -> None:
-        """Add blocks of 8 rewards, grouped by slot: a byte of coins picks one of 256 totals."""
-        keys = self._coin_keys(slots, numbers * self._words)[:, None]
-        span = min(self._words, _CHUNK // 64)
-        step = min(_CHUNK // (8 * span), 64)
-        offsets = 256 * np.arange(step)[:, None]
-        for start in range(0, len(slots), step):
-            some = slice(start, start + step)
-            tables = (blocks[some].view(np.float64) @ _TABULATE).view(np.complex128)
-            rows = np.array(list(dict.fromkeys(slots[some].tolist())))
-            gather = (rows[:, None] == slots[some]).astype(np.float64)
-            for word in range(0, self._words, span):
-                end = min(word + span, self._words)
-                coins = words(keys[some], np.arange(word, end)).astype("<u8", copy=False)
-                picks = coins.view(np.uint8).astype(np.int64)
-                picks += offsets[: len(picks)]
-                totals = gather @ tables.take(picks, mode="clip").view(np.float64)
-                self.totals[rows, 8 * word : 8 * end] += totals.view(np.complex128)
+    def _add_blocks(
+        self, slots: Ints, keys: Words, blocks: Floats, masks: NDArray[np.uint8]
+    ) -> None:
+        """Add blocks of 8 rewards, grouped by slot: a byte of coins picks one of 256 sums."""
+        tables = blocks @ _BITS
+        starts = [0, *((slots[1:] != slots[:-1]).nonzero()[0] + 1).tolist()]
+        step = _CHUNK // (8 * len(slots))
+        for word in range(0, self._words, step):
+            end = min(word + step, self._words)
+            coins = words(keys, np.arange(word, end)).astype("<u8", copy=False).view(np.uint8)
+            coins &= masks
+            picks = coins.astype(np.uint16)
+            picks += _TABLES[: len(slots)]
+            _add_rows(self.sums[:, 8 * word : 8 * end], slots, starts, tables.take(picks))
+            joined = np.bitwise_count(coins).astype(np.int32)
+            _add_rows(self.counts[:, 8 * word : 8 * end], slots, starts, joined)
+
+
+def _add_rows(totals: NDArray[Any], slots: Ints, starts: list[int], rows: NDArray[Any]) -> None:
+    """Add each row to its slot's totals. `starts` says where each slot's rows begin."""
+    if rows.shape[1] < 128:  # reduceat is slow on wide rows, and a loop on narrow ones
+        totals[slots[starts]] += np.add.reduceat(rows, starts, dtype=rows.dtype)
+        return
+    for first, last in pairwise([*starts, len(rows)]):
+        total = totals[slots[first]]
+        total += np.add.reduce(rows[first:last], 0, rows.dtype) if last - first > 1 else rows[first]

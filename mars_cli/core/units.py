@@ -31,7 +31,7 @@ class ScaleFree(Policy):
             self._constant = self._constant[first == 0]
         return steps / self._unit
 
-    def as_rewards(self, index: Floats) -> Floats:
+    def _as_rewards(self, index: Floats) -> Floats:
         return self._origin[:, None] + self._unit[:, None] * index
 
 
@@ -50,7 +50,7 @@ class Ranged(Policy):
     def _measure(self, rewards: Floats) -> Floats:
         return (rewards - self.low) / (self.high - self.low)
 
-    def as_rewards(self, index: Floats) -> Floats:
+    def _as_rewards(self, index: Floats) -> Floats:
         return self.low + (self.high - self.low) * index
 
 

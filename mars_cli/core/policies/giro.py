@@ -40,7 +40,8 @@ class Giro(Ranged):
         highs = self.rng.binomial(
             pool - draws, (self._highs + added) / np.maximum(pool - others, 1)
         )
-        return ((highs + self._resample(draws)) / pool).reshape(self.arms, self.runs).T
+        means: Floats = (highs + self._resample(draws)) / pool
+        return means.reshape(self.arms, self.runs).T
 
     def _resample(self, draws: Ints) -> Floats:
         """Sum that many of each slot's stored rewards, drawn with replacement."""

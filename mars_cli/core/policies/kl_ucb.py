@@ -32,7 +32,7 @@ def _upper(means: Floats, allowed: Floats) -> Floats:
         np.sqrt(2 * variance * allowed), allowed + np.sqrt(allowed * (allowed + 2 * m))
     )
     y = np.fmin(-np.log1p(-m - reach), target / (1 - m))
-    q = -np.expm1(-y)
+    q: Floats = -np.expm1(-y)
     for _ in range(50):
         y -= ((1 - m) * y - m * np.log(q) - target) / (1 - m / q)
         previous, q = q, -np.expm1(-y)

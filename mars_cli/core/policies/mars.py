@@ -17,7 +17,8 @@ from mars_cli.core.subsamples import Subsamples, pieces, sample_memory, scratch_
 from mars_cli.core.units import TIE, ScaleFree
 
 WITNESSES = 4  # divides 8, to which sub-samples are padded
-BUFFER = 1024  # rounds
+BUFFER = 2048  # rounds
+_NEVER = 1e290  # a mean that no witness beats; unlike ∞, it can be multiplied by a count of 0
 
 
 class Mars(ScaleFree):
@@ -47,13 +48,13 @@ class Mars(ScaleFree):
         self._held = np.zeros(self.runs, np.int64)
         self._buffer = np.empty((BUFFER, self.runs))  # round t's rewards are in row t % BUFFER
         self._looked = np.zeros(self.runs, np.int64)  # the first round whose reward waits
-        self._to_beat = np.full(self.runs, np.inf)
+        self._to_beat = np.full(self.runs, _NEVER)
         self._position = np.zeros(self.runs, np.int64)  # of the held arm's next reward
-        self._keys, self._bits = np.zeros(witnesses, np.uint64), np.zeros(witnesses, np.uint64)
-        self._sum, self._count = np.zeros(witnesses), np.ones(witnesses)
+        self._witnesses = np.zeros(witnesses, np.int64)
+        self._sum, self._count = np.zeros(witnesses), np.zeros(witnesses)
 
     def choose(self) -> Ints:
-        unsure = np.flatnonzero((self._sum / self._count).max(axis=0) <= self._to_beat)
+        unsure = (self._sum <= self._to_beat * self._count).all(axis=0).nonzero()[0]
         if unsure.size:
             self._look(unsure)
             self._hold(unsure, self._best(self._bounds[unsure]))
@@ -63,15 +64,18 @@ class Mars(ScaleFree):
         self._look(self._run)
         return self._bounds
 
+    def explain(self) -> tuple[Ints, Floats]:
+        return self.choose(), self._as_rewards(self.index())
+
     def update(self, arms: Ints, rewards: Floats) -> None:
         self.round -= 1  # this pull is not in the buffer yet
-        if (logged := np.flatnonzero(arms != self._held)).size:
+        if (logged := (arms != self._held).nonzero()[0]).size:
             self._look(logged)
             self._hold(logged, arms[logged])
         self._buffer[self.round % BUFFER] = rewards
         self.round += 1
 
-        joins = self._samples.joins(self._keys, self._bits, self._position)
+        joins = self._samples.joins(self._slots, self._witnesses, self._position)
         self._position += 1
         self._count += joins
         joins *= rewards
@@ -90,6 +94,7 @@ class Mars(ScaleFree):
         self._measure(rewards[(rewards != rewards[0]).argmax(), None])
         rewards = (rewards - self._origin) / self._unit
         self.pulls[0] = np.bincount(arms, minlength=self.arms)
+        self._sums[0] = np.bincount(arms, rewards, self.arms)
         self._looked[:] = self.round
         for start in range(0, len(arms), 2**16):
             some = slice(start, start + 2**16)
@@ -114,11 +119,12 @@ class Mars(ScaleFree):
             slots = slots[~early]
         # The highest of each of a few groups make good witnesses, and are far cheaper to find
         # than the highest few.
-        group = samples.totals.shape[1] // WITNESSES
-        totals = samples.totals[slots].reshape(-1, WITNESSES, group)
-        means = totals.real / totals.imag
-        self._highest[slots] = means.argmax(axis=2) + group * np.arange(WITNESSES)
-        bounds[slots] = means.max(axis=(1, 2))
+        group = samples.sums.shape[1] // WITNESSES
+        means = samples.sums[slots]
+        means /= samples.counts[slots]
+        highest = means.reshape(-1, WITNESSES, group).argmax(axis=2)
+        self._highest[slots] = highest + group * np.arange(WITNESSES)
+        bounds[slots] = means.max(axis=1)
 
     def _hold(self, runs: Ints, arms: Ints) -> None:
         """Hold these arms in these runs, in which no reward is waiting."""
@@ -127,8 +133,9 @@ class Mars(ScaleFree):
         others = self._bounds[runs]
         others[np.arange(len(runs)), arms] = -np.inf
         witnesses = self._highest[slots].T
-        totals = np.where(position < 0, 1j, samples.totals[slots, witnesses])
         self._held[runs], self._position[runs] = arms, position
-        self._to_beat[runs] = np.where(position < 0, np.inf, others.max(axis=1) + 2 * TIE)
-        self._keys[:, runs], self._bits[:, runs] = samples.follow(slots, witnesses)
-        self._sum[:, runs], self._count[:, runs] = totals.real, totals.imag
+        others[position < 0] = _NEVER  # there are no witnesses in the warm-up
+        self._to_beat[runs] = np.minimum(others.max(axis=1) + 2 * TIE, _NEVER)
+        self._witnesses[:, runs] = witnesses
+        self._sum[:, runs] = samples.sums[slots, witnesses]
+        self._count[:, runs] = samples.counts[slots, witnesses]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.parameters import parameter
 from mars_cli.core.units import Ranged
 
@@ -15,5 +15,6 @@ class Phe(Ranged):
 
     def index(self) -> Floats:
         # Allow for the rounding in a: ⌈1.1 × 50⌉ is 55, not 56.
-        coins = np.ceil(self.a * (1 - 1e-14) * self.pulls).astype(np.int64)
-        return (self._sums + self.rng.binomial(coins.T, 0.5).T) / (self.pulls + coins)
+        coins: Ints = np.ceil(self.a * (1 - 1e-14) * self.pulls).astype(np.int64)
+        sums: Floats = self._sums + self.rng.binomial(coins.T, 0.5).T
+        return sums / (self.pulls + coins)

@@ -1,0 +1,61 @@
+"""`mars bounds`."""
+
+import shlex
+from typing import Annotated
+
+from mars_cli.cli import options as o
+
+
+def bounds(
+    files: o.Files,
+    reading: o.Data,
+    output: o.Output,
+    minimize: o.Minimize = False,
+    seed: o.Seed = None,
+    plot: o.Plot = None,
+    level: Annotated[
+        str, o.flag("--level", metavar="X", help="The two-sided confidence level. Default: 0.95.")
+    ] = "0.95",
+    baseline: Annotated[
+        str | None,
+        o.flag("--baseline", metavar="ARM", help="Also give each arm's difference from this one."),
+    ] = None,
+) -> None:
+    """Bound each arm's mean, from your own measurements."""
+    from mars_cli.analysis import observed
+    from mars_cli.cli import steps
+    from mars_cli.core.intervals import exact
+    from mars_cli.experiment import limits
+    from mars_cli.experiment.data import find_arm, read_observations
+    from mars_cli.experiment.reading import Reading
+    from mars_cli.experiment.specs import validate
+    from mars_cli.report.estimates import bounds_report, doubts
+    from mars_cli.report.plots import check_plot
+
+    check_plot(plot)
+    share, seed = validate(level, float, "--level", gt=0, le=limits.LEVEL), seed or 0
+    log = read_observations(files, Reading.of(reading.given(), "data"))
+    groups, error = log.by_arm(), 1 - exact(share)
+    baseline = None if baseline is None else find_arm(log, baseline)
+    steps.note(output, log.notes)
+
+    estimates = [observed.estimate(arm, rewards, error, seed) for arm, rewards in groups.items()]
+    estimates.sort(key=lambda one: one.mean, reverse=not minimize)
+    diffs = {} if baseline is None else observed.differences(groups, baseline, error, seed)
+    asked = {"data": files, **reading.given(), "level": share, "baseline": baseline}
+    asked |= {"minimize": minimize, "seed": seed}
+    notes = doubts(groups, error, bool(diffs), _data_flags(files, reading))
+    steps.show(output, bounds_report(estimates, diffs, asked, notes))
+    if plot:
+        from mars_cli.report.plots.estimates import plot_estimates
+
+        plot_estimates(plot, share, estimates, groups)
+
+
+def _data_flags(files: list[str], reading: o.Data) -> str:
+    """Return the flags with which another command reads the same observations."""
+    words = []
+    for key, given in {"data": files, **reading.given()}.items():
+        for value in given if isinstance(given, list) else [given]:
+            words += [f"--{key.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return shlex.join(words)

@@ -1,0 +1,45 @@
+"""The typical-values interval: Theorem 1 with so many sub-samples that the seed hardly matters."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Words
+from mars_cli.core.subsamples import Subsamples
+
+_FEWEST_BITS, _MOST_BITS = 15, 24  # of M, for a sample that is longer than that
+_TAIL = 100  # sub-sample means wanted beyond each end, where M allows
+
+
+def exact(number: float) -> Fraction:
+    """Return the fraction that was meant: 0.05 is 1/20, not the nearest binary number."""
+    return Fraction(number).limit_denominator(10**9)
+
+
+def fewest(tail: Fraction) -> int:
+    """Return how many rewards it takes to bound a mean with at most `tail` chance on a side."""
+    return (math.ceil(1 / tail) - 1).bit_length()
+
+
+def design(count: int, tail: Fraction) -> tuple[int, int]:
+    """Return M and r: each end is the r-th most extreme of M − 1 means, and misses r in M times.
+
+    M is a power of two, so all the subsets of the first log2 M rewards are used. If those are
+    all the rewards, nothing is random.
+    """
+    bits = min(max(fewest(tail / _TAIL), _FEWEST_BITS), max(_MOST_BITS, fewest(tail)), count)
+    return 2**bits, math.floor(2**bits * tail)
+
+
+def typical_values(samples: Floats, keys: Words, tail: Fraction) -> tuple[Floats, Floats]:
+    """Return each row's lower and upper bound, which are infinite if the rows are too short."""
+    size, rank = design(samples.shape[1], tail)
+    if rank == 0:
+        return np.full(len(samples), -np.inf), np.full(len(samples), np.inf)
+    origin = samples[:, 0]
+    means = Subsamples.of(samples - origin[:, None], keys, size).means()
+    means.partition(rank - 1)  # two calls, since numpy has a vectorised select for one rank only
+    low = origin + means[:, rank - 1]
+    means.partition(size - 1 - rank)
+    return low, origin + means[:, size - 1 - rank]

@@ -1,0 +1,31 @@
+"""The regret bounds of the MARS paper, which hold for δ = 1/n² at horizon n."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.core.bandit import Bandit
+
+
+def theorem(bandit: Bandit, horizon: int) -> float | None:
+    """Theorem 3: Σ Δ·(3 + 3 ln n / x), with x = −ln(½ + ½·exp(−ψ*)) and ψ* = Δ²/2σ²."""
+    return _bound(bandit, horizon, lambda psi: -np.log1p(np.expm1(-psi) / 2))
+
+
+def corollary(bandit: Bandit, horizon: int) -> float | None:
+    """Corollary 1 with its constant corrected from 6 to 12: Σ Δ·(3 + 12 ln n / ψ*).
+
+    The step x ≥ ψ*/4 holds up to ψ* = 1.59. Since x grows with ψ*, a larger one counts as 1.59.
+    """
+    return _bound(bandit, horizon, lambda psi: np.minimum(psi, 1.59) / 4)
+
+
+def _bound(bandit: Bandit, horizon: int, rate: Callable[[Floats], Floats]) -> float | None:
+    if not all(arm.sub_gaussian for arm in bandit.arms):
+        return None
+    worse = bandit.gaps() > 0
+    gaps, variances = bandit.gaps()[worse], bandit.variances()[worse]
+    with np.errstate(divide="ignore"):
+        return float((gaps * (3 + 3 * math.log(horizon) / rate(gaps**2 / (2 * variances)))).sum())

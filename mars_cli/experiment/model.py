@@ -1,0 +1,104 @@
+"""A validated experiment."""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mars_cli import __version__
+from mars_cli.core.arms import Distribution, Observed
+from mars_cli.core.arrays import Floats
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.policy import Policy
+from mars_cli.errors import InputError, listing, unknown
+from mars_cli.experiment.plugins import Plugin
+from mars_cli.experiment.specs import as_name
+
+FORMAT = 1  # of experiment files
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Arms, the policies to play on them, and for how long. `load_experiment` makes one.
+
+    Its public attributes are `description`, `arms` (their labels), `means`, `gaps`, `policies`
+    (by label), `horizon`, `runs`, `seed` and `notes` (on how its data were read).
+    """
+
+    description: str
+    arms: tuple[str, ...]
+    policies: dict[str, Policy]
+    horizon: int
+    runs: int
+    bandit: Bandit = field(repr=False)
+    plugins: tuple[Plugin, ...] = field(default=(), repr=False)
+    sources: tuple[str, ...] = field(default=(), repr=False)  # the files that it was read from
+    notes: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def seed(self) -> int:
+        return self.bandit.seed
+
+    @property
+    def means(self) -> Floats:
+        return self.bandit.means()
+
+    @property
+    def gaps(self) -> Floats:
+        return self.bandit.gaps()
+
+
+def versions() -> dict[str, str]:
+    """Return the versions on which the results depend."""
+    return {"mars": __version__, "numpy": np.__version__}
+
+
+def observations(experiment: Experiment) -> dict[str, Floats]:
+    """Return each arm's observed rewards, if the arms came from data."""
+    arms = zip(experiment.arms, experiment.bandit.arms, strict=True)
+    return {label: arm.rewards for label, arm in arms if isinstance(arm, Observed)}
+
+
+def find_policy(experiment: Experiment, wanted: str, flag: str) -> str:
+    """Return the label meant by a label, or by a name that only one policy has."""
+    policies = experiment.policies
+    if wanted in policies:
+        return wanted
+    matches = [label for label in policies if as_name(label) == as_name(wanted)] or [
+        label for label, policy in policies.items() if as_name(policy.name) == as_name(wanted)
+    ]
+    if len(matches) > 1:
+        raise InputError(f"{flag} {wanted} is ambiguous. Give one of: {listing(matches)}.")
+    if not matches:
+        raise InputError(f"{flag}: {unknown('policy', wanted, policies)}")
+    return matches[0]
+
+
+def resolved(experiment: Experiment) -> dict[str, Any]:
+    """Return the experiment with every value spelled out. Data are given by their digests."""
+    bandit = experiment.bandit
+    return {
+        "description": experiment.description,
+        "horizon": experiment.horizon,
+        "runs": experiment.runs,
+        "seed": bandit.seed,
+        "scale": bandit.scale,
+        "shift": bandit.shift,
+        "minimize": bandit.minimize,
+        "arms": [
+            {"label": label, "distribution": arm.name, **_arm_values(arm)}
+            for label, arm in zip(experiment.arms, bandit.arms, strict=True)
+        ],
+        "policies": [
+            {"label": label, "name": policy.name, **policy.parameters()}
+            for label, policy in experiment.policies.items()
+        ],
+    }
+
+
+def _arm_values(arm: Distribution) -> dict[str, Any]:
+    if not isinstance(arm, Observed):
+        return arm.parameters()
+    digest = hashlib.sha256(arm.rewards.astype("<f8").tobytes()).hexdigest()
+    return {"mean": arm.mean, "count": len(arm.rewards), "data_sha256": digest}

@@ -1,0 +1,127 @@
+"""Users' own policies, from Python files that they name with --plugin."""
+
+import dataclasses
+import hashlib
+import inspect
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from mars_cli.core.policies import POLICIES
+from mars_cli.core.policy import BadChoiceError, Policy
+from mars_cli.errors import InputError, RunError
+from mars_cli.experiment import limits
+from mars_cli.experiment.specs import as_name
+from mars_cli.files import read_bytes
+
+_TAKEN = {*dir(Policy), "name", "label", "runs", "arms", "horizon", "round", "pulls", "rng"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Plugin:
+    """A file's source, which travels to the workers so that they need no copy of the file."""
+
+    path: str
+    source: bytes
+
+    @classmethod
+    def read(cls, path: str | Path) -> "Plugin":
+        return cls(str(path), read_bytes(Path(path), limits.TEXT_BYTES))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.source).hexdigest()
+
+
+def registry(plugins: Sequence[Plugin]) -> dict[str, type[Policy]]:
+    """Return the built-in policies and those of the plugins, by name."""
+    known = dict(POLICIES)
+    for plugin in dict.fromkeys(plugins):
+        for kind in _load(plugin):
+            if known.setdefault(as_name(kind.name), kind) is not kind:
+                raise InputError(f"{plugin.path}: the name '{kind.name}' is taken. Choose another.")
+    return known
+
+
+def recipe(policy: Policy, plugins: Sequence[Plugin]) -> Callable[[], Policy]:
+    """Return a way to build the policy that can be pickled and sent to a worker."""
+    for plugin in plugins:
+        if type(policy) in _load(plugin):
+            return partial(_rebuild, plugin, policy.name, policy.parameters())
+    return partial(type(policy), **policy.parameters())
+
+
+def _rebuild(plugin: Plugin, name: str, parameters: dict[str, Any]) -> Policy:
+    return registry([plugin])[as_name(name)](**parameters)
+
+
+@contextmanager
+def blame(label: str, policy: Policy) -> Iterator[None]:
+    """Report whatever goes wrong in a policy with its label and line. What it prints is a note."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except BadChoiceError as error:
+        method = policy.choose if str(error).startswith(("choose", "it picked")) else policy.index
+        code = inspect.unwrap(method).__code__
+        where = f"{code.co_filename}, line {code.co_firstlineno}"
+        raise RunError(f"policy '{label}' failed at {where}: {error}.") from None
+    except (Exception, SystemExit) as error:
+        path = getattr(sys.modules.get(type(policy).__module__), "__file__", "")
+        raise RunError(f"policy '{label}' failed at {_describe(error, path)}") from error
+
+
+def _describe(error: BaseException, path: str) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = ([frame for frame in frames if frame.filename == path] or frames)[-1]
+    return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
+
+
+@cache
+def _load(plugin: Plugin) -> list[type[Policy]]:
+    module = types.ModuleType(f"mars_plugin_{plugin.digest[:16]}")
+    module.__file__ = plugin.path
+    sys.modules[module.__name__] = module
+    try:
+        code = compile(plugin.source, plugin.path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{plugin.path} is not valid Python: {error}.") from None
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(code, vars(module))
+    except (Exception, SystemExit) as error:
+        raise RunError(f"a plugin failed to load at {_describe(error, plugin.path)}") from error
+
+    kinds = [
+        kind
+        for kind in vars(module).values()
+        if isinstance(kind, type) and issubclass(kind, Policy)
+        if kind.__module__ == module.__name__ and "name" in vars(kind)
+    ]
+    if not kinds:
+        raise InputError(
+            f"{plugin.path} defines no policy. Subclass mars_cli.Policy and set its `name`."
+        )
+    for kind in kinds:
+        _check(kind, f"{plugin.path}: {kind.__name__}")
+    return kinds
+
+
+def _check(kind: type[Policy], where: str) -> None:
+    if not isinstance(kind.name, str) or not kind.name.strip() or ":" in kind.name:
+        raise InputError(f'{where} needs a name without a colon, such as name = "my-policy".')
+    if kind.index is Policy.index and kind.choose is Policy.choose:
+        raise InputError(f"{where} cannot pick an arm. Define index() or choose().")
+    for field in dataclasses.fields(kind):
+        if field.name in _TAKEN:
+            raise InputError(
+                f"{where}: '{field.name}' cannot be a parameter, as Policy uses that name. "
+                "Rename it, or remove its annotation."
+            )
+        if not isinstance(field.default, int | float | str | type(dataclasses.MISSING)):
+            raise InputError(f"{where}: give '{field.name}' a number, bool or text as its default.")

@@ -1,0 +1,64 @@
+"""What all the plots share: a style that survives greyscale and colour-blindness, and saving."""
+
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from mars_cli.files import atomic
+from mars_cli.report.text import printable
+
+# Okabe and Ito's palette, less its yellow. Markers and dashes carry the same information.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+_MARKERS = "os^vDPX*<>hp"
+_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "0.92",
+    "axes.axisbelow": True,
+    "legend.frameon": False,
+    "legend.handlelength": 3.5,
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.4,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "svg.hashsalt": "mars",
+    "text.usetex": False,
+    "text.parse_math": True,
+}
+_UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": None}
+
+
+def style(number: int) -> dict[str, Any]:
+    return {
+        "color": _COLOURS[number % len(_COLOURS)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+    }
+
+
+def literal(text: str, width: int = 40) -> str:
+    """Keep users' text from being read as mathematics, or as a label that a legend hides."""
+    lines = textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
+    return "\u200b" * lines.startswith("_") + lines.replace("$", r"\$")
+
+
+@contextmanager
+def canvas(path: Path, title: str, width: float = 9, height: float = 4) -> Iterator[Figure]:
+    """Yield a figure, and save it in the format that the name's extension gives."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = Figure(figsize=(width, height), layout="constrained")
+        figure.suptitle(literal(title, int(12 * width)), fontsize=10)
+        yield figure
+        form = path.suffix[1:].lower()
+        with atomic(path) as file:
+            figure.savefig(file, format=form, dpi=150, metadata=_UNDATED[form])

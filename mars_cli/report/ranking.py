@@ -1,0 +1,66 @@
+"""The report of `mars compare`."""
+
+from dataclasses import asdict
+
+from mars_cli.analysis.paired import Difference, against, leaders, ranked
+from mars_cli.analysis.results import Result
+from mars_cli.errors import counted
+from mars_cli.experiment.model import Experiment, resolved
+from mars_cli.report.model import Aside, Grid, Report
+from mars_cli.report.regret import LEGEND, bound_remarks, extent, heading, summary, with_error
+from mars_cli.report.text import percent, rounded, series
+
+_FEW_RUNS = 100
+
+
+def compare_report(experiment: Experiment, results: dict[str, Result], baseline: str) -> Report:
+    tests, results = against(results, baseline), ranked(results)
+    told = {label: policy.told for label, policy in experiment.policies.items()}
+    size = min((result.regret for result in results.values() if result.regret), default=0)
+    show = rounded(size)
+
+    def difference(test: Difference) -> str:
+        if test.verdict == "baseline":
+            return ""
+        return f"{show(test.diff)} [{show(test.diff_low)}, {show(test.diff_high)}]"
+
+    grid = Grid(
+        ["policy", "told", ">regret", ">p95", ">wrong", ">diff [95%]", ">verdict"],
+        [
+            [
+                label,
+                told[label],
+                with_error(result, size),
+                show(result.regret_p95),
+                percent(result.wrong_arm_rate),
+                difference(tests[label]),
+                tests[label].verdict,
+            ]
+            for label, result in results.items()
+        ],
+    )
+    legend = (
+        f"Told: what a policy is given about the rewards. {LEGEND.replace('Wrong arm', 'Wrong')} "
+        f"Diff: regret less that of {baseline} on the same rewards, with a 95% interval. The "
+        "verdicts are from paired t-tests, Holm-corrected at 5%."
+    )
+    view: list[str | Grid] = [*heading(experiment, extent(experiment)), grid]
+    view += [*bound_remarks(experiment, results), Aside(legend)]
+    rows = [
+        summary(result) | {"told": told[label], **asdict(tests[label])}
+        for label, result in results.items()
+    ]
+    few = "so few runs can miss the rare ones that lock onto a wrong arm. Raise --runs to be sure."
+    notes = [few] * (experiment.runs < _FEW_RUNS)
+    return Report(rows, resolved(experiment), view, _conclusion(results, experiment.runs), notes)
+
+
+def _conclusion(results: dict[str, Result], runs: int) -> str:
+    best = leaders(results)
+    if len(results) == 1:
+        return (
+            f"Only {best[0]} played, so there is nothing to compare. Add rivals with -p or --all."
+        )
+    if len(best) == 1:
+        return f"{best[0]} wins: its regret is significantly lower than every other policy's."
+    return f"No winner: {counted(runs, 'run')} cannot tell {best[0]} from {series(best[1:])}."
