@@ -15,8 +15,8 @@ def bench(
     horizon: o.Horizon = None,
     runs: Annotated[
         int,
-        o.flag("--runs", "-r", panel="Experiment", metavar="N", help="Replications. Default: 64."),
-    ] = 64,
+        o.flag("--runs", "-r", panel="Experiment", metavar="N", help="Replications. Default: 32."),
+    ] = 32,
     plot: o.Plot = None,
     scaling: Annotated[
         Literal["horizon", "delta", "arms", "runs"] | None,

@@ -18,7 +18,7 @@ _27, _30, _31 = np.uint64(27), np.uint64(30), np.uint64(31)
 
 def advance(keys: Words, positions: ArrayLike) -> Words:
     """Return the keys of the streams that start `positions` words further on."""
-    return keys + np.multiply(positions, _STEP, dtype=np.uint64, casting="unsafe")
+    return keys + np.asarray(positions, np.int64).view(np.uint64) * _STEP
 
 
 def words(keys: Words, positions: ArrayLike) -> Words:

@@ -37,7 +37,7 @@ def sample_memory(size: int) -> int:
 
 def scratch_memory(size: int) -> int:
     """Return the bytes that are needed besides, for a moment, to work on one sample."""
-    return 56 * size
+    return (16 if size < _CHUNK else 56) * size  # small samples share a chunk's temporaries
 
 
 class Subsamples:
@@ -114,9 +114,8 @@ class Subsamples:
     def joins(self, slots: Ints, subsamples: Ints, position: Ints) -> Floats:
         """Return 1 where a sub-sample holds its slot's later reward at `position`, else 0."""
         keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
-        bit = 8 * subsamples + (position & 7)
-        coins = words(keys, bit >> 6).view(np.int64)
-        coins >>= bit & 63
+        coins = words(keys, subsamples >> 3).view(np.int64)
+        coins >>= 8 * (subsamples & 7) + (position & 7)
         return (coins & 1).astype(np.float64)
 
     def _draw_prefixes(self, slots: Ints) -> None:

@@ -13,7 +13,7 @@ from mars_cli.execution.machine import room_for
 from mars_cli.experiment.model import Experiment
 from mars_cli.experiment.plugins import blame, recipe
 
-BUDGET = 200 * 10**6  # bytes for a batch, unless a single run needs more
+BUDGET = 250 * 10**6  # bytes for a batch, unless a single run needs more
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,16 @@ from mars_cli.experiment.cells import MISSING, is_number, is_text, is_total
 from mars_cli.experiment.reading import Reading, fold, tidy
 from mars_cli.experiment.table import Table
 
-_INDEX_NAMES = {"", "#", "id", "index", "row", "rownames", "unnamed: 0", "no", "run", "trial"}
+_INDEX_NAMES = {
+    "",
+    "#",
+    "id",
+    "index",
+    "row",
+    "rownames",
+    "unnamed: 0",
+}
+_COUNTERS = {"day", "n", "no", "rep", "run", "trial"}  # an index if they count the rows
 
 
 def find(table: Table, name: str, flag: str) -> int:
@@ -74,7 +83,7 @@ def wide_columns(table: Table, reading: Reading) -> list[int]:
             continue
         if _is_text_column(table, at):
             left.append(f"'{name}' (text)")
-        elif not chosen and _is_index(table, at):
+        elif _is_index(table, at):
             left.append(f"'{name}' (a row index)")
         elif not name:
             raise table.error(table.header_line, f"column {at + 1} has no name. Give it one.")
@@ -98,9 +107,11 @@ def _is_text_column(table: Table, at: int) -> bool:
 
 def _is_index(table: Table, at: int) -> bool:
     cells = [row[at] for row in table.sample if not is_total(row[at]) and row != table.header]
+    cells = [cell.removesuffix(".0") for cell in cells if cell]
     counts = any(cells == [str(first + row) for row in range(len(cells))] for first in (0, 1))
     whole = all(cell.isdecimal() for cell in cells)
-    return (whole and fold(table.header[at]) in _INDEX_NAMES) or (counts and len(cells) >= 5)
+    name = fold(table.header[at])
+    return (whole and name in _INDEX_NAMES) or (counts and (len(cells) >= 5 or name in _COUNTERS))
 
 
 def _no_header(table: Table) -> InputError:

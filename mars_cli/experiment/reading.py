@@ -18,8 +18,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Return what is left of a name when letter case is ignored."""
-    return tidy(text).casefold()
+    """Return what is left of a name without letter case, letter width or a full stop."""
+    return unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
 
 
 def split_names(text: str) -> list[str]:

@@ -14,8 +14,8 @@ from mars_cli.report.regret import heading
 from mars_cli.report.text import bars, percent
 
 _FINDINGS = {
-    "under": "under-covers (misses more often than it claims)",
-    "over": "over-covers (misses less often than it claims)",
+    "under": "under-covers",
+    "over": "over-covers",
     None: "is undefined",
 }
 _SIDES = {"upper": "Upper bounds", "lower": "Lower bounds", "both": "Two-sided intervals"}
@@ -52,7 +52,8 @@ def coverage_report(experiment: Experiment, rows: list[Coverage], asked: dict[st
     view.append(
         Aside(
             "Coverage is how often the bound held the true mean, with an exact binomial "
-            "interval. Width is a finite bound's mean distance from the sample mean. An exact "
+            "interval. Under means more misses than claimed, and over fewer. "
+            "Width is a finite bound's mean distance from the sample mean. An exact "
             f"method has at most a {FALSE_ALARM:.1%} chance of any verdict but ok."
         )
     )
@@ -70,11 +71,10 @@ def _finding(method: str, rows: list[Coverage]) -> str:
     for verdict, words in _FINDINGS.items():
         if hits := [row for row in rows if row.verdict == verdict]:
             sizes = listing(dict.fromkeys(str(row.samples) for row in hits))
+            sizes = "every sample size" if len(hits) == len(rows) > 1 else f"sample size {sizes}"
             arms = dict.fromkeys(row.arm for row in hits)
             some = len({row.arm for row in rows}) > 1 and verdict
-            parts.append(
-                f"{words} at sample size {sizes}" + f" on arm {listing(arms)}" * bool(some)
-            )
+            parts.append(f"{words} at {sizes}" + f" on arm {listing(arms)}" * bool(some))
     if not parts:
         return f"{method} covers as claimed at every sample size, as far as these trials can tell."
     if any(row.verdict == "ok" for row in rows):

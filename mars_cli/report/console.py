@@ -38,6 +38,7 @@ def render(view: list[str | Grid], conclusion: str) -> str:
     from rich.text import Text
 
     console = Console(markup=False, emoji=False, highlight=False)
+    unlimited = console.options.update_width(10_000)
     blocks: list[Table | Text] = []
     for block in view:
         if isinstance(block, Grid):
@@ -54,6 +55,8 @@ def render(view: list[str | Grid], conclusion: str) -> str:
                 )
             for row in block.rows:
                 table.add_row(*(Text(printable(cell)) for cell in row))
+            if console.measure(table, options=unlimited).maximum > console.width:
+                table.padding = 0
             blocks.append(table)
         elif isinstance(block, Picture):
             blocks.append(Text(block, no_wrap=True, overflow="crop"))

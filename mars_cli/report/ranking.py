@@ -16,12 +16,11 @@ _FEW_RUNS = 100
 def compare_report(experiment: Experiment, results: dict[str, Result], baseline: str) -> Report:
     tests, results = against(results, baseline), ranked(results)
     told = {label: policy.told for label, policy in experiment.policies.items()}
-    size = min((result.regret for result in results.values() if result.regret), default=0)
-    show = rounded(size)
 
     def difference(test: Difference) -> str:
         if test.verdict == "baseline":
             return ""
+        show = rounded(max(abs(test.diff), test.diff_high - test.diff))
         return f"{show(test.diff)} [{show(test.diff_low)}, {show(test.diff_high)}]"
 
     grid = Grid(
@@ -30,8 +29,8 @@ def compare_report(experiment: Experiment, results: dict[str, Result], baseline:
             [
                 label,
                 told[label],
-                with_error(result, size),
-                show(result.regret_p95),
+                with_error(result),
+                rounded(result.regret_p95)(result.regret_p95),
                 percent(result.wrong_arm_rate),
                 difference(tests[label]),
                 tests[label].verdict,

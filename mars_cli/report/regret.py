@@ -39,8 +39,8 @@ def summary(result: Result) -> Row:
     return {name: getattr(result, name) for name in COLUMNS} | {"pulls": result.pulls.tolist()}
 
 
-def with_error(result: Result, size: float) -> str:
-    show = rounded(size)
+def with_error(result: Result) -> str:
+    show = rounded(result.regret)
     error = "" if math.isnan(result.regret_se) else f" ± {show(result.regret_se)}"
     return show(result.regret) + error
 
@@ -51,7 +51,7 @@ def bound_remarks(experiment: Experiment, results: dict[str, Result]) -> list[st
         f"Theorem 3 does not apply to {label}: it needs symmetric, sub-Gaussian arms."
         if result.regret_bound is None
         else f"Theorem 3 bounds the regret of {label} by {result.regret_bound:.5g}; "
-        f"it was {with_error(result, result.regret)}."
+        f"it was {with_error(result)}."
         for label, result in results.items()
         if has_theory_delta(experiment, label)
     ]
@@ -62,7 +62,7 @@ def run_report(experiment: Experiment, results: dict[str, Result]) -> Report:
     policy, show = experiment.policies[label], rounded(result.regret)
     figures = [
         label,
-        with_error(result, result.regret),
+        with_error(result),
         show(result.regret_median),
         show(result.regret_p95),
         percent(result.best_arm_share),

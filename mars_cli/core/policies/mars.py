@@ -25,6 +25,7 @@ class Mars(ScaleFree):
     """The largest of many random sub-sample means."""
 
     name = "mars"
+    batch_runs = 2000  # a look costs a hundred numpy calls, however few runs need it
     delta: float | Literal["theory"] = parameter(0.001, gt=0, lt=1)
 
     def size(self, horizon: int | None) -> int:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.ticker import ScalarFormatter
 
 from mars_cli.analysis.coverage import Coverage, Ranks
 from mars_cli.report.plots.canvas import canvas, literal, style
@@ -31,7 +30,7 @@ def plot_coverage(path: Path, title: str, rows: list[Coverage], delta: float) ->
         for axes in (misses, widths):
             axes.set(xscale="log", xlabel="sample size")
             axes.set_ylim(bottom=0)
-            axes.xaxis.set_major_formatter(ScalarFormatter())
+            axes.xaxis.set_major_formatter("{x:g}")
         figure.legend(loc="outside lower center", ncols=3)
 
 
@@ -45,5 +44,5 @@ def plot_ranks(path: Path, title: str, rows: list[Ranks]) -> None:
         axes.axhline(rows[0].counts.mean(), color="0.4", linewidth=1, label="expected")
         axes.set(xlabel="piece that held the true mean, lowest first", ylabel="trials")
         axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.2 * max(row.counts.max() for row in rows))
         figure.legend(loc="outside right center")

@@ -38,6 +38,7 @@ def plot_regret(path: Path, title: str, results: dict[str, Result]) -> None:
         every = np.concatenate([result.regrets for result in results.values()])
         if every.min() > 0 and every.max() > 20 * every.min():
             spread.set_xscale("log")
+            spread.xaxis.set_major_formatter("{x:g}")
         spread.set_yticks(range(len(order)), [literal(label, 24) for label in order])
         spread.set(ylim=(len(order) - 0.4, -0.6), title="Final regret of the runs")
         spread.set_xlabel("box: middle half; line: 5% to 95%;\nticks: worst 5%; marker: mean")
