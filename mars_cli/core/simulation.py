@@ -22,7 +22,7 @@ def curve_rounds(horizon: int) -> Ints:
 
 def loop_memory(arms: int) -> int:
     """Return the bytes that the loop itself needs for each run."""
-    return 8 * (2 * CURVE_POINTS + arms * (2 * _AHEAD + 8))
+    return 8 * (8 * _AHEAD + arms * (2 * _AHEAD + 8))
 
 
 class _Machine:
@@ -47,7 +47,7 @@ class _Machine:
 
     def pull(self, arms: Ints) -> Floats:
         slots = arms * len(arms) + self._run
-        earlier = self.pulls.take(slots)
+        earlier = self.pulls.ravel()[slots]
         self.pulls.ravel()[slots] = earlier + 1
         places: Ints = slots * (2 * _AHEAD) + (earlier & (2 * _AHEAD - 1))
         return self._ring.take(places)
@@ -63,7 +63,7 @@ def play(
     """
     machine, gaps = _Machine(bandit, runs), bandit.gaps()
     marks = curve_rounds(horizon).tolist()
-    curves = np.empty((len(marks), len(runs)))
+    mean, squares = np.empty((2, len(marks)))
     first_half, mark = machine.pulls.copy(), 0
 
     for played in range(horizon):
@@ -75,17 +75,19 @@ def play(
         arms = checked(policy.choose(), policy)
         policy.observe(arms, machine.pull(arms))
         if played + 1 == marks[mark]:
-            curves[mark] = np.einsum("a,ar->r", gaps, machine.pulls)
+            regret = np.einsum("a,ar->r", gaps, machine.pulls)
+            mean[mark] = centre = np.add.reduce(regret) / len(runs)
+            squares[mark] = np.add.reduce(np.square(regret - centre))
             mark += 1
 
     second_half = machine.pulls - first_half
     wrong = second_half[gaps == 0].max(axis=0) < second_half.max(axis=0)
     return {
-        "regret": curves[-1].copy(),
+        "regret": regret,
         "wrong": np.array(wrong.sum(), np.float64),
         "pulls": machine.pulls.sum(axis=1).astype(np.float64),
-        "mean": curves.mean(axis=1),
-        "squares": curves.var(axis=1) * len(runs),
+        "mean": mean,
+        "squares": squares,
     }
 
 

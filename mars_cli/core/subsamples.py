@@ -43,21 +43,24 @@ def scratch_memory(size: int) -> int:
 class Subsamples:
     """The sums and counts of the sub-samples of many samples, each in its own slot."""
 
-    def __init__(self, keys: Words, size: int) -> None:
+    def __init__(self, keys: Words, size: int, longest: int | None = None) -> None:
+        """Start empty samples, which will get at most `longest` rewards if that is known."""
         self.size = size  # M
         self.prefix = (size - 1).bit_length()  # T0
         self.seen = np.zeros(len(keys), np.int64)
         self._keys = keys
-        self._first = np.full((len(keys), self.prefix), np.nan)
+        self._first = np.full((self.prefix, len(keys)), np.nan)
         self._words = -(-(size - 1) // 8)  # of coins, in a block
         self._later = 2 ** (self.prefix + 1)  # where those start
         self.sums: Floats = np.zeros((len(keys), 8 * self._words))
-        self.counts = np.zeros(self.sums.shape, np.int32)
+        self.counts = np.zeros(
+            self.sums.shape, np.uint16 if longest and longest < 2**16 else np.int32
+        )
 
     @classmethod
     def of(cls, samples: Floats, keys: Words, size: int) -> Self:
         """Sub-sample each row of `samples`."""
-        new, slots = cls(keys, size), np.arange(len(samples))
+        new, slots = cls(keys, size, samples.shape[1]), np.arange(len(samples))
         for start in range(0, samples.shape[1], _CHUNK):
             some = samples[:, start : start + _CHUNK]
             new.add(slots, np.full(len(slots), some.shape[1]), some.ravel())
@@ -72,8 +75,10 @@ class Subsamples:
         position = before[owner] + place
         if before.min() < 0:
             early = position < 0
-            self._first[slots[owner[early]], position[early]] = rewards[early]
+            self._first[position[early], slots[owner[early]]] = rewards[early]
             self._draw_prefixes(slots[(before < 0) & (after >= 0)])
+            if early.all():
+                return
             owner, position, rewards = owner[~early], position[~early], rewards[~early]
 
         # Lay the later rewards out in their blocks of 8, with zeros where a block is partly new.
@@ -99,9 +104,9 @@ class Subsamples:
 
     def warm_up(self, slots: Ints) -> tuple[Floats, Floats]:
         """Return bounds for 2^T < M: the extreme rewards with probability 2^T/M, else ∓∞."""
-        seen, first = self.seen[slots], self._first[slots]
+        seen, first = self.seen[slots], self._first.take(slots, axis=1)
         finite = (uniform(words(self._keys[slots], seen)) * self.size < 2.0**seen) & (seen > 0)
-        low, high = np.fmin.reduce(first, axis=1), np.fmax.reduce(first, axis=1)
+        low, high = np.fmin.reduce(first), np.fmax.reduce(first)
         return np.where(finite, low, -np.inf), np.where(finite, high, np.inf)
 
     def bounds(self) -> tuple[Floats, Floats]:
@@ -114,9 +119,9 @@ class Subsamples:
     def joins(self, slots: Ints, subsamples: Ints, position: Ints) -> Floats:
         """Return 1 where a sub-sample holds its slot's later reward at `position`, else 0."""
         keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
-        coins = words(keys, subsamples >> 3).view(np.int64)
-        coins >>= 8 * (subsamples & 7) + (position & 7)
-        return (coins & 1).astype(np.float64)
+        coins = words(keys, subsamples >> 3)
+        bits = 8 * (subsamples.astype(np.uint8) & 7) + (position.astype(np.uint8) & 7)
+        return ((coins >> bits).astype(np.uint8) & 1).astype(np.float64)
 
     def _draw_prefixes(self, slots: Ints) -> None:
         """Start the sub-samples of these slots as the M − 1 subsets of lowest rank."""
@@ -125,16 +130,19 @@ class Subsamples:
         for start in range(0, len(slots), step):
             some, numbers = slots[start : start + step], np.arange(1, subsets)
             sums = np.zeros((len(some), subsets))
-            for bit, reward in enumerate(self._first[some].T):
+            for bit, reward in enumerate(self._first[:, some]):
                 np.add(sums[:, : 1 << bit], reward[:, None], out=sums[:, 1 << bit : 2 << bit])
-            sums, counts = sums[:, 1:], np.bitwise_count(numbers)
+            self.sums[some, :count] = sums[:, 1 : self.size]
+            self.counts[some, :count] = np.bitwise_count(numbers[:count])
             if self.size < subsets:
-                # No two words of a stream are equal, so exactly `count` ranks pass.
+                # No two words of a stream are equal, so exactly `count` ranks pass. Each later
+                # subset that does takes the place of an earlier one that does not.
                 ranks = words(self._keys[some, None], self.prefix + numbers)
-                drawn = ranks <= np.partition(ranks, count - 1)[:, count - 1, None]
-                sums, counts = sums[drawn], np.broadcast_to(counts, drawn.shape)[drawn]
-            self.sums[some, :count] = sums.reshape(-1, count)
-            self.counts[some, :count] = counts.reshape(-1, count)
+                last = np.partition(ranks, count - 1)[:, count - 1, None]
+                rows, places = np.divmod(np.flatnonzero(ranks[:, :count] > last), count)
+                later = self.size + np.flatnonzero(ranks[:, count:] <= last) % (subsets - self.size)
+                self.sums[some[rows], places] = sums[rows, later]
+                self.counts[some[rows], places] = np.bitwise_count(later)
             self.sums[some, count:], self.counts[some, count:] = -np.inf, 1  # never the largest
 
     def _add_blocks(
@@ -151,7 +159,7 @@ class Subsamples:
             picks = coins.astype(np.uint16)
             picks += _TABLES[: len(slots)]
             _add_rows(self.sums[:, 8 * word : 8 * end], slots, starts, tables.take(picks))
-            joined = np.bitwise_count(coins).astype(np.int32)
+            joined = np.bitwise_count(coins).astype(self.counts.dtype)
             _add_rows(self.counts[:, 8 * word : 8 * end], slots, starts, joined)
 
 

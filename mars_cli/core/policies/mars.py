@@ -42,7 +42,7 @@ class Mars(ScaleFree):
 
     def start(self) -> None:
         slots, witnesses = self.runs * self.arms, (WITNESSES, self.runs)
-        self._samples = Subsamples(new_keys(self.rng, slots), self.size(self.horizon))
+        self._samples = Subsamples(new_keys(self.rng, slots), self.size(self.horizon), self.horizon)
         self._bounds = self._table(np.inf)  # true, but for a held arm with rewards waiting
         self._highest = np.zeros((slots, WITNESSES), np.int64)  # at each slot's last look
 
@@ -124,8 +124,9 @@ class Mars(ScaleFree):
         means = samples.sums[slots]
         means /= samples.counts[slots]
         highest = means.reshape(-1, WITNESSES, group).argmax(axis=2)
-        self._highest[slots] = highest + group * np.arange(WITNESSES)
-        bounds[slots] = means.max(axis=1)
+        highest += np.arange(0, WITNESSES * group, group)
+        self._highest[slots] = highest
+        bounds[slots] = means[np.arange(len(slots)), highest.T].max(axis=0)
 
     def _hold(self, runs: Ints, arms: Ints) -> None:
         """Hold these arms in these runs, in which no reward is waiting."""
