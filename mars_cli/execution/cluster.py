@@ -33,7 +33,7 @@ def connect(address: str) -> Iterator[Any]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="distributed")
         try:
-            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = Client(address, timeout=CONNECT_SECONDS)
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(
                 f"cannot reach a Dask scheduler at {address} ({error}). Check the address, as in "

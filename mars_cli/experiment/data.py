@@ -61,8 +61,8 @@ class _Names:
             name = usual
         elif name != usual and self._case is None and name not in self._known:
             raise ValueError(
-                f"the arms '{usual}' and '{name}' differ only in case or form. Give --arm-case merge if "
-                "they are one arm, or --arm-case keep if they are two."
+                f"the arms '{usual}' and '{name}' differ only in case or form. Give "
+                "--arm-case merge if they are one arm, or --arm-case keep if they are two."
             )
         if self._known and name not in self._known:
             raise ValueError(unknown("arm", name, self._known, "Or add it to --arms."))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from mars_cli.errors import counted, listing
-from mars_cli.experiment.cells import Numbers, is_number, is_total
+from mars_cli.experiment.cells import Numbers, is_number, is_text, is_total
 from mars_cli.experiment.columns import filters, long_columns, wide_columns
 from mars_cli.experiment.reading import Reading, tidy
 from mars_cli.experiment.table import Row, Table, is_comment
@@ -33,7 +33,9 @@ def pulls(table: Table, reading: Reading, arms: Collection[str]) -> Iterator[Pul
         try:
             return read(cells[at])
         except ValueError as error:
-            raise table.error(line, f"in '{table.header[at]}', {error}") from None
+            words = all(is_text(cell) for cell in cells if cell)
+            tip = f" If this line is the header, give --header-line {line}." * words
+            raise table.error(line, f"in '{table.header[at]}', {error}{tip}") from None
 
     if arm is not None:
         for line, cells in rows:

@@ -1,0 +1,67 @@
+import csv
+import io
+import json
+import sys
+from dataclasses import dataclass
+
+from mars_cli.execution import one_blas_thread
+
+with one_blas_thread():
+    import numpy  # noqa: F401
+import pytest
+from hypothesis import settings
+
+from mars_cli.__main__ import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        """The output as CSV, with numbers converted."""
+        assert self.code in (0, 1), self.err
+        rows = csv.DictReader(io.StringIO(self.out, newline=""))
+        return [{k: _number(v) if k != "arm" else v for k, v in row.items()} for row in rows]
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out, parse_constant=pytest.fail)
+
+    @property
+    def words(self):
+        """The output with its line breaks and alignment undone."""
+        return " ".join(self.out.split())
+
+
+def _number(text):
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+@pytest.fixture
+def mars(monkeypatch, capsys, tmp_path):
+    """Run the real entry point in an empty folder, in this process unless -j says otherwise."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    monkeypatch.setattr("mars_cli.cli.steps.cores", lambda: 1)
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+
+    def invoke(line, *more, stdin=""):
+        monkeypatch.setattr(sys, "argv", ["mars", *line.split(), *map(str, more)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return invoke

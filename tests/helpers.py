@@ -1,0 +1,91 @@
+import math
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from mars_cli import load_experiment, simulate
+from mars_cli.core.streams import generator
+
+ROOT = Path(__file__).parent.parent
+SIGMAS = 4  # every statistical test allows this many standard errors
+
+
+def result(policy, source=None, **settings):
+    [found] = simulate(load_experiment(source, policies=[policy], **settings)).values()
+    return found
+
+
+def assert_rate(hits, trials, expected):
+    assert abs(hits / trials - expected) <= SIGMAS * math.sqrt(expected * (1 - expected) / trials)
+
+
+def assert_mean(values, expected):
+    assert abs(np.mean(values) - expected) <= SIGMAS * np.std(values) / math.sqrt(len(values))
+
+
+def fed(policy, rewards_by_arm, runs=1):
+    """Return the policy after a log in which each arm paid these rewards, in every run."""
+    policy = policy.begin(runs, len(rewards_by_arm), None, generator(0))
+    for arm, rewards in enumerate(rewards_by_arm):
+        for reward in rewards:
+            policy.observe(np.full(runs, arm), np.full(runs, float(reward)))
+    return policy
+
+
+def start(line, folder, **options):
+    """Start `mars` as a process, in a process group of its own."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    command = [sys.executable, "-m", "mars_cli", *line.split()]
+    return subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+# Batches of two runs. Each leaves a mark when it starts, and from the fifth on they wait while
+# a file named "hold" exists, so that a test can stop a race at a known point.
+GATED = """
+import os, pathlib, time, uuid
+from mars_cli import Policy
+
+HERE = pathlib.Path({folder!r})
+
+class Gated(Policy):
+    name = "gated"
+    batch_runs = 2
+
+    def start(self):
+        (HERE / f"started-{{os.getpid()}}-{{uuid.uuid4().hex}}").touch()
+        late = len(list(HERE.glob("started-*"))) > 4
+        while late and (HERE / "hold").exists():
+            time.sleep(0.02)
+
+    def index(self):
+        return self.means + self.rng.random(self.pulls.shape)
+"""
+GATED_RACE = "compare --plugin gated.py -p gated -p mars -n 50 -r 16 -f csv"
+
+
+def write_gated(folder):
+    (folder / "gated.py").write_text(GATED.format(folder=str(folder)))
+
+
+def started(folder):
+    """Return the process id behind each batch that has started."""
+    return [int(path.name.split("-")[1]) for path in folder.glob("started-*")]
+
+
+def forget_starts(folder):
+    for path in folder.glob("started-*"):
+        path.unlink()
