@@ -24,7 +24,7 @@ def test_the_paired_test_matches_scipy():
 def test_differences_with_no_variance():
     ones = np.ones(3)
     assert paired_t(ones, ones) == paired_t(ones * (0.1 + 0.2), ones * 0.3) == (0, 0, 1)
-    assert paired_t(3 * ones, ones) == (2, 0, 0)
+    assert paired_t(3 * ones, ones) == (2, 0, 0.25)  # three coins that agree
 
 
 def test_holm_by_hand():

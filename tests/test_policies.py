@@ -62,7 +62,7 @@ def test_it_copes_with_one_run_one_arm_or_few_rounds(name, arms, horizon):
 )
 def test_if_told_nothing_it_ignores_scale_and_shift(name, source):
     plain = result(name, **source, horizon=150, runs=30)
-    for scale, shift in ((1000, -5000), (1, 0.1), (1e-9 / 3, 0)):
+    for scale, shift in ((1000, -5000), (1, 0.1), (0.1, 1e4), (1e-9 / 3, 0)):
         moved = result(name, **source, horizon=150, runs=30, scale=scale, shift=shift)
         assert moved.pulls.tolist() == plain.pulls.tolist()
 
@@ -73,6 +73,14 @@ def test_a_range_is_in_the_users_units_and_sign(name):
     found = result(spec, arms=arms, scale=10, shift=-30, minimize=True, horizon=200, runs=200)
     plain = result(name, arms=arms, horizon=200, runs=200)
     assert abs(found.regret / 10 - plain.regret) < SIGMAS * math.sqrt(2) * plain.regret_se
+
+
+@pytest.mark.parametrize("name", TOLD_NOTHING)
+def test_one_arms_huge_rewards_blur_no_other_arm(name):
+    arms = ["gaussian:mean=1", "gaussian:mean=0", "gaussian:mean=-1e{}"]
+    near, far = ([arm.format(power) for arm in arms] for power in (4, 14))
+    near, far = (result(name, arms=some, horizon=100, runs=30).pulls for some in (near, far))
+    assert near.tolist() == far.tolist()
 
 
 def index(name, log, runs=1, **parameters):

@@ -30,8 +30,8 @@ def paired_t(one: Floats, other: Floats) -> tuple[float, float, float]:
     if count < 2:
         return mean, math.inf, 1.0
     se = float(differences.std(ddof=1)) / math.sqrt(count)
-    if se == 0:
-        return mean, 0.0, float(mean == 0)
+    if se <= 1e-12 * abs(mean):  # t is undefined, and the sign test says what agreement is worth
+        return mean, 0.0, 2.0 ** (1 - count) if mean else 1.0
     reach = se * float(special.stdtrit(count - 1, 1 - ALPHA / 2))
     return mean, reach, 2 * float(special.stdtr(count - 1, -abs(mean) / se))
 

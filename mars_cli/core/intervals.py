@@ -29,7 +29,7 @@ def design(count: int, tail: Fraction) -> tuple[int, int]:
     all the rewards, nothing is random.
     """
     bits = min(max(fewest(tail / _TAIL), _FEWEST_BITS), max(_MOST_BITS, fewest(tail)), count)
-    return 2**bits, math.floor(2**bits * tail)
+    return 2**bits, min(math.floor(2**bits * tail), 2**bits - 1)
 
 
 def typical_values(samples: Floats, keys: Words, tail: Fraction) -> tuple[Floats, Floats]:
@@ -37,7 +37,7 @@ def typical_values(samples: Floats, keys: Words, tail: Fraction) -> tuple[Floats
     size, rank = design(samples.shape[1], tail)
     if rank == 0:
         return np.full(len(samples), -np.inf), np.full(len(samples), np.inf)
-    origin = samples[:, 0]
+    origin = np.median(samples, axis=1)  # summing about it keeps the digits that matter
     means = Subsamples.of(samples - origin[:, None], keys, size).means()
     means.partition(rank - 1)  # two calls, since numpy has a vectorised select for one rank only
     low = origin + means[:, rank - 1]

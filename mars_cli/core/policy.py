@@ -76,8 +76,8 @@ class Policy(Configurable):
 
     def observe(self, arms: Ints, rewards: Floats) -> None:
         """Record one pull in each run."""
-        rewards = self._measure(rewards)
         self._slots = arms * self.runs + self._run
+        rewards = self._measure(rewards)
         self.pulls.ravel("F")[self._slots] += 1
         self._sums.ravel("F")[self._slots] += rewards
         self.round += 1
@@ -97,6 +97,8 @@ class Policy(Configurable):
         if not self._all_pulled:
             self._all_pulled = bool(self.pulls.all())
             index = np.where(self.pulls > 0, index, np.inf)
+        if np.isnan(index.max()):
+            raise BadChoiceError("index() returned NaN")
         return index
 
     def explain(self) -> tuple[Ints, Floats | None]:
@@ -119,10 +121,12 @@ class Policy(Configurable):
         return np.full((self.runs, self.arms), fill, order="F")
 
     def _best(self, index: Floats) -> Ints:
-        top = index.max(axis=1, keepdims=True)
-        if np.isnan(top).any():
-            raise BadChoiceError("index() returned NaN")
-        return pick(index >= top - self._tie, self.rng)
+        return pick(self._leaders(index), self.rng)
+
+    def _leaders(self, index: Floats) -> Bools:
+        """Mark the largest index of each run, and any that tie with it."""
+        leading: Bools = index >= index.max(axis=1, keepdims=True) - self._tie
+        return leading
 
 
 def pick(allowed: Bools, rng: np.random.Generator) -> Ints:

@@ -37,7 +37,9 @@ def sample_memory(size: int) -> int:
 
 def scratch_memory(size: int) -> int:
     """Return the bytes that are needed besides, for a moment, to work on one sample."""
-    return (16 if size < _CHUNK else 56) * size  # small samples share a chunk's temporaries
+    if size < _CHUNK:  # small samples share a chunk's temporaries
+        return 16 * size
+    return 48 << (size - 1).bit_length()
 
 
 class Subsamples:

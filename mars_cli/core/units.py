@@ -2,44 +2,52 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats
+from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.policy import Policy
 
-TIE = 1e-10  # in these units: far above the rounding in a mean, and far below its sampling error
+_SUMMING = 1e-12  # relative: above the rounding in a long sum, far below any sampling error
+_STORING = 2 * float(np.finfo(np.float64).eps)  # relative: the rounding in a single reward
+
+
+def rounding(origin: Floats, offset: Floats) -> Floats:
+    """Return how far rounding may have moved origin + offset, where the offset is a mean."""
+    return _STORING * np.abs(origin) + _SUMMING * np.minimum(np.abs(offset), 1e300)
 
 
 class ScaleFree(Policy):
-    """Measures a run's rewards from its first, in units of the first step away from that.
+    """Sums each reward less its arm's first, and treats what differs only by rounding as equal.
 
-    Rewards with two values become exactly 0 and ±1 under any scale and shift.
+    So its choices survive any scale and shift, and one arm's outlier blurs no other arm.
     """
-
-    _tie = TIE
 
     def _begin(self, runs: int, arms: int, horizon: int | None, rng: np.random.Generator) -> None:
         super()._begin(runs, arms, horizon, rng)
-        self._origin, self._unit = np.zeros(runs), np.ones(runs)
-        self._constant = np.arange(runs)  # the runs whose rewards have all been equal
+        self._origin, self._unpulled = self._table(), runs * arms
+
+    @property
+    def means(self) -> Floats:
+        return self._origin + super().means
 
     def _measure(self, rewards: Floats) -> Floats:
-        if self.round == 0:
-            self._origin = rewards.copy()
-        steps = rewards - self._origin
-        if self._constant.size:
-            first = np.abs(steps[self._constant])
-            self._unit[self._constant] = np.where(first > 0, first, 1)
-            self._constant = self._constant[first == 0]
-        return steps / self._unit
+        origin = self._origin.ravel("F")
+        if self._unpulled:
+            first = self.pulls.ravel("F")[self._slots] == 0
+            origin[self._slots[first]] = rewards[first]
+            self._unpulled -= np.count_nonzero(first)
+        return rewards - origin[self._slots]
 
-    def _as_rewards(self, index: Floats) -> Floats:
-        return self._origin[:, None] + self._unit[:, None] * index
+    def _leaders(self, index: Floats, runs: Ints | slice = slice(None)) -> Bools:
+        origin = self._origin[runs]
+        slack = rounding(origin, index - origin)
+        leading: Bools = index + slack >= (index - slack).max(axis=1, keepdims=True)
+        return leading
 
 
 class Ranged(Policy):
     """Is told the rewards' range, and measures them with `low` as 0 and `high` as 1."""
 
     told = "range"
-    _tie = TIE
+    _tie = _SUMMING
     low: float = 0.0
     high: float = 1.0
 

@@ -17,7 +17,8 @@ from mars_cli.files import PARTIAL, atomic
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-RESULTS = ("summary.csv", "curves.csv", "runs.csv", "experiment.toml", "observations.csv")
+_RERUNNABLE = ("experiment.toml", "observations.csv")  # our own copies, which may be read back
+RESULTS = ("summary.csv", "curves.csv", "runs.csv", *_RERUNNABLE)
 _REMEDY = "Choose another --out, or give --overwrite to replace it."
 
 
@@ -80,9 +81,9 @@ def _settle(
     """Return the stored manifest if the work goes on, or else clear the way and store this one."""
     path = folder / MANIFEST
     present = [folder / name for name in (*RESULTS, MANIFEST) if (folder / name).exists()]
-    if not path.exists():
-        inputs = {Path(source).resolve() for source in experiment.sources}
-        for clash in (file for file in present if file.resolve() in inputs):
+    inputs = {Path(source).resolve() for source in experiment.sources}
+    for clash in (file for file in present if file.resolve() in inputs):
+        if not (path.exists() and clash.name in _RERUNNABLE):
             raise InputError(f"the results would replace the input {clash}. Choose another --out.")
     if present and not overwrite:
         if not path.exists():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mars_cli.core.parameters import Configurable, parameter
+from mars_cli.core.parameters import LARGEST, Configurable, parameter
 from mars_cli.errors import InputError, unknown
 from mars_cli.experiment import limits
 from mars_cli.experiment.model import FORMAT
@@ -27,6 +27,8 @@ class Settings(Configurable):
     minimize: bool = False
 
     def __post_init__(self) -> None:
+        if self.scale < 1 / LARGEST:
+            raise ValueError(f"scale should be at least {1 / LARGEST:g}, or its square vanishes")
         for key, value, limit in (
             ("horizon", self.horizon, limits.HORIZON),
             ("runs", self.runs, limits.RUNS),

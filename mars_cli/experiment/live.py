@@ -54,6 +54,8 @@ def load_live(
         pooled = Observed.of(log.rewards)
         lineup.check_range(label, policy, Bandit((pooled,)))
         notes += lineup.range_notes({label: policy}, Bandit((pooled,)))
+        if pooled.binary() and (reason := lineup.unsuited(policy, Bandit((pooled,)))):
+            notes.append(f"{label} {reason}.")
         wins = 1 - pooled.mean if minimize else pooled.mean
         if isinstance(policy, Mars) and pooled.binary() and wins <= 0.25 and len(log.rewards) >= 8:
             notes.append(

@@ -6,7 +6,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.history import History, history_memory
-from mars_cli.core.units import TIE, ScaleFree
+from mars_cli.core.units import ScaleFree, rounding
 
 
 class Besa(ScaleFree):
@@ -23,15 +23,19 @@ class Besa(ScaleFree):
         self._history = History(self.runs * self.arms, self.runs * (self.horizon or 0))
         self._bracket = _bracket(self.arms)
         self._seats = np.arange(self.arms * self.runs).reshape(self.arms, self.runs)
-        self._magnitudes = np.zeros(self.runs * self.arms)
-        self._whole = True  # every reward so far is 0, 1 or −1
+        # While each arm has paid just two values: the step between them, and how often it came.
+        self._two_valued = True
+        self._step = np.zeros(self.runs * self.arms)
+        self._hits = np.zeros(self.runs * self.arms, np.int64)
         self._claims, self._ticket = np.zeros(0, np.int64), 1
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         self._history.append(self._slots, rewards)
-        if self._whole:
-            self._magnitudes[self._slots] += np.abs(rewards)
-            self._whole = bool((np.sign(rewards) == rewards).all())
+        if self._two_valued:
+            slots, steps = self._slots[rewards != 0], rewards[rewards != 0]
+            self._two_valued = bool(((self._hits[slots] == 0) | (self._step[slots] == steps)).all())
+            self._step[slots] = steps
+            self._hits[slots] += 1
 
     def choose(self) -> Ints:
         seats = self.rng.permuted(self._seats, axis=0) if self.shuffle else self._seats.copy()
@@ -43,19 +47,24 @@ class Besa(ScaleFree):
         return champions
 
     def _duel(self, one: Ints, other: Ints) -> Ints:
-        """Return the winning slots. An unpulled arm ties, and so wins by its fewer pulls."""
-        pulls, sums = self._history.length, self._sums.ravel("F")
+        """Return the winning slots. An unpulled arm always wins."""
+        pulls, sums, origin = self._history.length, self._sums.ravel("F"), self._origin.ravel("F")
         swap = pulls[one] + self.rng.random(len(one)) - 0.5 > pulls[other]  # a coin if equal
         less, more = np.where(swap, other, one), np.where(swap, one, other)
         count = pulls[less]
-        return np.where(sums[less] >= self._subsample(more, count) - TIE * count, less, more)
+        lead = count * (origin[less] - origin[more]) + sums[less] - self._subsample(more, count)
+        slack = rounding(
+            count * (np.abs(origin[less]) + np.abs(origin[more])),
+            np.abs(sums[less]) + np.abs(sums[more]),
+        )
+        return np.where(lead >= -slack, less, more)
 
     def _subsample(self, slots: Ints, count: Ints) -> Floats:
         """Sum `count` of each slot's rewards, drawn without replacement."""
         pulls, total = self._history.length[slots], self._sums.ravel("F")[slots]
-        if self._whole and (np.abs(total) == self._magnitudes[slots]).all():  # just two values
-            hits = np.abs(total).astype(np.int64)
-            return np.sign(total) * self.rng.hypergeometric(hits, pulls - hits, count)
+        if self._two_valued:
+            hits = self._hits[slots]
+            return self._step[slots] * self.rng.hypergeometric(hits, pulls - hits, count)
         most = 2 * count > pulls  # then it is cheaper to draw those left out
         drawn = self._draw_distinct(slots, np.where(most, pulls - count, count))
         return np.where(most, total - drawn, drawn)

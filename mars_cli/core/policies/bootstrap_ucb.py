@@ -17,7 +17,7 @@ class BootstrapUcb(Policy):
     name = "bootstrap-ucb"
     told = "scale"
     batch_runs = 250
-    resamples: int = parameter(200, ge=2, le=100_000)
+    resamples: int = parameter(200, ge=2, le=10_000)
 
     def memory(self, arms: int, horizon: int) -> int:
         return super().memory(arms, horizon) + history_memory(arms, horizon) + 32 * self.resamples

@@ -14,7 +14,8 @@ from mars_cli.core.arrays import Floats, Ints, ragged
 from mars_cli.core.parameters import parameter
 from mars_cli.core.streams import new_keys
 from mars_cli.core.subsamples import Subsamples, pieces, sample_memory, scratch_memory
-from mars_cli.core.units import TIE, ScaleFree
+from mars_cli.core.units import ScaleFree, rounding
+from mars_cli.core.policy import pick
 
 WITNESSES = 4  # divides 8, to which sub-samples are padded
 BUFFER = 2048  # rounds
@@ -58,7 +59,7 @@ class Mars(ScaleFree):
         unsure = (self._sum <= self._to_beat * self._count).all(axis=0).nonzero()[0]
         if unsure.size:
             self._look(unsure)
-            self._hold(unsure, self._best(self._bounds[unsure]))
+            self._hold(unsure, pick(self._leaders(self._bounds[unsure], unsure), self.rng))
         return self._held.copy()
 
     def index(self) -> Floats:
@@ -66,7 +67,7 @@ class Mars(ScaleFree):
         return self._bounds
 
     def explain(self) -> tuple[Ints, Floats]:
-        return self.choose(), self._as_rewards(self.index())
+        return self.choose(), self.index()
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         self.round -= 1  # this pull is not in the buffer yet
@@ -87,15 +88,12 @@ class Mars(ScaleFree):
             self._hold(self._run, self._held)
 
     def replay(self, arms: Ints, rewards: Floats) -> None:
-        # The first reward and the first to differ from it fix the units; the rest go in bulk.
-        if len(arms) == 0:
-            return
-        self._measure(rewards[:1])
-        self.round = len(arms)
-        self._measure(rewards[(rewards != rewards[0]).argmax(), None])
-        rewards = (rewards - self._origin) / self._unit
+        seen, first = np.unique(arms, return_index=True)
+        self._origin[0, seen] = rewards[first]
+        rewards = rewards - self._origin[0, arms]
         self.pulls[0] = np.bincount(arms, minlength=self.arms)
         self._sums[0] = np.bincount(arms, rewards, self.arms)
+        self.round = len(arms)
         self._looked[:] = self.round
         for start in range(0, len(arms), 2**16):
             some = slice(start, start + 2**16)
@@ -113,10 +111,10 @@ class Mars(ScaleFree):
             self._looked[runs] = self.round
 
     def _add(self, slots: Ints, lengths: Ints, rewards: Floats) -> None:
-        samples, bounds = self._samples, self._bounds.ravel("F")
+        samples, bounds, origin = self._samples, self._bounds.ravel("F"), self._origin.ravel("F")
         samples.add(slots, lengths, rewards)
         if (early := samples.seen[slots] < samples.prefix).any():
-            bounds[slots[early]] = samples.warm_up(slots[early])[1]
+            bounds[slots[early]] = origin[slots[early]] + samples.warm_up(slots[early])[1]
             slots = slots[~early]
         # The highest of each of a few groups make good witnesses, and are far cheaper to find
         # than the highest few.
@@ -126,18 +124,21 @@ class Mars(ScaleFree):
         highest = means.reshape(-1, WITNESSES, group).argmax(axis=2)
         highest += np.arange(0, WITNESSES * group, group)
         self._highest[slots] = highest
-        bounds[slots] = means[np.arange(len(slots)), highest.T].max(axis=0)
+        bounds[slots] = origin[slots] + means[np.arange(len(slots)), highest.T].max(axis=0)
 
     def _hold(self, runs: Ints, arms: Ints) -> None:
         """Hold these arms in these runs, in which no reward is waiting."""
         samples, slots = self._samples, arms * self.runs + runs
         position = samples.seen[slots] - samples.prefix
-        others = self._bounds[runs]
-        others[np.arange(len(runs)), arms] = -np.inf
+        # A witness must clear the best rival by more than the rounding in either.
+        others, origins, own = self._bounds[runs], self._origin[runs], (np.arange(len(runs)), arms)
+        others += rounding(origins, others - origins)
+        others[own] = -_NEVER
+        rival = np.minimum(others.max(axis=1), _NEVER) - origins[own]
+        rival += 2 * rounding(origins[own], rival)
+        rival[position < 0] = _NEVER  # there are no witnesses in the warm-up
         witnesses = self._highest[slots].T
-        self._held[runs], self._position[runs] = arms, position
-        others[position < 0] = _NEVER  # there are no witnesses in the warm-up
-        self._to_beat[runs] = np.minimum(others.max(axis=1) + 2 * TIE, _NEVER)
+        self._held[runs], self._position[runs], self._to_beat[runs] = arms, position, rival
         self._witnesses[:, runs] = witnesses
         self._sum[:, runs] = samples.sums[slots, witnesses]
         self._count[:, runs] = samples.counts[slots, witnesses]

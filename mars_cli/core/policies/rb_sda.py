@@ -5,7 +5,7 @@ import numpy as np
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.history import History, history_memory
 from mars_cli.core.policy import pick
-from mars_cli.core.units import TIE, ScaleFree
+from mars_cli.core.units import ScaleFree, rounding
 
 
 class RbSda(ScaleFree):
@@ -38,8 +38,7 @@ class RbSda(ScaleFree):
         self._stage[runs] += 1
         pulls, means = self.pulls.T.take(runs, axis=1).T, self.means.T.take(runs, axis=1).T
         most = pulls.max(axis=1, keepdims=True)
-        standing = np.where(pulls == most, means, -np.inf)
-        leading = standing >= standing.max(axis=1, keepdims=True) - TIE
+        leading = self._leaders(np.where(pulls == most, means, -np.inf), runs)
         leader = self._leader[runs]
         rows = np.arange(len(runs))
         replaced = (leader < 0) | ~leading[rows, leader]
@@ -48,8 +47,11 @@ class RbSda(ScaleFree):
 
         offset = self.rng.random((self.arms, len(runs))).T * (most - pulls + 1)
         first = self._prefix_sums.start[leader * self.runs + runs, None] + offset.astype(np.int64)
-        block = self._prefix_sums.values[first + pulls] - self._prefix_sums.values[first]
-        selected = means >= block / pulls - TIE
+        before, after = self._prefix_sums.values[first], self._prefix_sums.values[first + pulls]
+        origins = self._origin[runs]
+        origin = origins[rows, leader, None]
+        slack = rounding(origins, means - origins) + rounding(origin, after / pulls)
+        selected = means + slack >= origin + (after - before) / pulls
         if self.forced:
             selected |= pulls < np.sqrt(np.log(self._stage[runs, None]))
         selected &= pulls < most
