@@ -27,7 +27,7 @@ def counted(number: int, noun: str) -> str:
 def unknown(kind: str, name: str, known: Iterable[str], remedy: str = "") -> InputError:
     """Build the error for a name that is not among the known ones, suggesting the nearest."""
     choices = list(known)
-    nearest = difflib.get_close_matches(name, choices, n=1)
+    nearest = difflib.get_close_matches("gaussian" if name == "normal" else name, choices, n=1)
     guess = f" Did you mean '{nearest[0]}'?" if nearest else ""
     options = f"Choose from: {listing(choices)}." if choices else "There are none to choose from."
     return InputError(f"unknown {kind} '{name}'.{guess} {options} {remedy}".rstrip())

@@ -79,7 +79,7 @@ def test_symmetric_data_seldom_look_skewed(count):
 
 
 def test_skewed_data_look_skewed():
-    assert asymmetry(np.random.default_rng(0).exponential(size=200), 5) == "skewed"
+    assert asymmetry(np.random.default_rng(0).exponential(size=200), 5) == "looks skewed"
 
 
 def test_names_stay_text(mars):

@@ -79,6 +79,13 @@ def test_a_logged_arm_must_be_among_the_arms(mars):
     assert (outcome.code, "line 3: unknown arm 'b'" in outcome.err) == (2, True)
 
 
+def test_a_log_without_a_header_loses_no_row(mars):
+    rows = mars("next - --arms a,b -f csv", stdin="a,\nb,2\nb,3\n").rows
+    assert [(row["arm"], row["count"]) for row in rows] == [("b", 2), ("a", 0)]
+    for text in ("a,timeout\nb,2\n", "a,1,5\n", "2024-01-01,a,1\n"):
+        assert "line 1" in mars("next - --arms a,b", stdin=text).err
+
+
 def test_rare_rewards_draw_a_warning(mars):
     rare = "a,0\nb,0\n" * 9 + "a,1\n"
     assert "-p beta-thompson" in mars("next -", stdin=rare).err

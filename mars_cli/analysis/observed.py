@@ -54,11 +54,11 @@ def asymmetry(rewards: Floats, arms: int) -> str:
     if (arm := Observed.of(rewards)).binary():
         rate = arm.mean
         far = abs(rate - 0.5) > max(0.15, 1.25 / math.sqrt(count))
-        return f"0/1 with a rate of {rate:.2g}" if far else ""
+        return f"is 0/1 with a rate of {rate:.2g}" if far else ""
     if count < 8:
         return ""
     skewness, se = l_skewness(rewards)
-    return "skewed" if abs(skewness) > max(0.1, limit * se) else ""
+    return "looks skewed" if abs(skewness) > max(0.1, limit * se) else ""
 
 
 def l_skewness(rewards: Floats) -> tuple[float, float]:

@@ -9,7 +9,12 @@ from mars_cli import __version__
 from mars_cli.cli import bench, bounds, compare, confidence, listings, next_arm, run
 from mars_cli.cli.options import flag, with_groups
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,

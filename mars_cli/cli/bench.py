@@ -14,9 +14,9 @@ def bench(
     plugin: o.Plugins = None,
     horizon: o.Horizon = None,
     runs: Annotated[
-        int,
+        str,
         o.flag("--runs", "-r", panel="Experiment", metavar="N", help="Replications. Default: 32."),
-    ] = 32,
+    ] = "32",
     plot: o.Plot = None,
     scaling: Annotated[
         Literal["horizon", "delta", "arms", "runs"] | None,

@@ -33,7 +33,10 @@ def bounds(
     from mars_cli.report.plots import check_plot
 
     check_plot(plot)
-    share, seed = validate(level, float, "--level", gt=0, le=limits.LEVEL), seed or 0
+    share, seed = (
+        validate(level, float, "--level (a fraction, as in 0.95)", gt=0, le=limits.LEVEL),
+        seed or 0,
+    )
     log = read_observations(files, Reading.of(reading.given(), "data"))
     groups, error = log.by_arm(), 1 - exact(share)
     baseline = None if baseline is None else find_arm(log, baseline)

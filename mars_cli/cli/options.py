@@ -50,9 +50,9 @@ Plugins = Annotated[
     _experiment("--plugin", metavar="FILE.py", help="Add the policies in this file. Repeatable."),
 ]
 Horizon = Annotated[
-    int | None, _experiment("--horizon", "-n", metavar="N", help="Rounds in a run.")
+    str | None, _experiment("--horizon", "-n", metavar="N", help="Rounds in a run.")
 ]
-Runs = Annotated[int | None, _experiment("--runs", "-r", metavar="N", help="Replications.")]
+Runs = Annotated[str | None, _experiment("--runs", "-r", metavar="N", help="Replications.")]
 Scale = Annotated[
     str | None, _experiment("--scale", metavar="A", help="Multiply every reward by A > 0.")
 ]

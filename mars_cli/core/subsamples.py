@@ -123,7 +123,8 @@ class Subsamples:
         keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
         coins = words(keys, subsamples >> 3)
         bits = 8 * (subsamples.astype(np.uint8) & 7) + (position.astype(np.uint8) & 7)
-        return ((coins >> bits).astype(np.uint8) & 1).astype(np.float64)
+        joined: Floats = ((coins >> bits).astype(np.uint8) & 1).astype(np.float64)
+        return joined
 
     def _draw_prefixes(self, slots: Ints) -> None:
         """Start the sub-samples of these slots as the M − 1 subsets of lowest rank."""

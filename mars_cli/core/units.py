@@ -1,4 +1,4 @@
-"""Two families of policies that work in units of their own, so that rounding settles no tie."""
+"""Families of policies that measure rewards their own way, so that rounding settles no tie."""
 
 import numpy as np
 
@@ -29,12 +29,13 @@ class ScaleFree(Policy):
         return self._origin + super().means
 
     def _measure(self, rewards: Floats) -> Floats:
-        origin = self._origin.ravel("F")
+        origin: Floats = self._origin.ravel("F")
         if self._unpulled:
             first = self.pulls.ravel("F")[self._slots] == 0
             origin[self._slots[first]] = rewards[first]
-            self._unpulled -= np.count_nonzero(first)
-        return rewards - origin[self._slots]
+            self._unpulled -= int(first.sum())
+        offsets: Floats = rewards - origin[self._slots]
+        return offsets
 
     def _leaders(self, index: Floats, runs: Ints | slice = slice(None)) -> Bools:
         origin = self._origin[runs]

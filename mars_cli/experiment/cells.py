@@ -17,7 +17,11 @@ _GROUPED = {
     mark: re.compile(rf"[+−-]?[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
-_TOTAL = re.compile(r"(?i)(.* )?(sub)?totals?:?|(sum|mean|average|avg|median):?")
+_TOTAL = re.compile(
+    r"(?i)(.* )?(sub)?totals?\b.*|(sum|mean|average|std)\b[ .:].*"
+    r"|(sum|mean|average|avg|median|min|max|minimum|maximum|sd|se|std|stdev|variance|count|overall"
+    r"|all|summe|gesamt|somme|suma):?"
+)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -33,6 +37,11 @@ def is_number(cell: str) -> bool:
 
 def is_text(cell: str) -> bool:
     return cell.lower() not in MISSING and not is_number(cell)
+
+
+def is_error(cell: str) -> bool:
+    """Say whether a cell is a spreadsheet's #N/A, #DIV/0! or the like, and so no comment."""
+    return bool(re.fullmatch(r"#(N/A|[A-Z/0]+[!?]|#+)", cell))
 
 
 def is_total(cell: str) -> bool:

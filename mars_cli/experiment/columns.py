@@ -1,7 +1,7 @@
 """Which columns of a table hold the arms and the rewards. Where that is in doubt, ask."""
 
 from mars_cli.errors import InputError, listing, unknown
-from mars_cli.experiment.cells import MISSING, is_number, is_text, is_total
+from mars_cli.experiment.cells import MISSING, is_number, is_text
 from mars_cli.experiment.reading import Reading, fold, tidy
 from mars_cli.experiment.table import Table
 
@@ -14,7 +14,7 @@ _INDEX_NAMES = {
     "rownames",
     "unnamed: 0",
 }
-_COUNTERS = {"day", "n", "no", "rep", "run", "trial"}  # an index if they count the rows
+_COUNTERS = {"day", "n", "no", "rep", "run", "sample", "subject", "trial"}  # an index if they rise
 
 
 def find(table: Table, name: str, flag: str) -> int:
@@ -30,12 +30,17 @@ def find(table: Table, name: str, flag: str) -> int:
     return matches[0]
 
 
+def as_value(cell: str) -> str:
+    """Return a cell as --where compares it: TRUE is true, and 1.0 is 1."""
+    return cell.lower().removesuffix(".0") if is_number(cell := tidy(cell)) else cell
+
+
 def filters(table: Table, reading: Reading) -> dict[int, set[str]]:
     """Return the values that --where allows in each column that it names."""
     allowed: dict[int, set[str]] = {}
     for test in reading.where:
         column, _, value = test.partition("=")
-        allowed.setdefault(find(table, column, "--where"), set()).add(tidy(value))
+        allowed.setdefault(find(table, column, "--where"), set()).add(as_value(value))
     return allowed
 
 
@@ -48,14 +53,16 @@ def long_columns(table: Table, reading: Reading) -> tuple[int, int]:
     )
     taken = {arm, reward, *filters(table, reading)}
     rest = [at for at, name in enumerate(table.header) if name and at not in taken]
-    texts = [at for at in rest if _is_text_column(table, at)]
-    numbers = [at for at in rest if at not in texts and any(row[at] for row in table.sample)]
-    if not numbers:  # all rewards so far are missing
-        numbers = [at for at in rest if at not in texts]
-    if reward is None and len(numbers) == 1 and (arm is not None or len(texts) == 1):
-        reward = numbers[0]
-    if arm is None and reward is not None and len(texts) == 1 and set(numbers) <= {reward}:
-        arm = texts[0]
+    texts = [at for at in rest if _share_of_numbers(table, at) < 0.5]
+    numbers = [at for at in rest if at not in texts]
+    if filled := [at for at in numbers if any(row[at] for row in table.sample)]:
+        numbers, empty = filled, [table.header[at] for at in numbers if at not in filled]
+        if empty and reward is None and len(filled) == 1:
+            read = table.header[filled[0]]
+            table.notes.append(f"{table.name}: read '{read}', as {listing(empty)} is empty.")
+    # A column is taken unasked only if no other is left over.
+    if (len(texts), len(numbers)) == (arm is None, reward is None):
+        arm, reward = texts[0] if texts else arm, numbers[0] if numbers else reward
     if arm is None or reward is None:
         raise InputError(
             f"{table.name}: cannot tell which columns hold the arms and the rewards, among: "
@@ -65,7 +72,7 @@ def long_columns(table: Table, reading: Reading) -> tuple[int, int]:
     if arm == reward:
         raise InputError(f"{table.name}: the arm and the reward need a column each.")
     if is_number(table.header[reward]) and not (reading.reward_column or reading.header_line):
-        raise _no_header(table)
+        raise table.no_header()
     return arm, reward
 
 
@@ -75,16 +82,18 @@ def wide_columns(table: Table, reading: Reading) -> list[int]:
         return list(dict.fromkeys(find(table, name, "--columns") for name in reading.columns))
     if not any(map(is_text, table.header)) and not reading.header_line:
         if any(cell and not cell.isdecimal() for cell in table.header):
-            raise _no_header(table)
+            raise table.no_header()
         table.notes.append(f"{table.name}: the numbers on line {table.header_line} name the arms.")
     tested, chosen, left = filters(table, reading), list[int](), list[str]()
     for at, name in enumerate(table.header):
         if at in tested or not (name or any(row[at] for row in table.sample)):
             continue
-        if _is_text_column(table, at):
+        if _share_of_numbers(table, at) < 0.25:
             left.append(f"'{name}' (text)")
         elif _is_index(table, at):
             left.append(f"'{name}' (a row index)")
+        elif fold(name) == "total":
+            left.append(f"'{name}' (a total)")
         elif not name:
             raise table.error(table.header_line, f"column {at + 1} has no name. Give it one.")
         else:
@@ -99,24 +108,17 @@ def wide_columns(table: Table, reading: Reading) -> list[int]:
     return chosen
 
 
-def _is_text_column(table: Table, at: int) -> bool:
-    """Go by the majority, so that a word among numbers is an error and not a column lost."""
+def _share_of_numbers(table: Table, at: int) -> float:
+    """Columns are judged by this, so that a word among numbers is an error and no column lost."""
     cells = [row[at] for row in table.sample if row[at].lower() not in MISSING]
-    return 2 * sum(map(is_number, cells)) < len(cells)
+    return sum(map(is_number, cells)) / len(cells) if cells else 1
 
 
 def _is_index(table: Table, at: int) -> bool:
-    cells = [row[at] for row in table.sample if not is_total(row[at]) and row != table.header]
-    cells = [cell.removesuffix(".0") for cell in cells if cell]
-    counts = any(cells == [str(first + row) for row in range(len(cells))] for first in (0, 1))
-    whole = all(cell.isdecimal() for cell in cells)
-    name = fold(table.header[at])
-    return (whole and name in _INDEX_NAMES) or (counts and (len(cells) >= 5 or name in _COUNTERS))
-
-
-def _no_header(table: Table) -> InputError:
-    return table.error(
-        table.header_line,
-        f"this holds numbers ({listing(table.header, 4)}) where the header should be. Add a line "
-        "that names the columns, or give --header-line or --delimiter.",
-    )
+    cells = [row[at].removesuffix(".0") for row in table.sample if is_number(row[at])]
+    if not cells or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+        return False
+    name, values = fold(table.header[at]), list(map(int, cells))
+    counts = values[0] < 2 and values == list(range(values[0], values[0] + len(values)))
+    rises = values == sorted(set(values))
+    return name in _INDEX_NAMES or (rises and name in _COUNTERS) or (counts and len(values) >= 5)

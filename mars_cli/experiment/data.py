@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -82,7 +83,7 @@ def read_observations(
     if_empty: str = "Add a header such as arm,reward and a row for each reward.",
 ) -> Observations:
     """Read and join the files. If the arms are `known`, any other is an error, and none is fine."""
-    if len(set(paths)) < len(paths):
+    if len({Path(path).resolve() for path in paths}) < len(paths):
         raise InputError("a data file is given twice, which would count it twice. Give it once.")
     names, numbers = _Names(reading, known), dict[str, int]()
     arms, rewards = array("q"), array("d")

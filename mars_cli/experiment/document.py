@@ -58,7 +58,9 @@ def read_document(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        tip = "Mend that line" if path.suffix.lower() == ".toml" else "For rewards, use --data"
+        tip = "Mend that line; text and fractions need quotes"
+        if path.suffix.lower() != ".toml":
+            tip = "For a file of rewards, use --data"
         raise InputError(f"{path} is not valid TOML: {error}. {tip}.") from None
     document = by_key(parsed.items(), str(path))
     if isinstance(version := document.get("format"), int) and version > FORMAT:

@@ -1,6 +1,7 @@
 """The options that say how to read a data file."""
 
 import csv
+import re
 import unicodedata
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -18,8 +19,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Return what is left of a name without letter case, letter width or a full stop."""
-    return unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    """Return what is left of a name without letter case, letter width or a final . or .0."""
+    return re.sub(r"\.0?$", "", unicodedata.normalize("NFKC", text).strip()).casefold()
 
 
 def split_names(text: str) -> list[str]:
@@ -53,6 +54,8 @@ class Reading(Configurable):
             values["columns"] = split_names(columns)
             if not values["columns"]:
                 raise InputError("--columns names no column. Write it as --columns A,B.")
+        elif isinstance(columns, list):
+            values["columns"] = list(map(str, columns))
         if isinstance(tests := values.get("where"), str):
             values["where"] = [tests]
         elif isinstance(tests, dict):

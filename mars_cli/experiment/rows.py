@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from mars_cli.errors import counted, listing
-from mars_cli.experiment.cells import Numbers, is_number, is_text, is_total
-from mars_cli.experiment.columns import filters, long_columns, wide_columns
-from mars_cli.experiment.reading import Reading, tidy
-from mars_cli.experiment.table import Row, Table, is_comment
+from mars_cli.experiment.cells import Numbers, is_error, is_number, is_text, is_total
+from mars_cli.experiment.columns import as_value, filters, long_columns, wide_columns
+from mars_cli.experiment.lines import Row
+from mars_cli.experiment.reading import Reading, fold
+from mars_cli.experiment.table import Table, is_comment
 
 Pull = tuple[int, str, float]  # a line, an arm, and a reward that is NaN if it is missing
 _TOTALS = "Give --totals skip to leave such rows out, or --totals keep if they are rewards."
@@ -26,15 +27,15 @@ def pulls(table: Table, reading: Reading, arms: Collection[str]) -> Iterator[Pul
         arm, *columns = long_columns(table, reading)
     read = _numbers(table, reading, columns).read
     labels = [at for at in dict.fromkeys((arm, 0)) if at is not None and at not in columns]
-    rows = _whole_rows(table, None if reading.wide else columns[0])
+    rows = _whole_rows(table, arm, None if reading.wide else columns[0])
     rows = _without_totals(table, _wanted(table, rows, reading), reading, labels, arms)
 
     def reward(line: int, cells: list[str], at: int) -> float:
         try:
             return read(cells[at])
         except ValueError as error:
-            words = all(is_text(cell) for cell in cells if cell)
-            tip = f" If this line is the header, give --header-line {line}." * words
+            words = table.inferred and line <= 10 and _could_be_header(table, cells)
+            tip = f" If this is the header, under a title, give --header-line {line}." * words
             raise table.error(line, f"in '{table.header[at]}', {error}{tip}") from None
 
     if arm is not None:
@@ -47,28 +48,38 @@ def pulls(table: Table, reading: Reading, arms: Collection[str]) -> Iterator[Pul
             yield line, table.header[at], value
 
 
+def _could_be_header(table: Table, cells: list[str]) -> bool:
+    return all(map(is_text, cells)) and sum(row[0] == cells[0] for row in table.sample) == 1
+
+
 def _numbers(table: Table, reading: Reading, columns: list[int]) -> Numbers:
     if reading.decimal:
         return Numbers(reading.decimal, grouped=True)
     cells = [row[at] for row in table.sample for at in columns]
     numbers = Numbers.infer(cells)
-    # Where semicolons separate the cells, a point may well separate thousands.
+    # Where semicolons or tabs separate the cells, a point may well separate thousands.
     dotted = [cell for cell in cells if "." in cell]
-    in_doubt = table.delimiter == ";" and numbers.mark == "." and dotted
+    in_doubt = table.delimiter in ";\t" and numbers.mark == "." and dotted
     if in_doubt and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", cell) for cell in dotted):
         remedy = "--decimal , if it separates thousands"
         if any(re.fullmatch(r"-?\d{3}", cell) for cell in cells):
             line = next(line for line, row in table.rows if dotted[0] in row)
             raise table.error(line, f"'{dotted[0]}' is unclear. Give --decimal . or {remedy}.")
-        table.notes.append(f"{table.name}: the point in {dotted[0]} is decimal. Give {remedy}.")
+        if table.delimiter == ";":
+            table.notes.append(f"{table.name}: the point in {dotted[0]} is decimal. Give {remedy}.")
     return numbers
 
 
-def _whole_rows(table: Table, reward: int | None) -> Iterator[Row]:
+def _whole_rows(table: Table, arm: int | None, reward: int | None) -> Iterator[Row]:
     """Yield rows of the header's length, without comments or repeats of the header."""
     width, comments = len(table.header), 0
+    # Any # starts a comment, unless the first column holds arms or labels such as #1, #2.
+    hashes = arm == 0 or 2 * sum(row[0].startswith("#") for row in table.sample) > len(table.sample)
+    unnamed = [at for at, name in enumerate(table.header) if at and not name]
     for line, cells in table.rows:
-        if cells[0].startswith("#") and is_comment(cells, table.delimiter):
+        if cells[0].startswith("#") and (
+            is_comment(cells, table.delimiter) or not (hashes or is_error(cells[0]))
+        ):
             comments += 1
             continue
         if any(cells[width:]):
@@ -76,13 +87,22 @@ def _whole_rows(table: Table, reward: int | None) -> Iterator[Row]:
                 line,
                 f"there are more cells than the {width} in the header. Name every column, and put "
                 "quotes round a cell that holds the delimiter, such as a number with a comma "
-                "(see --decimal and --delimiter).",
+                "(see --decimal, --delimiter and --header-line).",
             )
         if len(cells) < width:
             lacks_reward = reward == len(cells) == width - 1 and not is_number(cells[-1])
             if table.delimiter.startswith(" ") and not lacks_reward:
                 raise table.error(line, "spaces do not show which cell is missing. Write NA in it.")
             cells = cells + [""] * (width - len(cells))
+        if (
+            unnamed
+            and reward is not None
+            and not cells[reward]
+            and any(cells[at] for at in unnamed)
+        ):
+            raise table.error(
+                line, "a cell is under no name. If tabs align it, try --delimiter space."
+            )
         if cells[:width] != table.header or all(map(is_number, table.header)):
             yield line, cells
     if comments:
@@ -90,26 +110,30 @@ def _whole_rows(table: Table, reward: int | None) -> Iterator[Row]:
 
 
 def _wanted(table: Table, rows: Iterator[Row], reading: Reading) -> Iterator[Row]:
-    tests, found = filters(table, reading).items(), False
+    """Yield the rows that pass --where, and note any value that no row has."""
+    tests = filters(table, reading)
     if not tests:
         yield from rows
         return
+    seen, value_of = {at: dict[str, None]() for at in tests}, lru_cache(2**14)(as_value)
     for line, cells in rows:
-        if all(tidy(cells[at]) in values for at, values in tests):
-            found = True
+        values = {at: value_of(cells[at]) for at in tests}
+        for at, value in values.items():
+            seen[at][value] = None
+        if all(value in tests[at] for at, value in values.items()):
             yield line, cells
-    if not found:
-        seen = (listing(dict.fromkeys(row[at] for row in table.sample), 8) for at, _ in tests)
-        table.notes.append(
-            f"{table.name}: no row has {' and '.join(reading.where)}; "
-            f"--where could be one of: {'; '.join(seen)}."
-        )
+    for at, wanted in tests.items():
+        start, folded = f"{table.name}: --where {table.header[at]}", set(map(fold, wanted))
+        if absent := sorted(wanted - seen[at].keys()):
+            table.notes.append(f"{start}: no row has {listing(absent)}, only {listing(seen[at])}.")
+        elif near := [value for value in seen[at] if value not in wanted and fold(value) in folded]:
+            table.notes.append(f"{start} goes by exact spelling, and left out {listing(near)}.")
 
 
 def _without_totals(
     table: Table, rows: Iterator[Row], reading: Reading, labels: list[int], arms: Collection[str]
 ) -> Iterator[Row]:
-    """Look out for rows labelled as totals. An arm called "mean" has more rows than one."""
+    """Look out for rows labelled as totals. An arm called "mean" has many rows, and gets a note."""
     suspect = lru_cache(2**14)(lambda cell: is_total(cell) and cell not in arms)
     count, first = Counter[str](), dict[str, int]()
     for line, cells in rows:
@@ -119,14 +143,16 @@ def _without_totals(
                 first.setdefault(label, line)
                 if reading.totals == "skip":
                     break
-                if label.lower().rstrip("s:") in ("total", "subtotal", "grand total"):
+                if reading.wide or fold(label).rstrip("s:") in ("total", "subtotal", "grand total"):
                     raise table.error(line, f"'{label}' looks like a totals row. {_TOTALS}")
         else:
             yield line, cells
     if count and reading.totals == "skip":
-        table.notes.append(f"{table.name}: skipped {counted(count.total(), 'totals row')}.")
+        table.notes.append(f"{table.name}: skipped the rows labelled {listing(count)}.")
     elif once := [label for label in count if count[label] == 1]:
         raise table.error(first[once[0]], f"'{once[0]}' looks like a totals row. {_TOTALS}")
+    elif count:
+        table.notes.append(f"{table.name}: kept the rows labelled {listing(count)}. {_TOTALS}")
 
 
 def _without_last_sum(
@@ -142,7 +168,7 @@ def _without_last_sum(
         terms += any(abs(x) > 0 for x in last[1])
         last = row
     pairs = zip(sums, last[1], strict=True)
-    is_sum = terms >= 3 and any(sums) and all(math.isclose(*pair, rel_tol=1e-5) for pair in pairs)
+    is_sum = terms >= 3 and any(sums) and all(math.isclose(*pair, rel_tol=1e-3) for pair in pairs)
     if not is_sum or reading.totals == "keep":
         yield last
     elif reading.totals == "skip":

@@ -67,7 +67,12 @@ def configure(kind: type[Kind], given: Mapping[str, Any], where: str) -> Kind:
     values = {}
     for key, value in given.items():
         if key not in fields:
-            raise InputError(f"{where}: {unknown('key', key, fields)}")
+            tip = ""
+            if key in ("horizon", "runs", "seed", "shift", "minimize"):
+                tip = f"Give it as --{key}, or in TOML above the first table."
+            elif hasattr(kind, key) and kind.__module__.startswith("mars_plugin"):
+                tip = f"A plugin's parameter needs an annotation, as in {key}: float = 1."
+            raise InputError(f"{where}: {unknown('key', key, fields, tip)}")
         field = fields[key]
         hint = _hints(kind)[field.name]  # type: ignore[arg-type]
         values[field.name] = validate(value, hint, f"{where}: {key}", **field.metadata)
@@ -95,7 +100,7 @@ def validate(value: Any, hint: Any, what: str, **limits: float) -> Any:
             kind: Any = type(value)
             _adapter(kind, **limits).validate_python(value)
     except ValidationError as error:
-        wishes = (item["msg"].split(", unable")[0] for item in error.errors())
+        wishes = dict.fromkeys(item["msg"].split(", unable")[0] for item in error.errors())
         wish = " or ".join(text.removeprefix("Input should be ") for text in wishes)
         raise InputError(f"{problem} it should be {wish}.") from None
     return value

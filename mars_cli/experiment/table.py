@@ -1,24 +1,18 @@
 """From a file as it was saved to a header and rows of cells."""
 
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from mars_cli.errors import InputError
+from mars_cli.errors import InputError, listing
 from mars_cli.experiment import limits
-from mars_cli.experiment.cells import is_number, is_text, unescape
-from mars_cli.experiment.reading import Reading, fold, tidy
+from mars_cli.experiment.cells import is_error, is_number, is_text, unescape
+from mars_cli.experiment.layout import find_delimiter, find_header, holds, is_remark
+from mars_cli.experiment.lines import Row, as_utf8, split_rows
+from mars_cli.experiment.reading import Reading, tidy
 from mars_cli.files import read_bytes
 
-Row = tuple[int, list[str]]  # a line number, and the cells that start there
 _SAMPLE = 1000  # the rows from which the layout is worked out
-_MARKS, _ALIGNED = "\t;,|", "  "
-_END = "\0end"  # a last line, which an unclosed quote would swallow
 
 
 @dataclass
@@ -27,6 +21,7 @@ class Table:
     delimiter: str
     header: list[str]
     header_line: int  # 0 if the file has none
+    inferred: bool  # the header was neither named by the user nor known by its names
     sample: list[list[str]]  # the first rows, padded to the header's length
     rows: Iterable[Row]  # all that are below the header and not empty
     notes: list[str]
@@ -34,149 +29,88 @@ class Table:
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.name}, line {line}: {problem}")
 
+    def no_header(self) -> InputError:
+        return self.error(
+            self.header_line,
+            f"this holds numbers ({listing(self.header, 4)}) where the header should be. Add a "
+            "line that names the columns, or give --header-line, --delimiter or --decimal.",
+        )
+
 
 def is_comment(cells: list[str], delimiter: str) -> bool:
     """Below the header, "# 3 failed" is a comment, but "#3" may be the name of an arm."""
     spaced = cells[0] == "#" and delimiter == " "
-    return cells[0].startswith("#") and (spaced or cells[0][1:2] == " " or not any(cells[1:]))
+    marked = cells[0].startswith("#") and not is_error(cells[0])
+    return marked and (spaced or cells[0][1:2] == " " or not any(cells[1:]))
 
 
 def open_table(path: str, reading: Reading, arms: Collection[str]) -> Table | None:
     """Find a file's delimiter and header, or return None if it is empty."""
     name = "standard input" if path == "-" else path
-    raw = _as_utf8(read_bytes(path, limits.DATA_BYTES), name, reading.encoding)
-    first = reading.header_line or 1
-    delimiter = reading.delimiter or _delimiter(raw, name, first, reading.expected())
-    rows = _rows(raw, name, delimiter, first)
+    raw = as_utf8(read_bytes(path, limits.DATA_BYTES), name, reading.encoding)
+    delimiter = reading.delimiter or find_delimiter(raw, reading)
+    rows = split_rows(raw, name, delimiter, reading.header_line or 1)
     top = list(islice(rows, _SAMPLE))
-    at = 0 if reading.header_line and top else _header([row for _, row in top], reading.expected())
+    cells = [row for _, row in top]
+    at = 0 if reading.header_line and top else find_header(cells, reading.expected())
     if at is None:
         return None
-    (line, header), above = top[at], [row for _, row in top[:at] if not row[0].startswith("#")]
-    notes = [f"{name}: the header is on line {line}; what is above it was skipped."] * bool(above)
-    body = [row for _, row in top[at + 1 :] if not is_comment(row, delimiter)]
+    inferred = not (reading.header_line or holds(cells[at], reading.expected()))
+    first = next((n for n, row in enumerate(cells) if not row[0].startswith("#")), at)
 
-    while not header[-1]:
-        header = header[:-1]
-    if not (reading.wide or reading.header_line or above) and _is_pull(top[at][1], arms):
-        line, header, body, at = 0, ["arm", "reward"], [top[at][1], *body], at - 1
-    elif delimiter != "," and len(body) > 1 and _has_row_names(header, body):
-        header = ["", *header]
+    if inferred and not reading.wide and _is_pull(cells[first], arms, first == at):
+        line, header, start = 0, ["arm", "reward"], first
+    else:
+        if inferred and at and is_remark(cells[at - 1]) and _is_measured(cells[at]):
+            at -= 1  # numpy.savetxt writes the header as a comment
+        (line, header), start = top[at], at + 1
+    body = [row for row in cells[start:] if not is_comment(row, delimiter)]
+    header = _names(header, body, delimiter)
     sample = [row + [""] * (len(header) - len(row)) for row in body]
-    header = [unescape(tidy(cell)) for cell in header]
-    return Table(name, delimiter, header, line, sample, chain(top[at + 1 :], rows), notes)
+    table = Table(name, delimiter, header, line, inferred, sample, chain(top[start:], rows), [])
+
+    if inferred and line:
+        numbers = list(filter(is_number, header))
+        if numbers and (not body or (at and not any(map(is_text, header)))):
+            raise table.no_header()
+        if at and _are_alike(top[at - 1], top[at], raw):
+            problem = f"either this or line {line} could be the header. Give --header-line."
+            raise table.error(top[at - 1][0], problem)
+    if line and first < at:
+        table.notes.append(f"{name}: the header is on line {line}; what is above it was skipped.")
+    return table
 
 
-def _as_utf8(raw: bytes, name: str, encoding: str) -> bytes:
-    remedy = "Give --encoding, such as cp1252 or utf-16, or save it as CSV in UTF-8."
-    try:
-        text = raw.decode(encoding)
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        shown = encoding.removesuffix("-sig").upper()
-        raise InputError(f"{name}, line {line}: this is not {shown} text. {remedy}") from None
-    except LookupError:
-        raise InputError(f"unknown --encoding '{encoding}'. Try cp1252 or utf-16.") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{name}, line {line}: this is not text, as it has NUL bytes. {remedy}")
-    if (lines := max(text.count("\n"), text.count("\r"))) > limits.ROWS + 1:
-        raise InputError(f"{name} has {lines:,} lines; the limit is {limits.ROWS:,}. Use fewer.")
-    return text.encode(errors="replace")
-
-
-def _rows(raw: bytes, name: str, delimiter: str, first: int) -> Iterator[Row]:
-    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(raw), "utf-8-sig")
-    lines = islice(lines, first - 1, None)
-    if delimiter == _ALIGNED:
-        lines, delimiter = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
-    elif delimiter == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
-    reader = csv.reader(chain(lines, [_END]), delimiter=delimiter, skipinitialspace=True)
-    line = first
-    try:
-        for cells in reader:
-            if cells and cells[-1].endswith(_END):
-                if cells == [_END]:
-                    return
-                break
-            cells = [cell.strip() for cell in cells]
-            if any(cells):
-                yield line, cells
-            line = first + reader.line_num
-    except csv.Error:  # a cell too long for the csv module
-        pass
-    raise InputError(
-        f'{name}, line {line}: a quote (") is never closed, or a cell is huge. Mend it.'
-    )
-
-
-def _delimiter(raw: bytes, name: str, first: int, expected: set[str]) -> str:
-    """Choose the mark that reveals the expected header, or else the most numbers; else spaces."""
-    trials: dict[str, list[list[str]]] = {}
-    for delimiter in (*_MARKS, _ALIGNED, " "):
-        rows = trials.setdefault(delimiter, [])
-        with suppress(InputError):  # reported later, if this delimiter is the one
-            rows.extend(row for _, row in islice(_rows(raw, name, delimiter, first), 100))
-        rows[:] = [row for row in rows if not _is_remark(row)]
-        if delimiter in _MARKS and any(len(row) > 1 and _holds(row, expected) for row in rows):
-            return delimiter
-
-    def splits(delimiter: str) -> bool:
-        last = trials[delimiter][len(trials[delimiter]) // 2 :]  # which titles do not reach
-        return 2 * sum(len(row) > 1 for row in last) >= max(len(last), 1)
-
-    def numbers(delimiter: str) -> int:
-        return sum(is_number(cell) for row in trials[delimiter] for cell in row)
-
-    def regularity(delimiter: str) -> int:
-        return max(Counter(map(len, trials[delimiter])).values())
-
-    if marks := list(filter(splits, _MARKS)):
-        return max(marks, key=numbers)
-    if spaces := list(filter(splits, (_ALIGNED, " "))):
-        return max(spaces, key=regularity)
-    return max("," + _MARKS, key=numbers)
-
-
-def _header(rows: list[list[str]], expected: set[str]) -> int | None:
-    """Find the row with the expected names, or else the last full row of words before the data."""
-    kept = [at for at, row in enumerate(rows) if not _is_remark(row)]
-    if not kept:
-        return None
-    filled = {at: sum(map(bool, rows[at])) for at in kept}
-    width = Counter(filled[at] for at in kept[len(kept) // 2 :]).most_common(1)[0][0]
-    if width == 1:  # one column, or a wide file in which one column is far the longest
-        width = min(max(filled.values()), 2)
-    full = [at for at in kept if filled[at] >= max(min(width, 2), width - 1)]
-    if named := [at for at in full if _holds(rows[at], expected)]:
-        return named[0]
-
-    def is_names(at: int) -> bool:
-        cells = [(column, cell) for column, cell in enumerate(rows[at]) if cell]
-        below = {pair for row in rows[at + 1 :] if row != rows[at] for pair in enumerate(row)}
-        distinct = len({cell for _, cell in cells}) == len(cells)
-        return distinct and all(is_text(cell) for _, cell in cells) and below.isdisjoint(cells)
-
-    while len(full) > 1 and is_names(full[1]):
-        del full[0]
-    return full[0]
-
-
-def _is_remark(row: list[str]) -> bool:
-    """Above the header, any line that starts with # is a comment, unless # names a column."""
-    return row[0].startswith("#") and (row[0] != "#" or len(row) == 1)
-
-
-def _holds(row: list[str], expected: set[str]) -> bool:
-    return bool(expected) and expected <= set(map(fold, row))
-
-
-def _is_pull(row: list[str], arms: Collection[str]) -> bool:
+def _is_pull(row: list[str], arms: Collection[str], is_full: bool) -> bool:
     """A log that began as an empty file has no header: its first row is an arm and a reward."""
-    return len(row) == 2 and (is_text(row[0]) or tidy(row[0]) in arms) and not is_text(row[1])
+    if tidy(row[0]) in arms:
+        return True
+    return is_full and len(row) == 2 and is_text(row[0]) and not is_text(row[1])
 
 
-def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
-    """R's write.table numbers the rows, and gives that column no cell in the header."""
-    return all(len(row) == len(header) + 1 and row[0] == str(at) for at, row in enumerate(body, 1))
+def _is_measured(row: list[str]) -> bool:
+    return all(map(is_number, row)) and not all(cell.isdecimal() for cell in row)
+
+
+def _are_alike(upper: Row, lower: Row, raw: bytes) -> bool:
+    """Say whether a line that was taken for a title looks just as much like the header."""
+    (one, above), (other, below) = upper, lower
+    texts = raw[: 2**16].splitlines()[one - 1 : other]
+    names = all(is_text(cell) and not cell[0].isdigit() for cell in above) and above[0].isalnum()
+    typed_alike = len({b", " in text for text in texts}) == 1
+    return other == one + 1 and len(above) == len(below) and names and typed_alike
+
+
+def _names(header: list[str], body: list[list[str]], delimiter: str) -> list[str]:
+    """Return a name for each column, which is empty for a column of row numbers."""
+    if header[0] == "#" and delimiter.startswith(" ") and body and len(body[0]) < len(header):
+        header = header[1:]
+    names = [unescape(tidy(cell)) for cell in (header[0].removeprefix("# "), *header[1:])]
+    while names and not names[-1]:
+        names.pop()
+    # R and pandas number the rows that they print, and give that column no cell in the header.
+    if delimiter != "," and len(body) > 1 and all(len(row) == len(names) + 1 for row in body):
+        for first in (0, 1):
+            if all(row[0] == str(number) for number, row in enumerate(body, first)):
+                return ["", *names]
+    return names

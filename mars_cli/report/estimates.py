@@ -67,7 +67,7 @@ def doubts(groups: dict[str, Floats], error: Fraction, differences: bool, flags:
             + f" --delta {float(error):g}" * (error != Fraction(1, 20))
             + " --trials 2000" * (counts[-1] > 100)  # the default would take many minutes
         )
-        looks = listing((f"{arm} looks {how}" for arm, how in odd.items()), 5)
+        looks = listing((f"{arm} {how}" for arm, how in odd.items()), 5)
         notes.append(f"the level may not hold, as {looks}. Check it with: {command}")
     return notes
 

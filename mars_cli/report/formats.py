@@ -12,7 +12,7 @@ from mars_cli.experiment.cells import escape
 from mars_cli.experiment.model import versions
 from mars_cli.report.console import render
 from mars_cli.report.model import Report, Row
-from mars_cli.report.text import printable
+from mars_cli.report.text import precise, printable
 
 FORMAT = 1  # of the JSON output
 
@@ -56,15 +56,21 @@ def _strict(value: Any) -> Any:
 
 
 def _markdown(columns: list[str], rows: list[Row], conclusion: str) -> str:
-    def cell(value: Any) -> str:
+    shows = {
+        name: precise(row[name] for row in rows if isinstance(row[name], float)) for name in columns
+    }
+
+    def cell(value: Any, name: str) -> str:
         if isinstance(value, str):
             return _literal(value)
         value = _cell(value)
-        return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+        return (
+            "" if value is None else shows[name](value) if isinstance(value, float) else str(value)
+        )
 
     texts = {name for row in rows for name in columns if isinstance(row[name], str)}
     lines = [columns, ["---" if name in texts else "---:" for name in columns]]
-    lines += [[cell(row[name]) for name in columns] for row in rows]
+    lines += [[cell(row[name], name) for name in columns] for row in rows]
     table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
     return f"{table}\n{_literal(conclusion)}\n" if conclusion else table
 

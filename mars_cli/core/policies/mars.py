@@ -12,10 +12,10 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints, ragged
 from mars_cli.core.parameters import parameter
+from mars_cli.core.policy import pick
 from mars_cli.core.streams import new_keys
 from mars_cli.core.subsamples import Subsamples, pieces, sample_memory, scratch_memory
 from mars_cli.core.units import ScaleFree, rounding
-from mars_cli.core.policy import pick
 
 WITNESSES = 4  # divides 8, to which sub-samples are padded
 BUFFER = 2048  # rounds
