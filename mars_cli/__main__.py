@@ -1,5 +1,6 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
+import atexit
 import gc
 import io
 import sys
@@ -9,7 +10,8 @@ from mars_cli.execution import one_blas_thread
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # or the collector scans every module again and again at start-up
+    gc.set_threshold(500_000)  # or the collector scans every module again and again at start-up
+    atexit.register(gc.freeze)  # and once more at exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     try:

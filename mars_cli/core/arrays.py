@@ -1,5 +1,7 @@
 """Array types, and helpers for lists of unequal length laid end to end."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,11 @@ def ragged(lengths: Ints) -> tuple[Ints, Ints]:
     """Return each item's list and its place there: lengths [2, 1] give [0, 0, 1], [0, 1, 0]."""
     owner = np.arange(len(lengths)).repeat(lengths)
     return owner, np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
+
+
+def rows(table: NDArray[Any], chosen: Ints) -> NDArray[Any]:
+    """Return `table[chosen]`, still column by column in memory, where short rows reduce fast."""
+    return table.T.take(chosen, axis=1).T
 
 
 def keep_heap() -> None:

@@ -78,8 +78,8 @@ class Policy(Configurable):
         """Record one pull in each run."""
         self._slots = arms * self.runs + self._run
         rewards = self._measure(rewards)
-        self.pulls.ravel("F")[self._slots] += 1
-        self._sums.ravel("F")[self._slots] += rewards
+        np.add.at(self.pulls.ravel("F"), self._slots, 1)
+        np.add.at(self._sums.ravel("F"), self._slots, rewards)
         self.round += 1
         self.update(arms, rewards)
 
@@ -133,7 +133,7 @@ def pick(allowed: Bools, rng: np.random.Generator) -> Ints:
     """Return a uniformly random true column of each row. Only a row with several draws."""
     choice: Ints = (allowed * np.arange(allowed.shape[1])).max(axis=1)
     if np.count_nonzero(allowed) > len(allowed):
-        rows = np.flatnonzero(allowed.sum(axis=1) > 1)
+        rows = (allowed.sum(axis=1) > 1).nonzero()[0]
         tied = allowed[rows]
         choice[rows] = (rng.random(tied.shape) + tied).argmax(axis=1)
     return choice

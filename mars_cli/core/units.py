@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.core.arrays import Bools, Floats, Ints, rows
 from mars_cli.core.policy import Policy
 
 _SUMMING = 1e-12  # relative: above the rounding in a long sum, far below any sampling error
@@ -37,8 +37,8 @@ class ScaleFree(Policy):
         offsets: Floats = rewards - origin[self._slots]
         return offsets
 
-    def _leaders(self, index: Floats, runs: Ints | slice = slice(None)) -> Bools:
-        origin = self._origin[runs]
+    def _leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
+        origin = self._origin if runs is None else rows(self._origin, runs)
         slack = rounding(origin, index - origin)
         leading: Bools = index + slack >= (index - slack).max(axis=1, keepdims=True)
         return leading

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.arrays import Floats, Ints, ragged, rows
 from mars_cli.core.parameters import parameter
 from mars_cli.core.policy import pick
 from mars_cli.core.streams import new_keys
@@ -53,13 +53,13 @@ class Mars(ScaleFree):
         self._to_beat = np.full(self.runs, _NEVER)
         self._position = np.zeros(self.runs, np.int64)  # of the held arm's next reward
         self._witnesses = np.zeros(witnesses, np.int64)
-        self._sum, self._count = np.zeros(witnesses), np.zeros(witnesses)
+        self._margin = np.zeros(witnesses)  # Σ(reward − to_beat), positive while a witness beats it
 
     def choose(self) -> Ints:
-        unsure = (self._sum <= self._to_beat * self._count).all(axis=0).nonzero()[0]
+        unsure = (self._margin.max(axis=0) <= 0).nonzero()[0]
         if unsure.size:
             self._look(unsure)
-            self._hold(unsure, pick(self._leaders(self._bounds[unsure], unsure), self.rng))
+            self._hold(unsure, pick(self._leaders(rows(self._bounds, unsure), unsure), self.rng))
         return self._held.copy()
 
     def index(self) -> Floats:
@@ -79,9 +79,8 @@ class Mars(ScaleFree):
 
         joins = self._samples.joins(self._slots, self._witnesses, self._position)
         self._position += 1
-        self._count += joins
-        joins *= rewards
-        self._sum += joins
+        joins *= rewards - self._to_beat
+        self._margin += joins
         if self.round % BUFFER == 0:
             for start in range(0, self.runs, 64):
                 self._look(self._run[start : start + 64])
@@ -131,7 +130,11 @@ class Mars(ScaleFree):
         samples, slots = self._samples, arms * self.runs + runs
         position = samples.seen[slots] - samples.prefix
         # A witness must clear the best rival by more than the rounding in either.
-        others, origins, own = self._bounds[runs], self._origin[runs], (np.arange(len(runs)), arms)
+        others, origins, own = (
+            rows(self._bounds, runs),
+            rows(self._origin, runs),
+            (np.arange(len(runs)), arms),
+        )
         others += rounding(origins, others - origins)
         others[own] = -_NEVER
         rival = np.minimum(others.max(axis=1), _NEVER) - origins[own]
@@ -140,5 +143,5 @@ class Mars(ScaleFree):
         witnesses = self._highest[slots].T
         self._held[runs], self._position[runs], self._to_beat[runs] = arms, position, rival
         self._witnesses[:, runs] = witnesses
-        self._sum[:, runs] = samples.sums[slots, witnesses]
-        self._count[:, runs] = samples.counts[slots, witnesses]
+        sums, counts = samples.sums[slots, witnesses], samples.counts[slots, witnesses]
+        self._margin[:, runs] = sums - rival * counts

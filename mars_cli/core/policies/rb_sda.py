@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats, Ints, rows
 from mars_cli.core.history import History, history_memory
 from mars_cli.core.policy import pick
 from mars_cli.core.units import ScaleFree, rounding
@@ -36,24 +36,24 @@ class RbSda(ScaleFree):
 
     def _next_stage(self, runs: Ints) -> None:
         self._stage[runs] += 1
-        pulls, means = self.pulls.T.take(runs, axis=1).T, self.means.T.take(runs, axis=1).T
+        pulls, means = rows(self.pulls, runs), rows(self.means, runs)
         most = pulls.max(axis=1, keepdims=True)
         leading = self._leaders(np.where(pulls == most, means, -np.inf), runs)
         leader = self._leader[runs]
-        rows = np.arange(len(runs))
-        replaced = (leader < 0) | ~leading[rows, leader]
+        each = np.arange(len(runs))
+        replaced = (leader < 0) | ~leading[each, leader]
         leader[replaced] = pick(leading[replaced], self.rng)
         self._leader[runs] = leader
 
         offset = self.rng.random((self.arms, len(runs))).T * (most - pulls + 1)
         first = self._prefix_sums.start[leader * self.runs + runs, None] + offset.astype(np.int64)
         before, after = self._prefix_sums.values[first], self._prefix_sums.values[first + pulls]
-        origins = self._origin[runs]
-        origin = origins[rows, leader, None]
+        origins = rows(self._origin, runs)
+        origin = origins[each, leader, None]
         slack = rounding(origins, means - origins) + rounding(origin, after / pulls)
         selected = means + slack >= origin + (after - before) / pulls
         if self.forced:
             selected |= pulls < np.sqrt(np.log(self._stage[runs, None]))
         selected &= pulls < most
-        selected[rows, leader] = ~selected.any(axis=1)
+        selected[each, leader] = ~selected.any(axis=1)
         self._selected[runs] = selected
