@@ -16,7 +16,6 @@ STRICT = "--delta 0.001 --samples 1,9,10,11,50 --trials 200000"
 COMMANDS = [
     "--help",
     "run uniform -j 1",
-    "run uniform",
     "run uniform -r 8000 -j 1",
     "run uniform -r 8000 -j 2",
     "run uniform -n 20000 -j 1",
@@ -54,10 +53,12 @@ def main() -> None:
                 file.write("arm,reward\n")
                 file.writelines(f"{rng.choice('abcde')},{rng.gauss():.6f}\n" for _ in range(rows))
         print("| Command | Seconds | Range | Peak MB |\n|---|---:|---:|---:|")
-        for command in wanted:
-            times, peaks = zip(*(measure(command, folder) for _ in range(3)), strict=True)
+        # In turns, so that a slow spell of the machine falls on every command alike.
+        passes = [[measure(command, folder) for command in wanted] for _ in range(3)]
+        for command, *found in zip(wanted, *passes, strict=True):
+            times, peaks = zip(*found, strict=True)
             middle, spread = statistics.median(times), f"{min(times):.2f} to {max(times):.2f}"
-            print(f"| `mars {command}` | {middle:.2f} | {spread} | {max(peaks):.0f} |", flush=True)
+            print(f"| `mars {command}` | {middle:.2f} | {spread} | {max(peaks):.0f} |")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ class Ucb(Policy):
 
     name = "ucb"
     told = "scale"
+    batch_runs = 4000  # the index is so cheap that a round's overhead is most of the cost
     variance: float = parameter(1.0, gt=0)
     delta: float = parameter(0.001, gt=0, lt=1)
 

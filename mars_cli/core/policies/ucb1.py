@@ -14,6 +14,7 @@ class Ucb1(Policy):
 
     name = "ucb1"
     told = "scale"
+    batch_runs = 4000  # the index is so cheap that a round's overhead is most of the cost
     variance: float = parameter(1.0, gt=0)
 
     def index(self) -> Floats:
