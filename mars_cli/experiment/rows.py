@@ -1,20 +1,18 @@
 """From a table's rows to pulls. What could be read in two ways is an error."""
 
-import math
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from mars_cli.errors import counted, listing
-from mars_cli.experiment.cells import Numbers, is_error, is_number, is_text, is_total
+from mars_cli.experiment.cells import Numbers, is_error, is_number, is_text
 from mars_cli.experiment.columns import as_value, filters, long_columns, wide_columns
 from mars_cli.experiment.lines import Row
 from mars_cli.experiment.reading import Reading, fold
 from mars_cli.experiment.table import Table, is_comment
+from mars_cli.experiment.totals import without_last_sum, without_totals
 
 Pull = tuple[int, str, float]  # a line, an arm, and a reward that is NaN if it is missing
-_TOTALS = "Give --totals skip to leave such rows out, or --totals keep if they are rewards."
 
 
 def pulls(table: Table, reading: Reading, arms: Collection[str]) -> Iterator[Pull]:
@@ -28,7 +26,7 @@ def pulls(table: Table, reading: Reading, arms: Collection[str]) -> Iterator[Pul
     read = _numbers(table, reading, columns).read
     labels = [at for at in dict.fromkeys((arm, 0)) if at is not None and at not in columns]
     rows = _whole_rows(table, arm, None if reading.wide else columns[0])
-    rows = _without_totals(table, _wanted(table, rows, reading), reading, labels, arms)
+    rows = without_totals(table, _wanted(table, rows, reading), reading, labels, arms)
 
     def reward(line: int, cells: list[str], at: int) -> float:
         try:
@@ -43,7 +41,7 @@ def pulls(table: Table, reading: Reading, arms: Collection[str]) -> Iterator[Pul
             yield line, cells[arm], reward(line, cells, columns[0])
         return
     rewards = ((line, [reward(line, cells, at) for at in columns]) for line, cells in rows)
-    for line, values in _without_last_sum(table, rewards, reading):
+    for line, values in without_last_sum(table, rewards, reading):
         for at, value in zip(columns, values, strict=True):
             yield line, table.header[at], value
 
@@ -94,12 +92,7 @@ def _whole_rows(table: Table, arm: int | None, reward: int | None) -> Iterator[R
             if table.delimiter.startswith(" ") and not lacks_reward:
                 raise table.error(line, "spaces do not show which cell is missing. Write NA in it.")
             cells = cells + [""] * (width - len(cells))
-        if (
-            unnamed
-            and reward is not None
-            and not cells[reward]
-            and any(cells[at] for at in unnamed)
-        ):
+        if reward is not None and not cells[reward] and any(cells[at] for at in unnamed):
             raise table.error(
                 line, "a cell is under no name. If tabs align it, try --delimiter space."
             )
@@ -128,50 +121,3 @@ def _wanted(table: Table, rows: Iterator[Row], reading: Reading) -> Iterator[Row
             table.notes.append(f"{start}: no row has {listing(absent)}, only {listing(seen[at])}.")
         elif near := [value for value in seen[at] if value not in wanted and fold(value) in folded]:
             table.notes.append(f"{start} goes by exact spelling, and left out {listing(near)}.")
-
-
-def _without_totals(
-    table: Table, rows: Iterator[Row], reading: Reading, labels: list[int], arms: Collection[str]
-) -> Iterator[Row]:
-    """Look out for rows labelled as totals. An arm called "mean" has many rows, and gets a note."""
-    suspect = lru_cache(2**14)(lambda cell: is_total(cell) and cell not in arms)
-    count, first = Counter[str](), dict[str, int]()
-    for line, cells in rows:
-        for at in labels if reading.totals != "keep" else ():
-            if suspect(label := cells[at]):
-                count[label] += 1
-                first.setdefault(label, line)
-                if reading.totals == "skip":
-                    break
-                if reading.wide or fold(label).rstrip("s:") in ("total", "subtotal", "grand total"):
-                    raise table.error(line, f"'{label}' looks like a totals row. {_TOTALS}")
-        else:
-            yield line, cells
-    if count and reading.totals == "skip":
-        table.notes.append(f"{table.name}: skipped the rows labelled {listing(count)}.")
-    elif once := [label for label in count if count[label] == 1]:
-        raise table.error(first[once[0]], f"'{once[0]}' looks like a totals row. {_TOTALS}")
-    elif count:
-        table.notes.append(f"{table.name}: kept the rows labelled {listing(count)}. {_TOTALS}")
-
-
-def _without_last_sum(
-    table: Table, rows: Iterator[tuple[int, list[float]]], reading: Reading
-) -> Iterator[tuple[int, list[float]]]:
-    """Look out for an unlabelled last row that is the sum of those above, in every column."""
-    if (last := next(rows, None)) is None:
-        return
-    sums, terms = [0.0] * len(last[1]), 0
-    for row in rows:
-        yield last
-        sums = [s + (0 if math.isnan(x) else x) for s, x in zip(sums, last[1], strict=True)]
-        terms += any(abs(x) > 0 for x in last[1])
-        last = row
-    pairs = zip(sums, last[1], strict=True)
-    is_sum = terms >= 3 and any(sums) and all(math.isclose(*pair, rel_tol=1e-3) for pair in pairs)
-    if not is_sum or reading.totals == "keep":
-        yield last
-    elif reading.totals == "skip":
-        table.notes.append(f"{table.name}: skipped the totals on line {last[0]}.")
-    else:
-        raise table.error(last[0], f"this is the sum of the rows above. {_TOTALS}")

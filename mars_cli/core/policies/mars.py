@@ -130,11 +130,8 @@ class Mars(ScaleFree):
         samples, slots = self._samples, arms * self.runs + runs
         position = samples.seen[slots] - samples.prefix
         # A witness must clear the best rival by more than the rounding in either.
-        others, origins, own = (
-            rows(self._bounds, runs),
-            rows(self._origin, runs),
-            (np.arange(len(runs)), arms),
-        )
+        others, origins = rows(self._bounds, runs), rows(self._origin, runs)
+        own = np.arange(len(runs)), arms
         others += rounding(origins, others - origins)
         others[own] = -_NEVER
         rival = np.minimum(others.max(axis=1), _NEVER) - origins[own]
