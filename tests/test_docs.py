@@ -1,0 +1,91 @@
+"""The manual's examples run, and its reference matches the app."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+import mars_cli
+from mars_cli.core.policies import POLICIES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.fixture
+def shell(tmp_path):
+    if sys.platform == "win32":
+        pytest.skip("needs a POSIX shell")
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "COLUMNS": "80", "GITHUB_STEP_SUMMARY": "summary.md"}
+
+    def run(script):
+        command = ["bash", "-ec", script]
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_the_command_reference_is_in_step():
+    reference = runpy.run_path(str(ROOT / ".ci/reference.py"))["reference"]
+    assert page("commands.md") == reference(), "run: python .ci/reference.py"
+
+
+def test_the_how_to(shell, tmp_path):
+    printed = shell("".join(blocks("your-data.md", "sh")))
+    for shown in blocks("your-data.md", "text"):
+        assert shown in printed
+    assert len((tmp_path / "log.csv").read_text().splitlines()) == 7
+
+
+def test_the_plugin_example(shell):
+    assert blocks("policies.md", "python") == [page("examples/my_policy.py")]
+    assert "moss:variance=1/3" in shell(*blocks("policies.md", "sh"))
+
+
+def test_the_gates_and_the_github_step(shell, tmp_path):
+    shell(*blocks("ci.md", "sh"))
+    shell(textwrap.dedent(blocks("ci.md", "yaml")[0].split("run: |\n")[1]))
+    assert (tmp_path / "summary.md").read_text().startswith("| policy |")
+
+
+def test_the_python_example(capsys):
+    exec(*blocks("python.md", "python"), {})
+    assert "41.0)" in capsys.readouterr().out
+
+
+def test_the_experiment_files(tmp_path):
+    shutil.copy(ROOT / "docs/examples/compressors.csv", tmp_path)
+    for text, arms in zip(blocks("experiments.md", "toml"), (2, 4), strict=True):
+        (tmp_path / "my.toml").write_text(text, encoding="utf-8")
+        assert len(mars_cli.load_experiment(tmp_path / "my.toml").arms) == arms
+
+
+def test_every_policy_and_public_name_is_documented():
+    assert [name for name in POLICIES if f"| `{name}" not in page("policies.md")] == []
+    assert [name for name in mars_cli.__all__ if f"`{name}" not in page("python.md")] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", path.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
