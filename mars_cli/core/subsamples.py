@@ -21,6 +21,7 @@ from mars_cli.core.arrays import Floats, Ints, Words, ragged
 from mars_cli.core.streams import advance, uniform, words
 
 _CHUNK = 64_000  # numbers worked on at once, to stay in the processor's cache
+_LOOKUPS = 256_000  # the same for table look-ups, where fewer and longer numpy calls gain more
 _BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float64)  # bit i of each byte
 _TABLES = 256 * np.arange(256, dtype=np.uint16)[:, None]  # where each of up to 256 tables starts
 
@@ -95,7 +96,7 @@ class Subsamples:
         slots, numbers = slots.repeat(spans), skipped.repeat(spans) + np.arange(len(blocks))
         keys = advance(self._keys[slots], numbers * self._words + self._later)[:, None]
 
-        step = max(_CHUNK // max(8 * self._words, 256), 8)
+        step = min(max(_LOOKUPS // (8 * self._words), 8), len(_TABLES))
         for start in range(0, len(slots), step):
             some = slice(start, start + step)
             self._add_blocks(slots[some], keys[some], blocks[some], masks[some])
@@ -154,14 +155,15 @@ class Subsamples:
         """Add blocks of 8 rewards, grouped by slot: a byte of coins picks one of 256 sums."""
         tables = blocks @ _BITS
         starts = [0, *((slots[1:] != slots[:-1]).nonzero()[0] + 1).tolist()]
-        step = _CHUNK // (8 * len(slots))
+        step = _LOOKUPS // (8 * len(slots))
         for word in range(0, self._words, step):
             end = min(word + step, self._words)
             coins = words(keys, np.arange(word, end)).astype("<u8", copy=False).view(np.uint8)
             coins &= masks
             picks = coins.astype(np.uint16)
             picks += _TABLES[: len(slots)]
-            _add_rows(self.sums[:, 8 * word : 8 * end], slots, starts, tables.take(picks))
+            sums = tables.take(picks, mode="wrap")  # none wraps, but this mode checks them fastest
+            _add_rows(self.sums[:, 8 * word : 8 * end], slots, starts, sums)
             joined = np.bitwise_count(coins).astype(self.counts.dtype)
             _add_rows(self.counts[:, 8 * word : 8 * end], slots, starts, joined)
 

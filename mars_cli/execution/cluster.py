@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from mars_cli import __version__
-from mars_cli.core.arrays import keep_heap
 from mars_cli.core.simulation import Arrays
 from mars_cli.errors import InputError, RunError
 from mars_cli.execution.job import Finished, Job, Numbered, Progress, unwatched
@@ -109,7 +108,6 @@ def on_cluster(client: Any, jobs: Numbered, progress: Progress) -> Finished:
 def _run(job: Job, versions: str) -> Arrays:
     if versions != _versions():  # on a worker that joined after the check
         raise RunError(_mismatch("a worker", _versions(), versions))
-    keep_heap()
     return job(unwatched)
 
 

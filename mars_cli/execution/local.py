@@ -13,7 +13,6 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 from typing import Any
 
-from mars_cli.core.arrays import keep_heap
 from mars_cli.errors import RunError
 from mars_cli.execution import one_blas_thread
 from mars_cli.execution.job import Finished, Numbered, Progress
@@ -78,7 +77,6 @@ def _children_ignore_interrupts() -> Iterator[None]:
 
 def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    keep_heap()
     unsent, sent_at = 0.0, 0.0
 
     def progress(fraction: float) -> None:

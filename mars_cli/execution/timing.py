@@ -7,7 +7,6 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
-from mars_cli.core.arrays import keep_heap
 from mars_cli.core.policies.mars import Mars
 from mars_cli.errors import InputError
 from mars_cli.execution.batches import Batch, batch_sizes, batches, processes_that_fit
@@ -60,7 +59,6 @@ def measure(
         processes_that_fit(experiment)
         cases += [batches(experiment, {label: n}) for label, n in batch_sizes(experiment).items()]
     progress = watch(len(cases) * (repeats + 1))
-    keep_heap()
     peaks, seconds = [], [list[float]() for _ in cases]
     for case in cases:
         peaks.append(_peak_bytes(case[0]))

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from mars_cli.core.arrays import keep_heap
 from mars_cli.core.simulation import Arrays
 from mars_cli.execution.cluster import on_cluster
 from mars_cli.execution.job import Job, Progress, unwatched
@@ -30,7 +29,6 @@ class Workers:
         elif min(self.processes, count) > 1:
             finished = in_processes(numbered, min(self.processes, count), progress)
         else:
-            keep_heap()
             finished = ((number, job(progress)) for number, job in numbered)
         early, due = {}, 0
         with closing(finished):
