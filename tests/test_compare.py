@@ -76,6 +76,11 @@ def test_all_leaves_out_what_does_not_suit(mars):
     assert (len(outcome.rows), "left out kl-ucb" in outcome.err) == (11, True)
 
 
+def test_a_label_that_must_wrap_does_so_between_parameters(mars):
+    out = mars(f"compare {SMALL} -p mars -p ucb:variance=1/3,delta=1/1000").out
+    assert "\n variance=1/3,\n delta=1/1000\n" in out
+
+
 def test_labels_are_whole_at_80_columns(mars):
     lines = mars("compare exponential --all -n 300 -r 3").out.splitlines()
     assert max(map(len, lines)) <= 80

@@ -1,6 +1,7 @@
 """The terminal: results go to standard output, and all else to standard error."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -53,10 +54,16 @@ def render(view: list[str | Grid], conclusion: str) -> str:
                     overflow="fold",
                     no_wrap=right and console.width >= 80,
                 )
-            for row in block.rows:
-                table.add_row(*(Text(printable(cell)) for cell in row))
+            cells = [[Text(printable(cell)) for cell in row] for row in block.rows]
+            for row in cells:
+                table.add_row(*row)
             if console.measure(table, options=unlimited).maximum > console.width:
                 table.padding = 0
+                excess = console.measure(table, options=unlimited).maximum - console.width
+                room = max((row[0].cell_len for row in cells), default=0) - excess
+                for label, *_ in cells:
+                    if label.cell_len > room:  # it must wrap, so not in the middle of a number
+                        label.plain = re.sub("(?<=[:,])(?=[a-z])", "\n ", label.plain)
             blocks.append(table)
         elif isinstance(block, Picture):
             blocks.append(Text(block, no_wrap=True, overflow="crop"))
