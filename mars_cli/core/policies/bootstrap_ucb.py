@@ -48,7 +48,7 @@ class BootstrapUcb(Policy):
         """
         pulls, start = self.pulls[:, arm], self._history.start[arm * self.runs + self._run]
         sums = np.zeros((self.runs, self.resamples))
-        for first in range(0, longest := pulls.max(), SPARE):
+        for first in range(0, longest := int(pulls.max()), SPARE):
             width = min(SPARE, longest - first)
             rows = np.flatnonzero(pulls > first)
             residuals = windows[start[rows] + first, :width]
