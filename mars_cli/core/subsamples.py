@@ -21,7 +21,7 @@ from mars_cli.core.arrays import Floats, Ints, Words, ragged
 from mars_cli.core.streams import advance, uniform, words
 
 _CHUNK = 64_000  # numbers worked on at once, to stay in the processor's cache
-_LOOKUPS = 256_000  # the same for table look-ups, where fewer and longer numpy calls gain more
+_LOOKUPS = 256_000  # table look-ups made at once: here fewer numpy calls matter more than cache
 _BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float64)  # bit i of each byte
 _TABLES = 256 * np.arange(256, dtype=np.uint16)[:, None]  # where each of up to 256 tables starts
 

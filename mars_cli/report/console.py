@@ -5,10 +5,14 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from mars_cli.report.model import Aside, Grid, Picture, Title
 from mars_cli.report.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.table import Table
 
 _STYLES: dict[type, str] = {Title: "bold", Aside: "dim"}
 
@@ -33,38 +37,14 @@ def say(kind: str, message: str) -> None:
 
 def render(view: list[str | Grid], conclusion: str) -> str:
     """Lay out paragraphs and tables. Nothing in them is read as markup, and no cell is cut."""
-    from rich import box
     from rich.console import Console
-    from rich.table import Table
     from rich.text import Text
 
     console = Console(markup=False, emoji=False, highlight=False)
-    unlimited = console.options.update_width(10_000)
     blocks: list[Table | Text] = []
     for block in view:
         if isinstance(block, Grid):
-            table = Table(
-                box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
-            )
-            for heading in block.headings:
-                right = heading.startswith(">")
-                table.add_column(
-                    heading.removeprefix(">"),
-                    justify="right" if right else "left",
-                    overflow="fold",
-                    no_wrap=right and console.width >= 80,
-                )
-            cells = [[Text(printable(cell)) for cell in row] for row in block.rows]
-            for row in cells:
-                table.add_row(*row)
-            if console.measure(table, options=unlimited).maximum > console.width:
-                table.padding = 0
-                excess = console.measure(table, options=unlimited).maximum - console.width
-                room = max((row[0].cell_len for row in cells), default=0) - excess
-                for label, *_ in cells:
-                    if label.cell_len > room:  # it must wrap, so not in the middle of a number
-                        label.plain = re.sub("(?<=[:,])(?=[a-z])", "\n ", label.plain)
-            blocks.append(table)
+            blocks.append(_table(block, console))
         elif isinstance(block, Picture):
             blocks.append(Text(block, no_wrap=True, overflow="crop"))
         else:
@@ -76,6 +56,37 @@ def render(view: list[str | Grid], conclusion: str) -> str:
             console.line(at > 0 and not isinstance(view[at - 1], Title))
             console.print(drawn)
     return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
+
+
+def _table(grid: Grid, console: "Console") -> "Table":
+    """Build a table. One that is too wide loses its padding, and then wraps its long labels."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for heading in grid.headings:
+        right = heading.startswith(">")
+        table.add_column(
+            heading.removeprefix(">"),
+            justify="right" if right else "left",
+            overflow="fold",
+            no_wrap=right and console.width >= 80,
+        )
+    cells = [[Text(printable(cell)) for cell in row] for row in grid.rows]
+    for row in cells:
+        table.add_row(*row)
+
+    unlimited = console.options.update_width(10_000)
+    if console.measure(table, options=unlimited).maximum <= console.width:
+        return table
+    table.padding = 0
+    excess = console.measure(table, options=unlimited).maximum - console.width
+    room = max((row[0].cell_len for row in cells), default=0) - excess
+    for label, *_ in cells:
+        if label.cell_len > room:  # it must wrap, so not in the middle of a number
+            label.plain = re.sub("(?<=[:,])(?=[a-z])", "\n ", label.plain)
+    return table
 
 
 @contextmanager
