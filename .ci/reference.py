@@ -26,7 +26,7 @@ def reference() -> str:
     lines, shared = [HEAD], {}
     for name, command in get_command(app).commands.items():
         [*arguments] = (p for p in command.params if p.param_type_name == "argument")
-        options = [p for p in command.params if p not in arguments]
+        options = [p for p in command.params if p not in arguments and "--help" not in p.opts]
         usage = "".join(f" {p.metavar}..." if p.required else f" [{p.metavar}]" for p in arguments)
         lines += [f"## `mars {name}{usage}`", "", command.help, ""]
         lines += [f"`{p.metavar}`: {p.help}\n" for p in arguments]

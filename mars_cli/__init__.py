@@ -2,10 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from mars_cli.version import __version__ as __version__
+
 __all__ = [
+    "Duels",
     "Experiment",
+    "History",
     "InputError",
+    "Moments",
     "Policy",
     "Result",
     "RunError",
@@ -18,7 +22,6 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from mars_cli.analysis.results import Result
     from mars_cli.api import (
         corollary_bound,
         interval,
@@ -28,8 +31,12 @@ if TYPE_CHECKING:
         upper_bound,
     )
     from mars_cli.core.policy import Policy
+    from mars_cli.core.trackers.duels import Duels
+    from mars_cli.core.trackers.history import History
+    from mars_cli.core.trackers.moments import Moments
     from mars_cli.errors import InputError, RunError
     from mars_cli.experiment.model import Experiment
+    from mars_cli.stats.summaries import Result
 else:
 
     def __getattr__(name: str) -> Any:

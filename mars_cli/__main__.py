@@ -2,18 +2,17 @@
 
 import atexit
 import gc
-import io
 import sys
 
+from mars_cli.cli import streams
 from mars_cli.errors import InputError, RunError
-from mars_cli.execution import one_blas_thread
+from mars_cli.workers.threads import one_blas_thread
 
 
 def main() -> None:
     gc.set_threshold(500_000)  # or the collector scans every module again and again at start-up
     atexit.register(gc.freeze)  # and once more at exit
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    streams.prepare()
     try:
         with one_blas_thread():
             from mars_cli.cli.app import app
@@ -27,6 +26,9 @@ def main() -> None:
         lack = "there is not enough memory. Try a smaller job, or a lower --jobs."
         say("error", lack if isinstance(error, MemoryError) else str(error))
         sys.exit(2 if isinstance(error, InputError) else 3)
+    except Exception:  # a bug, for which Python's own exit code would pass for a failed check
+        sys.excepthook(*sys.exc_info())
+        sys.exit(3)
 
 
 if __name__ == "__main__":

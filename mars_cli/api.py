@@ -2,29 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from mars_cli.analysis.observed import estimate, sample_key
-from mars_cli.analysis.results import Result
+from mars_cli import limits
 from mars_cli.core import theory
-from mars_cli.core.arrays import Floats
-from mars_cli.core.intervals import exact
-from mars_cli.core.parameters import LARGEST
 from mars_cli.core.policy import Policy
-from mars_cli.core.subsamples import Subsamples, pieces
+from mars_cli.core.subsamples import Subsamples, check_pieces, pieces
+from mars_cli.core.trackers.duels import Duels as Duels
+from mars_cli.core.trackers.history import History as History
+from mars_cli.core.trackers.moments import Moments as Moments
+from mars_cli.data.objects import as_observations, as_rewards
 from mars_cli.errors import InputError
 from mars_cli.errors import RunError as RunError
-from mars_cli.execution.batches import processes_that_fit
-from mars_cli.execution.race import race
-from mars_cli.execution.workers import Workers
-from mars_cli.experiment import limits
-from mars_cli.experiment.data import Observations
-from mars_cli.experiment.lineup import check_pieces
+from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
 from mars_cli.experiment.model import Experiment
-from mars_cli.experiment.specs import validate
+from mars_cli.specs import validate
+from mars_cli.stats.intervals.method import exact
+from mars_cli.stats.summaries import Result
+from mars_cli.workers.pool import hire
+from mars_cli.workflows.batches import processes_that_fit
+from mars_cli.workflows.bounds import estimate, sample_key
+from mars_cli.workflows.race import race
 
 
 def load_experiment(
@@ -46,25 +47,21 @@ def load_experiment(
     Each keyword overrides the source as the flag of that name does. `arms` and `policies` take
     specs such as "gaussian:mean=1"; `data` maps each arm's name to its observed rewards.
     """
-    if any(isinstance(items, str) for items in (arms, policies, plugins)):
-        raise InputError('arms, policies and plugins take lists, as in policies=["mars"].')
-    observed = None
-    if data is not None:
-        groups = {str(name): _rewards(values) for name, values in data.items()}
-        if not 0 < len(groups) <= limits.ARMS:
-            raise InputError(f"data should have from 1 to {limits.ARMS:,} arms.")
-        numbers = np.arange(len(groups)).repeat([len(group) for group in groups.values()])
-        observed = Observations(tuple(groups), numbers, np.concatenate(list(groups.values())))
+    try:
+        if any(isinstance(items, str) for items in (arms, policies, plugins)):
+            raise TypeError
+        lists: list[Any] = [
+            [] if items is None else [*items] for items in (arms, policies, plugins)
+        ]
+    except TypeError:
+        raise InputError(
+            'arms, policies and plugins take lists, as in policies=["mars"].'
+        ) from None
     settings = {"horizon": horizon, "runs": runs, "seed": seed}
     rewards = {"scale": scale, "shift": shift, "minimize": minimize}
-    return load(
-        source,
-        settings | rewards,
-        arms=arms,
-        data=observed or (),
-        policies=policies,
-        plugins=plugins,
-    )
+    observed = () if data is None else as_observations(data)
+    flags = Overrides(settings | rewards, lists[0], observed, policies=lists[1], plugins=lists[2])
+    return load(source, flags)
 
 
 def simulate(experiment: Experiment, *, jobs: int = 1) -> dict[str, Result]:
@@ -73,7 +70,8 @@ def simulate(experiment: Experiment, *, jobs: int = 1) -> dict[str, Result]:
     With `jobs` above 1, a script must call this under `if __name__ == "__main__":`.
     """
     jobs = validate(jobs, int, "jobs", ge=1)
-    return race(experiment, Workers(min(jobs, processes_that_fit(experiment))))
+    with hire(min(jobs, processes_that_fit(experiment))) as pool:
+        return race(experiment, pool)
 
 
 def upper_bound(observations: ArrayLike, delta: float = 0.05, *, seed: int = 0) -> float:
@@ -82,7 +80,7 @@ def upper_bound(observations: ArrayLike, delta: float = 0.05, *, seed: int = 0) 
     For symmetric, continuous observations it is below the mean with probability exactly
     1/⌈1/delta⌉, over the observations and the seed together.
     """
-    rewards, delta = _rewards(observations), validate(delta, float, "delta", gt=0, lt=1)
+    rewards, delta = as_rewards(observations), validate(delta, float, "delta", gt=0, lt=1)
     check_pieces(1 / delta, "Raise delta")
     key = sample_key(validate(seed, int, "seed", ge=0))
     _, high = Subsamples.of(rewards[None] - rewards[0], key, pieces(delta)).bounds()
@@ -93,7 +91,7 @@ def interval(observations: ArrayLike, level: float = 0.95, *, seed: int = 0) -> 
     """Return the two-sided interval of `mars bounds`, which is infinite for a short sample."""
     level = validate(level, float, "level", gt=0, le=limits.LEVEL)
     seed = validate(seed, int, "seed", ge=0)
-    found = estimate("", _rewards(observations), 1 - exact(level), seed)
+    found = estimate("", as_rewards(observations), 1 - exact(level), seed)
     return found.low, found.high
 
 
@@ -105,13 +103,3 @@ def regret_bound(experiment: Experiment) -> float | None:
 def corollary_bound(experiment: Experiment) -> float | None:
     """Return Corollary 1's looser bound, with its constant corrected from 6 to 12, or None."""
     return theory.corollary(experiment.bandit, experiment.horizon)
-
-
-def _rewards(values: ArrayLike) -> Floats:
-    try:
-        rewards = np.array(values, np.float64)
-    except (TypeError, ValueError):
-        raise InputError("observations should be numbers.") from None
-    if rewards.ndim != 1 or not rewards.size or not (np.abs(rewards) <= LARGEST).all():
-        raise InputError("observations should be a flat list of one or more finite numbers.")
-    return rewards

@@ -2,18 +2,21 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from mars_cli.errors import InputError, RunError
 
+STDIN = ("-", "standard input")  # as it is typed, and as messages call it
 PARTIAL = ".mars-partial"  # ends the name of a file that is still being written
 
 
 def read_bytes(path: str | Path, limit: int) -> bytes:
     """Read a file, or standard input for "-", refusing more than `limit` bytes."""
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed. Name a file.")
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
             known = 0 if path == "-" else Path(path).stat().st_size
@@ -26,6 +29,17 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
     if known > limit:
         raise InputError(f"{path} is over the limit of {limit // 10**6:,} MB. Use a smaller file.")
     return b"".join(chunks)
+
+
+def is_among(path: Path, inputs: Sequence[str]) -> bool:
+    """Say whether a file is one of these, under any name."""
+    for source in inputs:
+        with suppress(OSError):
+            if os.path.samestat(
+                path.stat(), os.fstat(0) if source in STDIN else Path(source).stat()
+            ):
+                return True
+    return False
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import dataclass
 
-from mars_cli.execution import one_blas_thread
+from mars_cli.workers.threads import one_blas_thread
 
 with one_blas_thread():
     import numpy  # noqa: F401
@@ -54,7 +54,7 @@ def mars(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    monkeypatch.setattr("mars_cli.cli.steps.cores", lambda: 1)
+    monkeypatch.setattr("mars_cli.cli.play.cores", lambda: 1)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
 
     def invoke(line, *more, stdin=""):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mars_cli import load_experiment, simulate
+from mars_cli.core.player import Player
 from mars_cli.core.streams import generator
 
 ROOT = Path(__file__).parent.parent
@@ -27,12 +28,12 @@ def assert_mean(values, expected):
 
 
 def fed(policy, rewards_by_arm, runs=1):
-    """Return the policy after a log in which each arm paid these rewards, in every run."""
-    policy = policy.begin(runs, len(rewards_by_arm), None, generator(0))
+    """Return a player after a log in which each arm paid these rewards, in every run."""
+    player = Player(policy, runs, len(rewards_by_arm), None, generator(0))
     for arm, rewards in enumerate(rewards_by_arm):
         for reward in rewards:
-            policy.observe(np.full(runs, arm), np.full(runs, float(reward)))
-    return policy
+            player.observe(np.full(runs, arm), np.full(runs, float(reward)))
+    return player
 
 
 def start(line, folder, **options):

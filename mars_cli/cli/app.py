@@ -5,29 +5,28 @@ from typing import Annotated
 
 import typer
 
-from mars_cli import __version__
-from mars_cli.cli import bench, bounds, compare, confidence, listings, next_arm, run
-from mars_cli.cli.options import flag, with_groups
+from mars_cli.cli.bench import bench
+from mars_cli.cli.bounds import bounds
+from mars_cli.cli.compare import compare
+from mars_cli.cli.confidence import confidence
+from mars_cli.cli.flags.common import Help, flag, with_groups
+from mars_cli.cli.next import next_arm
+from mars_cli.cli.policies import policies
+from mars_cli.cli.presets import presets
+from mars_cli.cli.run import run
+from mars_cli.version import __version__
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "run": run.run,
-    "compare": compare.compare,
-    "confidence": confidence.confidence,
-    "bench": bench.bench,
-    "bounds": bounds.bounds,
-    "next": next_arm.next_arm,
-    "presets": listings.presets,
-    "policies": listings.policies,
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Simulated": [run, compare],
+    "Observed": [bounds, next_arm],
+    "Checks and lists": [confidence, bench, presets, policies],
 }
-for name, command in _COMMANDS.items():
-    app.command(name)(with_groups(command))
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        name = command.__module__.rpartition(".")[2]
+        app.command(name, rich_help_panel=panel)(with_groups(command))
 
 
 def _show_version(wanted: bool) -> None:
@@ -41,5 +40,6 @@ def _main(
     version: Annotated[
         bool, flag("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
+    _: Help = False,
 ) -> None:
     """Multi-armed bandits with MARS, which needs no variance or reward range. Try: mars run"""

@@ -2,25 +2,27 @@
 
 from typing import Annotated, Literal
 
-from mars_cli.cli import options as o
+from mars_cli.cli.flags.common import Delta, Output, Plot, Plugins, flag
+from mars_cli.cli.flags.racing import Arms, Horizon, Policies
+from mars_cli.cli.flags.reading import Data
 
 
 def bench(
-    arms: o.Arms,
-    reading: o.Data,
-    output: o.Output,
-    policy: o.Policies = None,
-    delta: o.Delta = None,
-    plugin: o.Plugins = None,
-    horizon: o.Horizon = None,
+    arms: Arms,
+    reading: Data,
+    output: Output,
+    policy: Policies = None,
+    delta: Delta = None,
+    plugin: Plugins = None,
+    horizon: Horizon = None,
     runs: Annotated[
         str,
-        o.flag("--runs", "-r", panel="Experiment", metavar="N", help="Replications. Default: 32."),
+        flag("--runs", "-r", panel="Experiment", metavar="N", help="Replications. Default: 32."),
     ] = "32",
-    plot: o.Plot = None,
+    plot: Plot = None,
     scaling: Annotated[
         Literal["horizon", "delta", "arms", "runs"] | None,
-        o.flag(
+        flag(
             "--scaling",
             metavar="WHAT",
             case_sensitive=False,
@@ -28,32 +30,31 @@ def bench(
         ),
     ] = None,
     repeats: Annotated[
-        int, o.flag("--repeats", metavar="N", min=1, help="Timings of each row. Default: 3.")
+        int, flag("--repeats", metavar="N", min=1, help="Timings of each row. Default: 3.")
     ] = 3,
 ) -> None:
     """Measure each policy's time and memory on one core."""
-    from mars_cli.cli import steps
-    from mars_cli.execution import timing
+    from mars_cli.cli import play, steps
+    from mars_cli.report.bench import bench_report
     from mars_cli.report.console import progress_bar
-    from mars_cli.report.costs import bench_report
-    from mars_cli.report.plots import check_plot
+    from mars_cli.workflows.bench import sizes, time_policies
 
-    check_plot(plot)
     settings = {"horizon": horizon, "runs": runs}
-    experiment = steps.load_flags(
+    experiment = play.load_flags(
         arms, reading, settings, policies=policy, delta=delta, plugins=plugin
     )
-    sized = dict(timing.sizes(experiment, scaling))
+    steps.check_plots(plot, experiment.sources)
+    sized = dict(sizes(experiment, scaling))
     steps.note(output, experiment.notes)
     with progress_bar(output.quiet) as watch:
-        timings = timing.measure(list(sized.values()), repeats, watch)
+        timings = time_policies(list(sized.values()), repeats, watch)
     report = bench_report(experiment, timings, scaling, repeats)
     steps.show(output, report)
     if plot:
-        from mars_cli.report.plots.costs import plot_costs, plot_scaling
+        from mars_cli.report.plots.bench import plot_costs, plot_scaling
 
         title = f"{report.view[0]}. {report.view[1]}. {report.conclusion}"
         if scaling:
-            plot_scaling(plot, title, timings, scaling, list(sized))
+            steps.draw(output, plot_scaling, plot, title, timings, scaling, list(sized))
         else:
-            plot_costs(plot, title, timings)
+            steps.draw(output, plot_costs, plot, title, timings)

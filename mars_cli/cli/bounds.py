@@ -3,36 +3,36 @@
 import shlex
 from typing import Annotated
 
-from mars_cli.cli import options as o
+from mars_cli.cli.flags.common import Minimize, Output, Plot, Seed, flag
+from mars_cli.cli.flags.reading import Data, Files
 
 
 def bounds(
-    files: o.Files,
-    reading: o.Data,
-    output: o.Output,
-    minimize: o.Minimize = False,
-    seed: o.Seed = None,
-    plot: o.Plot = None,
+    files: Files,
+    reading: Data,
+    output: Output,
+    minimize: Minimize = False,
+    seed: Seed = None,
+    plot: Plot = None,
     level: Annotated[
-        str, o.flag("--level", metavar="X", help="The two-sided confidence level. Default: 0.95.")
+        str, flag("--level", metavar="X", help="The two-sided confidence level. Default: 0.95.")
     ] = "0.95",
     baseline: Annotated[
         str | None,
-        o.flag("--baseline", metavar="ARM", help="Also give each arm's difference from this one."),
+        flag("--baseline", metavar="ARM", help="Also give each arm's difference from this one."),
     ] = None,
 ) -> None:
     """Bound each arm's mean, from your own measurements."""
-    from mars_cli.analysis import observed
+    from mars_cli import limits
     from mars_cli.cli import steps
-    from mars_cli.core.intervals import exact
-    from mars_cli.experiment import limits
-    from mars_cli.experiment.data import find_arm, read_observations
-    from mars_cli.experiment.reading import Reading
-    from mars_cli.experiment.specs import validate
-    from mars_cli.report.estimates import bounds_report, doubts
-    from mars_cli.report.plots import check_plot
+    from mars_cli.data.observations import find_arm, read_observations
+    from mars_cli.data.options import Reading
+    from mars_cli.report.bounds import bounds_report, doubts
+    from mars_cli.specs import validate
+    from mars_cli.stats.intervals.method import exact
+    from mars_cli.workflows import bounds as observed
 
-    check_plot(plot)
+    steps.check_plots(plot, files)
     share, seed = (
         validate(level, float, "--level (a fraction, as in 0.95)", gt=0, le=limits.LEVEL),
         seed or 0,
@@ -50,12 +50,12 @@ def bounds(
     notes = doubts(groups, error, bool(diffs), _data_flags(files, reading))
     steps.show(output, bounds_report(estimates, diffs, asked, notes))
     if plot:
-        from mars_cli.report.plots.estimates import plot_estimates
+        from mars_cli.report.plots.bounds import plot_estimates
 
-        plot_estimates(plot, share, estimates, groups)
+        steps.draw(output, plot_estimates, plot, share, estimates, groups)
 
 
-def _data_flags(files: list[str], reading: o.Data) -> str:
+def _data_flags(files: list[str], reading: Data) -> str:
     """Return the flags with which another command reads the same observations."""
     words = []
     for key, given in {"data": files, **reading.given()}.items():

@@ -3,32 +3,34 @@
 from functools import partial
 from typing import Annotated
 
-from mars_cli.cli import options as o
+from mars_cli.cli.flags.common import Delta, Output, Plugins, flag
+from mars_cli.cli.flags.racing import Arms, Horizon, Machines, Policies, Runs, Saving, Scale, Shift
+from mars_cli.cli.flags.reading import Data
 
 
 def compare(
-    arms: o.Arms,
-    reading: o.Data,
-    output: o.Output,
-    saving: o.Saving,
-    machines: o.Machines,
-    policy: o.Policies = None,
-    delta: o.Delta = None,
-    plugin: o.Plugins = None,
-    horizon: o.Horizon = None,
-    runs: o.Runs = None,
-    scale: o.Scale = None,
-    shift: o.Shift = None,
+    arms: Arms,
+    reading: Data,
+    output: Output,
+    saving: Saving,
+    machines: Machines,
+    policy: Policies = None,
+    delta: Delta = None,
+    plugin: Plugins = None,
+    horizon: Horizon = None,
+    runs: Runs = None,
+    scale: Scale = None,
+    shift: Shift = None,
     every: Annotated[
-        bool, o.flag("--all", help="Add every built-in policy that suits the arms.")
+        bool, flag("--all", help="Add every built-in policy that suits the arms.")
     ] = False,
     baseline: Annotated[
         str | None,
-        o.flag("--baseline", metavar="LABEL", help="What to compare with. Default: the first."),
+        flag("--baseline", metavar="LABEL", help="What to compare with. Default: the first."),
     ] = None,
     expect_best: Annotated[
         str | None,
-        o.flag(
+        flag(
             "--expect-best",
             metavar="LABEL",
             help="Test every policy against this one, and exit 1 if any is significantly better.",
@@ -36,15 +38,15 @@ def compare(
     ] = None,
 ) -> None:
     """Race policies on the same rewards, and say which is best."""
-    from mars_cli.analysis.paired import against
-    from mars_cli.cli import steps
+    from mars_cli.cli import play, steps
     from mars_cli.experiment.load import with_every_policy
     from mars_cli.experiment.model import find_policy
-    from mars_cli.report.ranking import compare_report
+    from mars_cli.report.compare import compare_report
     from mars_cli.report.text import series
+    from mars_cli.stats.ranking import against
 
     settings = {"horizon": horizon, "runs": runs, "scale": scale, "shift": shift}
-    experiment = steps.load_flags(
+    experiment = play.load_flags(
         arms, reading, settings, policies=policy, delta=delta, plugins=plugin
     )
     if every:
@@ -56,7 +58,7 @@ def compare(
     baseline = baseline or expect_best or next(iter(experiment.policies))
 
     describe = partial(compare_report, experiment, baseline=baseline)
-    results = steps.play("compare", experiment, describe, (machines, saving, output))
+    results = play.play("compare", experiment, describe, (machines, saving, output))
     if expect_best:
         tests = against(results, expect_best)
         if better := [label for label, test in tests.items() if test.verdict == "better"]:

@@ -3,38 +3,40 @@
 from functools import partial
 from typing import Annotated
 
-from mars_cli.cli import options as o
+from mars_cli.cli.flags.common import Delta, Output, Plugins, Policy, flag
+from mars_cli.cli.flags.racing import Arms, Horizon, Machines, Runs, Saving, Scale, Shift
+from mars_cli.cli.flags.reading import Data
 
 
 def run(
-    arms: o.Arms,
-    reading: o.Data,
-    output: o.Output,
-    saving: o.Saving,
-    machines: o.Machines,
-    policy: o.Policy = None,
-    delta: o.Delta = None,
-    plugin: o.Plugins = None,
-    horizon: o.Horizon = None,
-    runs: o.Runs = None,
-    scale: o.Scale = None,
-    shift: o.Shift = None,
+    arms: Arms,
+    reading: Data,
+    output: Output,
+    saving: Saving,
+    machines: Machines,
+    policy: Policy = None,
+    delta: Delta = None,
+    plugin: Plugins = None,
+    horizon: Horizon = None,
+    runs: Runs = None,
+    scale: Scale = None,
+    shift: Shift = None,
     max_regret: Annotated[
-        str | None, o.flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
+        str | None, flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
     ] = None,
 ) -> None:
-    """Play one policy, by default MARS, and show its regret."""
-    from mars_cli.cli import steps
-    from mars_cli.experiment.specs import validate
-    from mars_cli.report.regret import run_report
+    """Play one policy, by default the experiment's first, and show its regret."""
+    from mars_cli.cli import play, steps
+    from mars_cli.report.run import run_report
+    from mars_cli.specs import validate
 
     steps.one_policy(policy)
     most = None if max_regret is None else validate(max_regret, float, "--max-regret", ge=0)
     settings = {"horizon": horizon, "runs": runs, "scale": scale, "shift": shift}
-    experiment = steps.load_flags(
+    experiment = play.load_flags(
         arms, reading, settings, policies=policy, delta=delta, plugins=plugin, keep=1
     )
     describe = partial(run_report, experiment)
-    [result] = steps.play("run", experiment, describe, (machines, saving, output)).values()
+    [result] = play.play("run", experiment, describe, (machines, saving, output)).values()
     if most is not None and result.regret > most:
         steps.fail(f"the mean regret, {result.regret:.6g}, is above --max-regret {most:g}.")

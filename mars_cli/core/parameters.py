@@ -1,9 +1,9 @@
 """The base of all that users name as `name:key=value`: distributions, policies and bounds."""
 
+import copy
 import dataclasses
+import inspect
 from typing import Any, ClassVar, dataclass_transform
-
-LARGEST = 1e50  # of any number given, so that a squared, scaled sum of them cannot overflow
 
 
 def parameter(default: Any = dataclasses.MISSING, **limits: float) -> Any:
@@ -19,8 +19,21 @@ class Configurable:
     name: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
+        # A dataclass would ignore a new default that has no annotation.
+        for field in map(copy.copy, dataclasses.fields(cls)):
+            if field.name in vars(cls) and field.name not in inspect.get_annotations(cls):
+                cls.__annotations__ = inspect.get_annotations(cls) | {field.name: field.type}
+                field.default = vars(cls)[field.name]
+                setattr(cls, field.name, field)
         dataclasses.dataclass(cls, kw_only=True, eq=False)
 
-    def parameters(self) -> dict[str, Any]:
-        """Return every parameter's value, by name."""
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+def parameters(thing: Configurable) -> dict[str, Any]:
+    """Return every parameter's value, by name."""
+    return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+
+
+def changed(thing: Configurable) -> dict[str, Any]:
+    """Return the parameters that are not at their defaults."""
+    defaults = {field.name: field.default for field in dataclasses.fields(thing)}
+    return {name: value for name, value in parameters(thing).items() if value != defaults[name]}

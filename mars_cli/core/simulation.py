@@ -1,17 +1,26 @@
 """The simulation loop: one policy plays a batch of runs at once."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit, Rewards
-from mars_cli.core.policy import BadChoiceError, Policy
+from mars_cli.core.player import Player
 
-Arrays = dict[str, NDArray[np.float64]]
 CURVE_POINTS = 1000
 _AHEAD = 32  # rounds between top-ups of the rewards drawn in advance
+
+
+class Outcome(NamedTuple):
+    """What a batch of runs came to."""
+
+    regret: Floats  # each run's
+    wrong: Floats  # the number of runs that ended on a wrong arm
+    pulls: Floats  # each arm's, over the runs
+    mean: Floats  # of regret over the runs, at each of `curve_rounds`
+    squares: Floats  # summed about that mean
 
 
 def curve_rounds(horizon: int) -> Ints:
@@ -54,13 +63,9 @@ class _Machine:
 
 
 def play(
-    policy: Policy, bandit: Bandit, runs: range, horizon: int, advance: Callable[[int], None]
-) -> Arrays:
-    """Play `runs` with a policy that has begun, telling `advance` of the pulls as they are made.
-
-    Returns each run's `regret`, the number of runs that ended `wrong`, each arm's total `pulls`,
-    and over the runs, at each of `curve_rounds`, regret's `mean` and summed `squares` about it.
-    """
+    player: Player, bandit: Bandit, runs: range, horizon: int, advance: Callable[[int], None]
+) -> Outcome:
+    """Play `runs`, telling `advance` of the pulls as they are made."""
     machine, gaps = _Machine(bandit, runs), bandit.gaps()
     marks = curve_rounds(horizon).tolist()
     mean, squares = np.empty((2, len(marks)))
@@ -72,8 +77,8 @@ def play(
             advance(len(runs) * min(_AHEAD, horizon - played))
         if played == horizon // 2:
             first_half = machine.pulls.copy()
-        arms = checked(policy.choose(), policy)
-        policy.observe(arms, machine.pull(arms))
+        arms = player.choose()
+        player.observe(arms, machine.pull(arms))
         if played + 1 == marks[mark]:
             regret = np.einsum("a,ar->r", gaps, machine.pulls)
             mean[mark] = centre = np.add.reduce(regret) / len(runs)
@@ -82,25 +87,5 @@ def play(
 
     second_half = machine.pulls - first_half
     wrong = second_half[gaps == 0].max(axis=0) < second_half.max(axis=0)
-    return {
-        "regret": regret,
-        "wrong": np.array(wrong.sum(), np.float64),
-        "pulls": machine.pulls.sum(axis=1).astype(np.float64),
-        "mean": mean,
-        "squares": squares,
-    }
-
-
-def checked(choice: object, policy: Policy) -> Ints:
-    """Return a policy's choice if it is an arm for each run."""
-    arms = np.asarray(choice)
-    if arms.shape != (policy.runs,) or arms.dtype.kind not in "iu":
-        raise BadChoiceError(
-            f"choose() must return one integer for each run, of shape ({policy.runs},), "
-            f"not {arms.dtype} of shape {arms.shape}"
-        )
-    arms = arms.astype(np.int64, copy=False)
-    if arms.view(np.uint64).max() >= policy.arms:  # a negative number is huge when unsigned
-        bad = arms[(arms < 0) | (arms >= policy.arms)][0]
-        raise BadChoiceError(f"it picked arm {bad}, but the arms are 0 to {policy.arms - 1}")
-    return arms
+    pulls = machine.pulls.sum(axis=1).astype(np.float64)
+    return Outcome(regret, np.array(wrong.sum(), np.float64), pulls, mean, squares)

@@ -17,8 +17,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints, Words, ragged
 from mars_cli.core.streams import advance, uniform, words
+from mars_cli.errors import InputError
 
 _CHUNK = 64_000  # numbers worked on at once, to stay in the processor's cache
 _LOOKUPS = 256_000  # table look-ups made at once: here fewer numpy calls matter more than cache
@@ -29,6 +31,14 @@ _TABLES = 256 * np.arange(256, dtype=np.uint16)[:, None]  # where each of up to 
 def pieces(delta: float, sides: int = 1) -> int:
     """Return M = ⌈sides/δ⌉, allowing for the rounding in δ: 1/49 gives 49, not 50."""
     return max(math.ceil(sides / delta * (1 - 1e-14)), sides + 1)
+
+
+def check_pieces(size: float, remedy: str) -> None:
+    if size > limits.PIECES + 0.5:
+        raise InputError(
+            f"1/delta = {size:.4g} is over the limit of {limits.PIECES:,}: the sub-samples "
+            f"would take {12 * size / 1e9:.3g} GB an arm. {remedy}."
+        )
 
 
 def sample_memory(size: int) -> int:

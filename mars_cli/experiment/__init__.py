@@ -1,1 +1,1 @@
-"""Everything that users type or save, read and validated."""
+"""Experiments as users write them: read, overridden by flags, and built."""

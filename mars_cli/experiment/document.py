@@ -2,16 +2,17 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mars_cli.core.parameters import LARGEST, Configurable, parameter
+from mars_cli import limits
+from mars_cli.core.parameters import Configurable, parameter, parameters
 from mars_cli.errors import InputError, unknown
-from mars_cli.experiment import limits
 from mars_cli.experiment.model import FORMAT
 from mars_cli.experiment.presets import preset_names, preset_path
-from mars_cli.experiment.specs import as_name, by_key, format_spec, parse_spec
 from mars_cli.files import read_bytes
+from mars_cli.specs import as_name, by_key, format_spec, parse_spec
 
 
 class Settings(Configurable):
@@ -27,8 +28,10 @@ class Settings(Configurable):
     minimize: bool = False
 
     def __post_init__(self) -> None:
-        if self.scale < 1 / LARGEST:
-            raise ValueError(f"scale should be at least {1 / LARGEST:g}, or its square vanishes")
+        if self.scale < 1 / limits.LARGEST:
+            raise ValueError(
+                f"scale should be at least {1 / limits.LARGEST:g}, or its square vanishes"
+            )
         for key, value, limit in (
             ("horizon", self.horizon, limits.HORIZON),
             ("runs", self.runs, limits.RUNS),
@@ -53,8 +56,10 @@ def locate(source: str | Path) -> Path:
 
 def read_document(path: Path) -> dict[str, Any]:
     """Read an experiment file, with its keys in their standard spelling."""
+    raw = read_bytes(path, limits.TEXT_BYTES)
     try:
-        parsed = tomllib.loads(read_bytes(path, limits.TEXT_BYTES).decode("utf-8-sig"))
+        parsed = tomllib.loads(raw.decode("utf-8-sig"))
+        repr(parsed)  # as a message would, which fails on the same extremes
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
@@ -62,23 +67,46 @@ def read_document(path: Path) -> dict[str, Any]:
         if path.suffix.lower() != ".toml":
             tip = "For a file of rewards, use --data"
         raise InputError(f"{path} is not valid TOML: {error}. {tip}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path} has a huge integer, or lists nested too deep. Mend it.") from None
     document = by_key(parsed.items(), str(path))
     if isinstance(version := document.get("format"), int) and version > FORMAT:
         raise InputError(f"{path} has format {version}, from a later release. Upgrade mars.")
-    known = [*Settings().parameters(), *SECTIONS]
+    known = [*parameters(Settings()), *SECTIONS]
     for key in document.keys() - known:
         raise InputError(f"{path}: {unknown('key', key, known)}")
     return document
 
 
-def entries(section: Any, kind: str, where: str) -> Iterator[tuple[str, dict[str, Any], str]]:
-    """Yield the name, values and spec of each arm or policy, from specs or tables.
+@dataclass(frozen=True)
+class Entry:
+    """An arm or a policy, as it was written."""
+
+    name: str
+    values: dict[str, Any]
+    label: str  # empty for an arm that goes by its number
+    where: str
+
+
+def entries(section: Any, kind: str, where: str) -> Iterator[Entry]:
+    """Yield each arm or policy, from specs or tables.
 
     `kind` is the key that holds the name. The lists in a table are zipped.
     """
+
+    def entry(name: str, values: dict[str, Any], spec: str) -> Entry:
+        if "label" not in values:
+            return Entry(name, values, spec if kind == "name" else "", where)
+        if (
+            not isinstance(label := values.pop("label"), str | int | float)
+            or not str(label).strip()
+        ):
+            raise InputError(f"{where}: the label {label!r} should be text that is not empty.")
+        return Entry(name, values, str(label), where)
+
     for item in section if isinstance(section, list) else [section]:
         if isinstance(item, str):
-            yield *parse_spec(item), item.strip()
+            yield entry(*parse_spec(item), item.strip())
             continue
         if not isinstance(item, dict):
             raise InputError(f"{where}: {item!r} should be a table, with a '{kind}' key.")
@@ -92,4 +120,4 @@ def entries(section: Any, kind: str, where: str) -> Iterator[tuple[str, dict[str
         for at in range(max(lengths.values(), default=1)):
             values = {key: value[at] if key in lengths else value for key, value in table.items()}
             name = as_name(str(values.pop(kind)))
-            yield name, values, format_spec(name, values)
+            yield entry(name, values, format_spec(name, values))

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from mars_cli import __version__
 from mars_cli.core.arms import Distribution, Observed
 from mars_cli.core.arrays import Floats
 from mars_cli.core.bandit import Bandit
+from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, listing, unknown
 from mars_cli.experiment.plugins import Plugin
-from mars_cli.experiment.specs import as_name
+from mars_cli.specs import as_name
+from mars_cli.version import __version__
 
 FORMAT = 1  # of experiment files
 
@@ -91,7 +92,7 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
             for label, arm in zip(experiment.arms, bandit.arms, strict=True)
         ],
         "policies": [
-            {"label": label, "name": policy.name, **policy.parameters()}
+            {"label": label, "name": policy.name, **parameters(policy)}
             for label, policy in experiment.policies.items()
         ],
     }
@@ -99,6 +100,6 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
 
 def _arm_values(arm: Distribution) -> dict[str, Any]:
     if not isinstance(arm, Observed):
-        return arm.parameters()
+        return parameters(arm)
     digest = hashlib.sha256(arm.rewards.astype("<f8").tobytes()).hexdigest()
     return {"mean": arm.mean, "count": len(arm.rewards), "data_sha256": digest}

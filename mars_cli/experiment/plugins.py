@@ -1,5 +1,6 @@
 """Users' own policies, from Python files that they name with --plugin."""
 
+import copy
 import dataclasses
 import hashlib
 import inspect
@@ -9,15 +10,17 @@ import types
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from mars_cli import limits
+from mars_cli.core.parameters import parameters
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.policy import BadChoiceError, Policy
 from mars_cli.errors import InputError, RunError
-from mars_cli.experiment import limits
-from mars_cli.experiment.specs import as_name
 from mars_cli.files import read_bytes
+from mars_cli.specs import as_name, validate
 
 _TAKEN = {*dir(Policy), "name", "label", "runs", "arms", "horizon", "round", "pulls", "rng"}
 
@@ -40,7 +43,7 @@ class Plugin:
 
 def registry(plugins: Sequence[Plugin]) -> dict[str, type[Policy]]:
     """Return the built-in policies and those of the plugins, by name."""
-    known = dict(POLICIES)
+    known = dict[str, type[Policy]](POLICIES)
     for plugin in dict.fromkeys(plugins):
         for kind in _load(plugin):
             if known.setdefault(as_name(kind.name), kind) is not kind:
@@ -52,12 +55,12 @@ def recipe(policy: Policy, plugins: Sequence[Plugin]) -> Callable[[], Policy]:
     """Return a way to build the policy that can be pickled and sent to a worker."""
     for plugin in plugins:
         if type(policy) in _load(plugin):
-            return partial(_rebuild, plugin, policy.name, policy.parameters())
-    return partial(type(policy), **policy.parameters())
+            return partial(_rebuild, plugin, policy.name, parameters(policy))
+    return partial(copy.copy, policy)
 
 
-def _rebuild(plugin: Plugin, name: str, parameters: dict[str, Any]) -> Policy:
-    return registry([plugin])[as_name(name)](**parameters)
+def _rebuild(plugin: Plugin, name: str, values: dict[str, Any]) -> Policy:
+    return registry([plugin])[as_name(name)](**values)
 
 
 @contextmanager
@@ -112,16 +115,36 @@ def _load(plugin: Plugin) -> list[type[Policy]]:
     return kinds
 
 
+def check_policy(policy: Policy) -> Policy:
+    """Return the policy, if its class is sound and its parameters are plain values."""
+    _check(type(policy), type(policy).__name__)
+    for field in dataclasses.fields(policy):
+        value = getattr(policy, field.name, None)
+        if not isinstance(value, Real | str):
+            raise InputError(f"{policy.name}: '{field.name}' should be a number, bool or text.")
+        if field.metadata:  # an instance has not been through `configure`
+            validate(value, float | str, f"{policy.name}: {field.name}", **field.metadata)
+    return policy
+
+
 def _check(kind: type[Policy], where: str) -> None:
-    if not isinstance(kind.name, str) or not kind.name.strip() or ":" in kind.name:
+    if (
+        not isinstance(getattr(kind, "name", None), str)
+        or not kind.name.strip()
+        or ":" in kind.name
+    ):
         raise InputError(f'{where} needs a name without a colon, such as name = "my-policy".')
     if kind.index is Policy.index and kind.choose is Policy.choose:
         raise InputError(f"{where} cannot pick an arm. Define index() or choose().")
+    if not isinstance(kind.told, str):
+        raise InputError(f'{where}: told should be text, such as "scale".')
+    if not isinstance(kind.batch_runs, Real) or not float(kind.batch_runs).is_integer():
+        raise InputError(f"{where}: batch_runs should be a whole number.")
     for field in dataclasses.fields(kind):
         if field.name in _TAKEN:
             raise InputError(
                 f"{where}: '{field.name}' cannot be a parameter, as Policy uses that name. "
                 "Rename it, or remove its annotation."
             )
-        if not isinstance(field.default, int | float | str | type(dataclasses.MISSING)):
+        if not isinstance(field.default, Real | str | type(dataclasses.MISSING)):
             raise InputError(f"{where}: give '{field.name}' a number, bool or text as its default.")

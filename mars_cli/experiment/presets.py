@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from mars_cli.errors import unknown
-from mars_cli.experiment.specs import as_name
+from mars_cli.specs import as_name
 
-_FOLDER = Path(__file__).parent.parent / "presets"
+_PACKAGE = Path(__file__).parent.parent  # a wheel has the presets in it, and a clone beside it
+_FOLDER = (_PACKAGE if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent) / "presets"
 
 
 def preset_names() -> list[str]:

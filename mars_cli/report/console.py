@@ -1,38 +1,27 @@
 """The terminal: results go to standard output, and all else to standard error."""
 
-import os
-import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TextIO
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from mars_cli.report.model import Aside, Grid, Picture, Title
+from mars_cli.report.page import Aside, Grid, Picture, Title
 from mars_cli.report.text import printable
 
 if TYPE_CHECKING:
-    from rich.console import Console
     from rich.table import Table
 
 _STYLES: dict[type, str] = {Title: "bold", Aside: "dim"}
 
 
-def write(text: str, stream: TextIO | None = None) -> None:
-    """Write to standard output. A reader that leaves early, as `head` does, is no failure."""
-    stream = stream or sys.stdout
-    try:
-        stream.write(text)
-        stream.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the exit flushes again
-        if not isinstance(error, BrokenPipeError):
-            raise
+def write(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
 
 
 def say(kind: str, message: str) -> None:
     """Write a note or an error, on one line."""
-    with suppress(OSError):
-        write(f"{kind}: {printable(message)}\n", sys.stderr)
+    print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
 
 
 def render(view: list[str | Grid], conclusion: str) -> str:
@@ -41,52 +30,55 @@ def render(view: list[str | Grid], conclusion: str) -> str:
     from rich.text import Text
 
     console = Console(markup=False, emoji=False, highlight=False)
-    blocks: list[Table | Text] = []
-    for block in view:
-        if isinstance(block, Grid):
-            blocks.append(_table(block, console))
-        elif isinstance(block, Picture):
-            blocks.append(Text(block, no_wrap=True, overflow="crop"))
-        else:
-            blocks.append(Text(printable(block), _STYLES.get(type(block), "")))
-    if conclusion:
-        blocks.append(Text(printable(conclusion), "bold"))
+    width, console.width = console.width or 80, 10**6
     with console.capture() as capture:
-        for at, drawn in enumerate(blocks):
+        for at, block in enumerate([*view, Title(conclusion)] if conclusion else view):
             console.line(at > 0 and not isinstance(view[at - 1], Title))
-            console.print(drawn)
+            if isinstance(block, Grid):
+                for number, table in enumerate(_tables(block, width)):
+                    console.line(number > 0)
+                    console.print(table)
+            elif isinstance(block, Picture):
+                console.print(Text(block), width=width, no_wrap=True, overflow="crop")
+            else:
+                console.print(Text(printable(block), _STYLES.get(type(block), "")), width=width)
     return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
 
 
-def _table(grid: Grid, console: "Console") -> "Table":
-    """Build a table. One that is too wide loses its padding, and then wraps its long labels."""
+def _tables(grid: Grid, room: int) -> Iterator["Table"]:
+    """Fit a grid: wrap its prose, then drop its padding, then split it, with its names in each."""
     from rich import box
+    from rich.cells import cell_len
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for heading in grid.headings:
-        right = heading.startswith(">")
-        table.add_column(
-            heading.removeprefix(">"),
-            justify="right" if right else "left",
-            overflow="fold",
-            no_wrap=right and console.width >= 80,
-        )
-    cells = [[Text(printable(cell)) for cell in row] for row in grid.rows]
-    for row in cells:
-        table.add_row(*row)
+    lines = [[h.lstrip(">~") for h in grid.headings], *([*map(printable, r)] for r in grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for at in reversed(range(len(widths))):
+        if grid.headings[at].startswith("~"):
+            word = max(cell_len(word) for line in lines for word in line[at].split(" "))
+            excess = max(sum(widths) + 2 * len(widths) - 2 - room, 0)
+            widths[at] = max(widths[at] - excess, word, min(widths[at], 24))
 
-    unlimited = console.options.update_width(10_000)
-    if console.measure(table, options=unlimited).maximum <= console.width:
-        return table
-    table.padding = 0
-    excess = console.measure(table, options=unlimited).maximum - console.width
-    room = max((row[0].cell_len for row in cells), default=0) - excess
-    for label, *_ in cells:
-        if label.cell_len > room:  # it must wrap, so not in the middle of a number
-            label.plain = re.sub("(?<=[:,])(?=[a-z])", "\n ", label.plain)
-    return table
+    def fits(columns: list[int], gap: int) -> bool:
+        return sum(widths[at] + gap for at in columns) - gap <= room
+
+    parts = [[0]]
+    for at in range(1, len(widths)):
+        if fits([0, at], 1) and not fits([*parts[-1], at], 1) and parts[-1] != [0]:
+            parts.append([0])
+        parts[-1].append(at)
+    for part in parts:
+        padding = (0, int(fits(part, 2)), 0, 0)
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
+        for at in part:
+            right = grid.headings[at].startswith(">")
+            table.add_column(
+                Text(lines[0][at]), justify="right" if right else "left", width=widths[at]
+            )
+        for line in lines[1:]:
+            table.add_row(*(Text(line[at]) for at in part))
+        yield table
 
 
 @contextmanager

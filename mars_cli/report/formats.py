@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
-from mars_cli.experiment.cells import escape
+from mars_cli.data.cells import escape
 from mars_cli.experiment.model import versions
 from mars_cli.report.console import render
-from mars_cli.report.model import Report, Row
+from mars_cli.report.page import Report, Row
 from mars_cli.report.text import precise, printable
 
 FORMAT = 1  # of the JSON output

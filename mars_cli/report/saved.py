@@ -7,23 +7,24 @@ from typing import Any
 
 import tomli_w
 
-from mars_cli.analysis.results import Result
 from mars_cli.experiment.model import FORMAT, Experiment, observations, resolved
 from mars_cli.files import atomic
 from mars_cli.report.formats import as_text, write_csv
-from mars_cli.report.model import Report
+from mars_cli.report.page import Report
+from mars_cli.stats.summaries import Result
 
 
-def save_experiment(folder: Path, experiment: Experiment) -> None:
-    """Write the experiment, and any observations, so that the folder can be run anywhere."""
-    document = {"format": FORMAT, **resolved(experiment)}
+def copies(experiment: Experiment) -> dict[str, bytes]:
+    """Return the experiment, and any observations, as files that can be run anywhere."""
+    document, files = {"format": FORMAT, **resolved(experiment)}, {}
     if groups := observations(experiment):
         rows = ((n, arm, float(x)) for arm, group in groups.items() for n, x in enumerate(group, 1))
-        _save_csv(folder / "observations.csv", ("pull", "arm", "reward"), rows)
+        write_csv(text := io.StringIO(), ("pull", "arm", "reward"), rows)
+        files["observations.csv"] = text.getvalue()
         del document["arms"]
         document["data"] = {"path": "observations.csv", "totals": "keep", "arm_case": "keep"}
-    with atomic(folder / "experiment.toml") as file:
-        file.write(tomli_w.dumps(document).encode(errors="replace"))
+    files["experiment.toml"] = tomli_w.dumps(document)
+    return {name: text.encode(errors="replace") for name, text in files.items()}
 
 
 def save_results(folder: Path, results: dict[str, Result], report: Report) -> None:

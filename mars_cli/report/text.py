@@ -11,7 +11,7 @@ _BLOCKS = " ▁▂▃▄▅▆▇█"
 
 def printable(text: str) -> str:
     """Show control characters, which could otherwise drive the terminal, as escapes."""
-    controls = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    controls = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
     return re.sub(controls, lambda match: ascii(match[0])[1:-1], text)
 
 

@@ -1,5 +1,6 @@
 """The built-in policies. A new one is a file here and a line in this list."""
 
+from mars_cli.core.families import BuiltIn
 from mars_cli.core.policies import (
     besa,
     beta_thompson,
@@ -15,9 +16,8 @@ from mars_cli.core.policies import (
     ucb,
     ucb1,
 )
-from mars_cli.core.policy import Policy
 
-POLICIES: dict[str, type[Policy]] = {
+POLICIES: dict[str, type[BuiltIn]] = {
     policy.name: policy
     for policy in (
         mars.Mars,

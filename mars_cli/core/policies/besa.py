@@ -5,8 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.core.history import History, history_memory
-from mars_cli.core.units import ScaleFree, rounding
+from mars_cli.core.families import ScaleFree
+from mars_cli.core.tally import rounding
+from mars_cli.core.trackers.history import History, history_memory
 
 
 class Besa(ScaleFree):
@@ -20,7 +21,7 @@ class Besa(ScaleFree):
         return super().memory(arms, horizon) + 2 * history_memory(arms, horizon) + 16 * horizon
 
     def start(self) -> None:
-        self._history = History(self.runs * self.arms, self.runs * (self.horizon or 0))
+        self._history = History(self).lists
         self._bracket = _bracket(self.arms)
         self._seats = np.arange(self.arms * self.runs).reshape(self.arms, self.runs)
         # While each arm has paid just two values: the step between them, and how often it came.
@@ -30,9 +31,8 @@ class Besa(ScaleFree):
         self._claims, self._ticket = np.zeros(0, np.int64), 1
 
     def update(self, arms: Ints, rewards: Floats) -> None:
-        self._history.append(self._slots, rewards)
         if self._two_valued:
-            slots, steps = self._slots[rewards != 0], rewards[rewards != 0]
+            slots, steps = self.tally.slots[rewards != 0], rewards[rewards != 0]
             self._two_valued = bool(((self._hits[slots] == 0) | (self._step[slots] == steps)).all())
             self._step[slots] = steps
             self._hits[slots] += 1
@@ -48,7 +48,11 @@ class Besa(ScaleFree):
 
     def _duel(self, one: Ints, other: Ints) -> Ints:
         """Return the winning slots. An unpulled arm always wins."""
-        pulls, sums, origin = self._history.length, self._sums.ravel("F"), self._origin.ravel("F")
+        pulls, sums, origin = (
+            self._history.length,
+            self.tally.sums.ravel("F"),
+            self.tally.origin.ravel("F"),
+        )
         swap = pulls[one] + self.rng.random(len(one)) - 0.5 > pulls[other]  # a coin if equal
         less, more = np.where(swap, other, one), np.where(swap, one, other)
         count = pulls[less]
@@ -61,7 +65,7 @@ class Besa(ScaleFree):
 
     def _subsample(self, slots: Ints, count: Ints) -> Floats:
         """Sum `count` of each slot's rewards, drawn without replacement."""
-        pulls, total = self._history.length[slots], self._sums.ravel("F")[slots]
+        pulls, total = self._history.length[slots], self.tally.sums.ravel("F")[slots]
         if self._two_valued:
             hits = self._hits[slots]
             return self._step[slots] * self.rng.hypergeometric(hits, pulls - hits, count)

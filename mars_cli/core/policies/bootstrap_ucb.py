@@ -5,17 +5,16 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mars_cli.core.arrays import Floats, Ints
-from mars_cli.core.history import SPARE, History, history_memory
+from mars_cli.core.arrays import Floats
+from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
-from mars_cli.core.policy import Policy
+from mars_cli.core.trackers.history import SPARE, History, history_memory
 
 
-class BootstrapUcb(Policy):
+class BootstrapUcb(Scaled):
     """m + a quantile of sign-flipped residual means + √(2·ln(t + 2))/T."""
 
     name = "bootstrap-ucb"
-    told = "scale"
     batch_runs = 250
     resamples: int = parameter(200, ge=2, le=10_000)
 
@@ -23,15 +22,12 @@ class BootstrapUcb(Policy):
         return super().memory(arms, horizon) + history_memory(arms, horizon) + 32 * self.resamples
 
     def start(self) -> None:
-        self._history = History(self.runs * self.arms, self.runs * (self.horizon or 0))
-
-    def update(self, arms: Ints, rewards: Floats) -> None:
-        self._history.append(self._slots, rewards)
+        self._history = History(self).lists
 
     def index(self) -> Floats:
         alpha = 1 / (self.round + 2)
         rank, weight = divmod((1 - 0.9 * alpha) * (self.resamples - 1), 1)
-        means, quantile = self.means, self._table()
+        means, quantile = self.means, self.tally.table()
         windows = sliding_window_view(self._history.values, SPARE)
         for arm in range(self.arms):
             sums = self._flipped_sums(windows, arm, means[:, arm])
@@ -46,7 +42,7 @@ class BootstrapUcb(Policy):
         The runs share their signs, which makes this a matrix product. Signs are fresh for each
         arm and round, so each run's own law is exact.
         """
-        pulls, start = self.pulls[:, arm], self._history.start[arm * self.runs + self._run]
+        pulls, start = self.pulls[:, arm], self._history.start[arm * self.runs + self.tally.run]
         sums = np.zeros((self.runs, self.resamples))
         for first in range(0, longest := int(pulls.max()), SPARE):
             width = min(SPARE, longest - first)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from mars_cli.core.arrays import Ints
+from mars_cli.core.families import ScaleFree
 from mars_cli.core.parameters import parameter
-from mars_cli.core.units import ScaleFree
+from mars_cli.core.policy import pick
 
 
 class EpsilonGreedy(ScaleFree):
@@ -14,6 +15,6 @@ class EpsilonGreedy(ScaleFree):
     epsilon: float = parameter(0.1, ge=0, le=1)
 
     def choose(self) -> Ints:
-        greedy = self._best(np.where(self.pulls > 0, self.means, np.inf))
+        greedy = pick(self.tally.leaders(np.where(self.pulls > 0, self.means, np.inf)), self.rng)
         explore = self.rng.random(self.runs) < self.epsilon
         return np.where(explore, self.rng.integers(self.arms, size=self.runs), greedy)

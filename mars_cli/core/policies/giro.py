@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.core.history import History, history_memory
+from mars_cli.core.families import Ranged
 from mars_cli.core.parameters import parameter
-from mars_cli.core.units import Ranged
+from mars_cli.core.trackers.history import Lists, history_memory
 
 _CHUNK = 16_000  # draws made at once, to stay in the processor's cache
 
@@ -25,12 +25,12 @@ class Giro(Ranged):
     def start(self) -> None:
         # Rewards equal to low or high are only counted, so 0/1 rewards need no resampling.
         self._highs = np.zeros(self.runs * self.arms, np.int64)
-        self._others = History(self.runs * self.arms, self.runs * (self.horizon or 0))
+        self._others = Lists(self)
 
     def update(self, arms: Ints, rewards: Floats) -> None:
-        self._highs[self._slots] += rewards == 1
+        self._highs[self.tally.slots] += rewards == 1
         other = (rewards != 0) & (rewards != 1)
-        self._others.append(self._slots[other], rewards[other])
+        self._others.append(self.tally.slots[other], rewards[other])
 
     def index(self) -> Floats:
         pulls, others = self.pulls.ravel("F"), self._others.length

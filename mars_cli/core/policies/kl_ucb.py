@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from mars_cli.core.arrays import Floats
-from mars_cli.core.units import Bounded
+from mars_cli.core.families import Ranged
 
 
-class KlUcb(Bounded):
+class KlUcb(Ranged):
     """The largest q with T·kl(m, q) ≤ ln t."""
 
     name = "kl-ucb"
+    strict = True
 
     def index(self) -> Floats:
         if self.round < 2:

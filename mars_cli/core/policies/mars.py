@@ -6,16 +6,21 @@ sub-samples (the witnesses) current, and lets its rewards wait in a buffer. The 
 sub-samples catch up, in bulk, only when no witness settles the choice or the buffer is full.
 """
 
-from typing import Literal
+import math
+from typing import Any, Literal
 
 import numpy as np
 
+from mars_cli.core import theory
 from mars_cli.core.arrays import Floats, Ints, ragged, rows
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.families import ScaleFree
 from mars_cli.core.parameters import parameter
 from mars_cli.core.policy import pick
 from mars_cli.core.streams import new_keys
-from mars_cli.core.subsamples import Subsamples, pieces, sample_memory, scratch_memory
-from mars_cli.core.units import ScaleFree, rounding
+from mars_cli.core.subsamples import Subsamples, check_pieces, pieces, sample_memory, scratch_memory
+from mars_cli.core.tally import rounding
+from mars_cli.errors import InputError
 
 WITNESSES = 4  # divides 8, to which sub-samples are padded
 BUFFER = 2048  # rounds
@@ -26,16 +31,48 @@ class Mars(ScaleFree):
     """The largest of many random sub-sample means."""
 
     name = "mars"
+    indexed = True
+    thrift = "Use fewer arms or a larger delta"
     batch_runs = 2000  # a look costs a hundred numpy calls, however few runs need it
     delta: float | Literal["theory"] = parameter(0.001, gt=0, lt=1)
 
     def size(self, horizon: int | None) -> int:
         """Return M, which is one more than the number of sub-samples."""
+        return max((horizon or 0) ** 2, 2) if self.delta == "theory" else pieces(self.delta)
+
+    def check(self, horizon: int | None) -> None:
         if self.delta != "theory":
-            return pieces(self.delta)
-        if horizon is None:
-            raise ValueError("delta=theory means 1/horizon², but there is no horizon here")
-        return max(horizon**2, 2)
+            check_pieces(1 / self.delta, "Raise delta")
+        elif horizon is None:
+            raise InputError("delta=theory means 1/horizon², but there is none. Give a number.")
+        else:
+            check_pieces(self.size(horizon), "Lower the horizon, or give delta a number")
+
+    def meaning(self, horizon: int | None) -> dict[str, Any]:
+        return {"delta": 1 / self.size(horizon)}
+
+    def caution(self, bandit: Bandit) -> str:
+        symmetric = {arm.symmetric() for arm in bandit.arms}
+        if False in symmetric:
+            return "the arms are not symmetric, so MARS's guarantee does not apply."
+        if None in symmetric:
+            return "MARS's guarantee does not apply unless these data are symmetric."
+        return ""
+
+    def log_caution(self, pooled: Bandit, pulls: int) -> str:
+        [arm] = pooled.arms
+        if arm.binary() and pulls >= 8 and (1 - arm.mean if pooled.minimize else arm.mean) <= 0.25:
+            return (
+                "these are 0/1 rewards that rarely pay, on which MARS can lock onto a wrong arm. "
+                "Use -p beta-thompson."
+            )
+        return ""
+
+    def regret_bound(self, bandit: Bandit, horizon: int) -> float | None:
+        if self.size(horizon) != max(horizon**2, 2):  # Theorem 3 holds for δ = 1/n² alone
+            return None
+        bound = theory.theorem(bandit, horizon)
+        return math.nan if bound is None else bound
 
     def memory(self, arms: int, horizon: int) -> int:
         size = self.size(horizon)
@@ -44,7 +81,7 @@ class Mars(ScaleFree):
     def start(self) -> None:
         slots, witnesses = self.runs * self.arms, (WITNESSES, self.runs)
         self._samples = Subsamples(new_keys(self.rng, slots), self.size(self.horizon), self.horizon)
-        self._bounds = self._table(np.inf)  # true, but for a held arm with rewards waiting
+        self._bounds = self.tally.table(np.inf)  # true, but for a held arm with rewards waiting
         self._highest = np.zeros((slots, WITNESSES), np.int64)  # at each slot's last look
 
         self._held = np.zeros(self.runs, np.int64)
@@ -58,59 +95,57 @@ class Mars(ScaleFree):
     def choose(self) -> Ints:
         unsure = (self._margin.max(axis=0) <= 0).nonzero()[0]
         if unsure.size:
-            self._look(unsure)
-            self._hold(unsure, pick(self._leaders(rows(self._bounds, unsure), unsure), self.rng))
+            self._look(unsure, self.round)
+            self._hold(
+                unsure, pick(self.tally.leaders(rows(self._bounds, unsure), unsure), self.rng)
+            )
         return self._held.copy()
 
     def index(self) -> Floats:
-        self._look(self._run)
+        self._look(self.tally.run, self.round)
         return self._bounds
 
-    def explain(self) -> tuple[Ints, Floats]:
-        return self.choose(), self.index()
-
     def update(self, arms: Ints, rewards: Floats) -> None:
-        self.round -= 1  # this pull is not in the buffer yet
+        earlier = self.round - 1
         if (logged := (arms != self._held).nonzero()[0]).size:
-            self._look(logged)
+            self._look(logged, earlier)
             self._hold(logged, arms[logged])
-        self._buffer[self.round % BUFFER] = rewards
-        self.round += 1
+        self._buffer[earlier % BUFFER] = rewards
 
-        joins = self._samples.joins(self._slots, self._witnesses, self._position)
+        joins = self._samples.joins(self.tally.slots, self._witnesses, self._position)
         self._position += 1
         joins *= rewards - self._to_beat
         self._margin += joins
         if self.round % BUFFER == 0:
             for start in range(0, self.runs, 64):
-                self._look(self._run[start : start + 64])
-            self._hold(self._run, self._held)
+                self._look(self.tally.run[start : start + 64], self.round)
+            self._hold(self.tally.run, self._held)
 
-    def replay(self, arms: Ints, rewards: Floats) -> None:
-        seen, first = np.unique(arms, return_index=True)
-        self._origin[0, seen] = rewards[first]
-        rewards = rewards - self._origin[0, arms]
-        self.pulls[0] = np.bincount(arms, minlength=self.arms)
-        self._sums[0] = np.bincount(arms, rewards, self.arms)
-        self.round = len(arms)
-        self._looked[:] = self.round
+    def absorb(self, arms: Ints, rewards: Floats) -> bool:
+        rewards = self.tally.record(arms, rewards)
+        self._looked[:] = len(arms)
         for start in range(0, len(arms), 2**16):
             some = slice(start, start + 2**16)
             slots, lengths = np.unique(arms[some], return_counts=True)
             self._add(slots, lengths, rewards[some][arms[some].argsort(kind="stable")])
+        return True
 
-    def _look(self, runs: Ints) -> None:
-        """Bring the held arm's sub-samples, and so its bound, up to date in these runs."""
-        runs = runs[self._looked[runs] < self.round]
+    def _look(self, runs: Ints, rounds: int) -> None:
+        """Bring the held arm's sub-samples, and so its bound, up to that many rounds."""
+        runs = runs[self._looked[runs] < rounds]
         if runs.size:
             since = self._looked[runs]
-            owner, place = ragged(self.round - since)
+            owner, place = ragged(rounds - since)
             rewards = self._buffer[(since % BUFFER)[owner] + place, runs[owner]]
-            self._add(self._held[runs] * self.runs + runs, self.round - since, rewards)
-            self._looked[runs] = self.round
+            self._add(self._held[runs] * self.runs + runs, rounds - since, rewards)
+            self._looked[runs] = rounds
 
     def _add(self, slots: Ints, lengths: Ints, rewards: Floats) -> None:
-        samples, bounds, origin = self._samples, self._bounds.ravel("F"), self._origin.ravel("F")
+        samples, bounds, origin = (
+            self._samples,
+            self._bounds.ravel("F"),
+            self.tally.origin.ravel("F"),
+        )
         samples.add(slots, lengths, rewards)
         if (early := samples.seen[slots] < samples.prefix).any():
             bounds[slots[early]] = origin[slots[early]] + samples.warm_up(slots[early])[1]
@@ -130,7 +165,7 @@ class Mars(ScaleFree):
         samples, slots = self._samples, arms * self.runs + runs
         position = samples.seen[slots] - samples.prefix
         # A witness must clear the best rival by more than the rounding in either.
-        others, origins = rows(self._bounds, runs), rows(self._origin, runs)
+        others, origins = rows(self._bounds, runs), rows(self.tally.origin, runs)
         own = np.arange(len(runs)), arms
         others += rounding(origins, others - origins)
         others[own] = -_NEVER

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.families import Ranged
 from mars_cli.core.parameters import parameter
-from mars_cli.core.units import Ranged
 
 
 class Phe(Ranged):
@@ -16,5 +16,5 @@ class Phe(Ranged):
     def index(self) -> Floats:
         # Allow for the rounding in a: ⌈1.1 × 50⌉ is 55, not 56.
         coins: Ints = np.ceil(self.a * (1 - 1e-14) * self.pulls).astype(np.int64)
-        sums: Floats = self._sums + self.rng.binomial(coins.T, 0.5).T
+        sums: Floats = self.tally.sums + self.rng.binomial(coins.T, 0.5).T
         return sums / (self.pulls + coins)

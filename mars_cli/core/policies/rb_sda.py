@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints, rows
-from mars_cli.core.history import History, history_memory
-from mars_cli.core.policy import pick
-from mars_cli.core.units import ScaleFree, rounding
+from mars_cli.core.arrays import Bools, Floats, Ints, rows
+from mars_cli.core.families import ScaleFree
+from mars_cli.core.tally import rounding
+from mars_cli.core.trackers.duels import Duels
+from mars_cli.core.trackers.history import Lists, history_memory
+from mars_cli.errors import InputError
 
 
 class RbSda(ScaleFree):
@@ -17,43 +19,30 @@ class RbSda(ScaleFree):
     def memory(self, arms: int, horizon: int) -> int:
         return super().memory(arms, horizon) + history_memory(arms, horizon)
 
+    def check(self, horizon: int | None) -> None:
+        if horizon is None:
+            raise InputError(f"{self.name} plays in stages, which a log lacks. Try -p besa.")
+
     def start(self) -> None:
-        slots = self.runs * self.arms
-        self._prefix_sums = History(slots, self.runs * (self.horizon or 0))
-        self._prefix_sums.append(np.arange(slots), np.zeros(slots))
-        self._selected = self.pulls == 0  # and not yet pulled in this stage
-        self._stage = np.zeros(self.runs)
-        self._leader = np.full(self.runs, -1)
+        self._duels, self._prefix_sums = Duels(self, self.forced), Lists(self)
+        self._prefix_sums.append(np.arange(self.pulls.size), np.zeros(self.pulls.size))
 
     def update(self, arms: Ints, rewards: Floats) -> None:
-        self._prefix_sums.append(self._slots, self._sums.ravel("F")[self._slots])
-        self._selected[self._run, arms] = False
+        self._prefix_sums.append(self.tally.slots, self.tally.sums.ravel("F")[self.tally.slots])
 
     def choose(self) -> Ints:
-        if (runs := np.flatnonzero(~self._selected.any(axis=1))).size:
-            self._next_stage(runs)
-        return pick(self._selected, self.rng)
+        return self._duels.choose(self._duel)
 
-    def _next_stage(self, runs: Ints) -> None:
-        self._stage[runs] += 1
+    def block_starts(self, spare: Ints) -> Ints:
+        """Return where each duel's block begins, from 0 to `spare`."""
+        return (self.rng.random(spare.T.shape).T * (spare + 1)).astype(np.int64)
+
+    def _duel(self, runs: Ints, leader: Ints) -> Bools:
         pulls, means = rows(self.pulls, runs), rows(self.means, runs)
-        most = pulls.max(axis=1, keepdims=True)
-        leading = self._leaders(np.where(pulls == most, means, -np.inf), runs)
-        leader = self._leader[runs]
-        each = np.arange(len(runs))
-        replaced = (leader < 0) | ~leading[each, leader]
-        leader[replaced] = pick(leading[replaced], self.rng)
-        self._leader[runs] = leader
-
-        offset = self.rng.random((self.arms, len(runs))).T * (most - pulls + 1)
-        first = self._prefix_sums.start[leader * self.runs + runs, None] + offset.astype(np.int64)
-        before, after = self._prefix_sums.values[first], self._prefix_sums.values[first + pulls]
-        origins = rows(self._origin, runs)
-        origin = origins[each, leader, None]
+        sums, slots = self._prefix_sums, (leader * self.runs + runs)[:, None]
+        first = sums.start[slots] + self.block_starts(self.pulls.ravel("F")[slots] - pulls)
+        before, after = sums.values[first], sums.values[first + pulls]
+        origins, origin = rows(self.tally.origin, runs), self.tally.origin.ravel("F")[slots]
         slack = rounding(origins, means - origins) + rounding(origin, after / pulls)
-        selected = means + slack >= origin + (after - before) / pulls
-        if self.forced:
-            selected |= pulls < np.sqrt(np.log(self._stage[runs, None]))
-        selected &= pulls < most
-        selected[each, leader] = ~selected.any(axis=1)
-        self._selected[runs] = selected
+        wins: Bools = means + slack >= origin + (after - before) / pulls
+        return wins

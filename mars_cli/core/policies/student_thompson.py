@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
-from mars_cli.core.units import ScaleFree
+from mars_cli.core.arrays import Floats
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.families import ScaleFree
+from mars_cli.core.trackers.moments import Moments
 
 
 class StudentThompson(ScaleFree):
@@ -11,16 +13,15 @@ class StudentThompson(ScaleFree):
 
     name = "student-thompson"
 
-    def start(self) -> None:
-        self._squares = self._table()  # Q
+    def unsuited(self, bandit: Bandit) -> str:
+        continuous = all(arm.continuous() for arm in bandit.arms)
+        return "" if continuous else "needs continuous rewards, but these often tie"
 
-    def update(self, arms: Ints, rewards: Floats) -> None:
-        pulls = self.pulls.ravel("F")[self._slots]
-        deviation = rewards - self._sums.ravel("F")[self._slots] / pulls  # Welford's update
-        self._squares.ravel("F")[self._slots] += deviation**2 * pulls / np.maximum(pulls - 1, 1)
+    def start(self) -> None:
+        self._moments = Moments(self)
 
     def index(self) -> Floats:
         freedom = np.maximum(self.pulls - 2, 1)
         noise = self.rng.standard_t(freedom.T).T
-        draw = self.means + np.sqrt(self._squares / (self.pulls * freedom)) * noise
+        draw = self.means + np.sqrt(self._moments.squares / (self.pulls * freedom)) * noise
         return np.where(self.pulls < 4, np.inf, draw)

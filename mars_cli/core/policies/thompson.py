@@ -3,15 +3,14 @@
 import numpy as np
 
 from mars_cli.core.arrays import Floats
+from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
-from mars_cli.core.policy import Policy
 
 
-class Thompson(Policy):
+class Thompson(Scaled):
     """A draw from Normal(m, variance/T)."""
 
     name = "thompson"
-    told = "scale"
     variance: float = parameter(1.0, gt=0)
 
     def index(self) -> Floats:

@@ -5,15 +5,14 @@ import math
 import numpy as np
 
 from mars_cli.core.arrays import Floats
+from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
-from mars_cli.core.policy import Policy
 
 
-class Ucb(Policy):
+class Ucb(Scaled):
     """m + √(2·variance·ln(1/delta)/T)."""
 
     name = "ucb"
-    told = "scale"
     batch_runs = 4000  # the index is so cheap that a round's overhead is most of the cost
     variance: float = parameter(1.0, gt=0)
     delta: float = parameter(0.001, gt=0, lt=1)

@@ -5,15 +5,14 @@ import math
 import numpy as np
 
 from mars_cli.core.arrays import Floats
+from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
-from mars_cli.core.policy import Policy
 
 
-class Ucb1(Policy):
+class Ucb1(Scaled):
     """m + √(2·variance·ln t/T)."""
 
     name = "ucb1"
-    told = "scale"
     batch_runs = 4000  # the index is so cheap that a round's overhead is most of the cost
     variance: float = parameter(1.0, gt=0)
 

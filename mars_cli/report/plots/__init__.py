@@ -1,23 +1,27 @@
 """Plots, which need the `plot` extra. This module can be imported without it."""
 
 import importlib.util
+import os
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from mars_cli.errors import InputError
+from mars_cli.files import is_among
 
 
-def check_plot(path: Path | None, new_folder: bool = False) -> None:
+def check_plot(path: Path, inputs: Sequence[str], new_folder: Path | None) -> None:
     """Refuse, before any work, a plot that could not be written. Its folder may be yet to come."""
-    if path is None:
-        return
+    os.environ.pop("MPLBACKEND", None)  # a notebook's backend may not be installed here
+    if is_among(path, inputs):
+        raise InputError(f"--plot would replace the input {path}. Choose another name.")
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot {path}: the name should end in .png, .svg or .pdf.")
     if importlib.util.find_spec("matplotlib") is None:
         raise InputError('--plot needs the plot extra. In the clone, run: pip install ".[plot]"')
     if path.is_dir():
         raise InputError(f"--plot {path} is a folder. Name a file.")
-    if new_folder:
+    if path.parent == new_folder and not path.parent.exists():
         return
     try:
         tempfile.TemporaryFile(dir=path.parent).close()

@@ -1,7 +1,6 @@
 """What all the plots share: a style that survives greyscale and colour-blindness, and saving."""
 
 import textwrap
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +33,7 @@ _STYLE: dict[Any, Any] = {
     "text.usetex": False,
     "text.parse_math": True,
 }
+_MOST_ENTRIES = 24
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": None}
 
 
@@ -48,17 +48,29 @@ def style(number: int) -> dict[str, Any]:
 def literal(text: str, width: int = 40) -> str:
     """Keep users' text from being read as mathematics, or as a label that a legend hides."""
     lines = textwrap.fill(printable(text), width, max_lines=3, placeholder="…")
-    return "\u200b" * lines.startswith("_") + lines.replace("$", r"\$")
+    return ("\u200b" if lines.startswith("_") else "") + lines.replace("$", r"\$")
+
+
+def legend(figure: Figure) -> None:
+    """Put a legend below, with no more entries than leave room for the plot."""
+    entries = [
+        e for axes in figure.axes for e in zip(*axes.get_legend_handles_labels(), strict=True)
+    ]
+    handles, labels = zip(*entries[:_MOST_ENTRIES], strict=True)
+    title = f"the first {len(labels)} of {len(entries):,}" if len(labels) < len(entries) else None
+    columns = min(len(labels), 4 if max(map(len, labels)) < 26 else 3)
+    figure.set_figheight(figure.get_figheight() + 0.2 * (len(labels) // columns))
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
 
 
 @contextmanager
-def canvas(path: Path, title: str, width: float = 9, height: float = 4) -> Iterator[Figure]:
-    """Yield a figure, and save it in the format that the name's extension gives."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+def canvas(paths: list[Path], title: str, width: float = 9, height: float = 4) -> Iterator[Figure]:
+    """Yield a figure, and save it in the format that each name's extension gives."""
+    with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         figure.suptitle(literal(title, int(12 * width)), fontsize=10)
         yield figure
-        form = path.suffix[1:].lower()
-        with atomic(path) as file:
-            figure.savefig(file, format=form, dpi=150, metadata=_UNDATED[form])
+        for path in paths:
+            form = path.suffix[1:].lower()
+            with atomic(path) as file:
+                figure.savefig(file, format=form, dpi=150, metadata=_UNDATED[form])

@@ -1,0 +1,56 @@
+"""The flags that say how to read data."""
+
+import dataclasses
+import functools
+from typing import Annotated, Any
+
+import typer
+
+from mars_cli.cli.flags.common import flag
+
+_data = functools.partial(flag, panel="Reading data")
+
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE", help="Observed rewards; - is standard input.")
+]
+
+
+@dataclasses.dataclass(frozen=True)
+class Data:
+    arm_column: Annotated[
+        str | None, _data("--arm-column", metavar="NAME", help="The column that names the arm.")
+    ] = None
+    reward_column: Annotated[
+        str | None, _data("--reward-column", metavar="NAME", help="The column of rewards.")
+    ] = None
+    wide: Annotated[bool, _data("--wide", help="Each numeric column is an arm.")] = False
+    columns: Annotated[
+        str | None, _data("--columns", metavar="A,B", help="These columns are the arms.")
+    ] = None
+    where: Annotated[
+        list[str] | None,
+        _data("--where", metavar="COLUMN=VALUE", help="Keep only these rows. Repeatable."),
+    ] = None
+    delimiter: Annotated[
+        str | None, _data("--delimiter", metavar="CHAR", help="A character, tab or space.")
+    ] = None
+    decimal: Annotated[
+        str | None, _data("--decimal", metavar="CHAR", help="The decimal mark: . or ,")
+    ] = None
+    encoding: Annotated[
+        str | None, _data("--encoding", metavar="NAME", help="Such as cp1252. Default: UTF-8.")
+    ] = None
+    header_line: Annotated[
+        int | None, _data("--header-line", metavar="N", help="The line that names the columns.")
+    ] = None
+    totals: Annotated[
+        str | None, _data("--totals", metavar="skip|keep", help="For rows that look like totals.")
+    ] = None
+    arm_case: Annotated[
+        str | None,
+        _data("--arm-case", metavar="merge|keep", help="For arms that differ only in case."),
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        values = dataclasses.asdict(self).items()
+        return {key: value for key, value in values if value is not None and value is not False}

@@ -1,0 +1,64 @@
+"""`mars next`."""
+
+from typing import Annotated
+
+from mars_cli.cli.flags.common import (
+    Delta,
+    Form,
+    Minimize,
+    Output,
+    Plugins,
+    Policy,
+    Quiet,
+    Seed,
+    flag,
+)
+from mars_cli.cli.flags.reading import Data, Files
+
+
+def next_arm(
+    files: Files,
+    reading: Data,
+    form: Annotated[
+        Form | None,
+        flag(
+            "--format",
+            "-f",
+            panel="Output",
+            metavar="FORMAT",
+            case_sensitive=False,
+            help="Show every arm, as table, csv, json or markdown. Default: the name alone.",
+        ),
+    ] = None,
+    quiet: Quiet = False,
+    policy: Policy = None,
+    delta: Delta = None,
+    plugin: Plugins = None,
+    minimize: Minimize = False,
+    seed: Seed = None,
+    arms: Annotated[
+        str | None,
+        flag("--arms", metavar="A,B,C", help="All the arms, with those not yet observed."),
+    ] = None,
+) -> None:
+    """Print the arm to try next, given a log of rewards."""
+    from mars_cli.cli import steps
+    from mars_cli.data.observations import read_observations
+    from mars_cli.data.options import Reading
+    from mars_cli.experiment.plugins import Plugin
+    from mars_cli.report.console import write
+    from mars_cli.report.next import next_report
+    from mars_cli.workflows.next import advise, adviser, known_arms
+
+    steps.one_policy(policy)
+    plugins, output = [Plugin.read(path) for path in plugin or []], Output(form, quiet)
+    label, chosen = adviser(policy[0] if policy else "mars", delta, plugins)
+    start = "To start a log, name the arms: --arms a,b,c"
+    log = read_observations(files, Reading.of(reading.given(), "data"), known_arms(arms), start)
+    advice = advise(label, chosen, log, seed or 0, minimize)
+    steps.note(output, advice.notes)
+    if form is None:
+        write(log.names[advice.choice] + "\n")
+        return
+    asked = {"data": files, **reading.given(), "minimize": minimize, "seed": seed or 0}
+    steps.show(output, next_report(advice, asked))

@@ -1,0 +1,111 @@
+"""What the built-in policies add to the interface: their units, and which rewards suit them."""
+
+from typing import Any, ClassVar
+
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.policy import Policy, tally_of
+from mars_cli.core.tally import Fractions, Offsets, Tally
+
+
+class BuiltIn(Policy):
+    """These members are kept off `Policy`, where a plugin's own could collide with them."""
+
+    strict: ClassVar[bool] = False  # it is refused, and not just noted, where it is `unsuited`
+    indexed: ClassVar[bool] = False  # its `choose` is only a fast way to the largest `index`
+    thrift: ClassVar[str] = "Lower the horizon or use fewer arms"  # to need less memory
+
+    @property
+    def tally(self) -> Tally:
+        return tally_of(self)
+
+    def new_tally(self, runs: int, arms: int) -> Tally:
+        return Tally(runs, arms)
+
+    def absorb(self, arms: Ints, rewards: Floats) -> bool:
+        """Learn from a whole log of one run at once and return True, if that can be done."""
+        return False
+
+    def check(self, horizon: int | None) -> None:
+        """Raise InputError if it cannot play for this horizon, or for None from a log."""
+
+    def meaning(self, horizon: int | None) -> dict[str, Any]:
+        """Return what the parameters come to, where several values mean the same."""
+        return {}
+
+    def unsuited(self, bandit: Bandit) -> str:
+        """Say why it does not suit the arms, if so."""
+        return ""
+
+    def caution(self, bandit: Bandit) -> str:
+        """Say how the arms break what it assumes, if they do. {} stands for its label."""
+        return ""
+
+    def log_caution(self, pooled: Bandit, pulls: int) -> str:
+        """The same for a log, whose rewards are pooled in one arm."""
+        return ""
+
+    def regret_bound(self, bandit: Bandit, horizon: int) -> float | None:
+        """Return a proven bound: None if it has none, and NaN if not for these arms."""
+        return None
+
+
+_DEFAULTS = BuiltIn()
+
+
+def traits(policy: Policy) -> BuiltIn:
+    """Return what answers for a policy: itself, or for a plugin the defaults."""
+    return policy if isinstance(policy, BuiltIn) else _DEFAULTS
+
+
+class ScaleFree(BuiltIn):
+    """Is told nothing, and makes the same choices under any scale and shift."""
+
+    def new_tally(self, runs: int, arms: int) -> Tally:
+        return Offsets(runs, arms)
+
+
+class Scaled(BuiltIn):
+    """Is told the rewards' variance, or takes it to be 1."""
+
+    told = "scale"
+
+    def caution(self, bandit: Bandit) -> str:
+        variance = float(bandit.variances().max())
+        if not variance or 0.1 <= variance / getattr(self, "variance", 1) <= 4:
+            return ""
+        return (
+            f"the arms' largest variance is {variance:.4g}, far from that told to {{}}. "
+            "For a fair race, set `variance` where a policy takes it."
+        )
+
+
+class Ranged(BuiltIn):
+    """Is told the rewards' range. If `strict`, it is undefined for a reward outside."""
+
+    told = "range"
+    low: float = 0.0
+    high: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.low >= self.high:
+            raise ValueError("low must be below high")
+
+    def new_tally(self, runs: int, arms: int) -> Tally:
+        return Fractions(runs, arms, self.low, self.high, self.strict)
+
+    def unsuited(self, bandit: Bandit) -> str:
+        span = self.strict and self._strays(bandit)
+        return f"needs rewards from {self.low:g} to {self.high:g}, but {span}" if span else ""
+
+    def caution(self, bandit: Bandit) -> str:
+        span = self._strays(bandit)
+        return span and f"rewards fall outside the range told to {{}}: {span}."
+
+    def log_caution(self, pooled: Bandit, pulls: int) -> str:
+        return self.caution(pooled)
+
+    def _strays(self, bandit: Bandit) -> str:
+        (low, high), rounding = bandit.support(), 1e-9 * (self.high - self.low)
+        within = self.low - rounding <= low and high <= self.high + rounding
+        return "" if within else f"they run from {low:g} to {high:g}"

@@ -1,0 +1,83 @@
+"""A policy in play."""
+
+import copy
+import dataclasses
+import inspect
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.families import traits
+from mars_cli.core.parameters import parameters
+from mars_cli.core.policy import TALLY, BadChoiceError, Policy, pick, scores
+
+
+def identity(policy: Policy, horizon: int | None) -> object:
+    """Return what keys a policy's randomness: its name and resolved parameters."""
+    values = parameters(policy) | traits(policy).meaning(horizon)
+    return policy.name, sorted((k, v if isinstance(v, str) else v + 0.0) for k, v in values.items())
+
+
+class Player:
+    """Drives a fresh copy of a policy, which is to get rewards multiplied by `sign`."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        runs: int,
+        arms: int,
+        horizon: int | None,
+        rng: np.random.Generator,
+        sign: int = 1,
+    ) -> None:
+        self.policy = policy = _flipped(policy) if sign < 0 else copy.deepcopy(policy)
+        self.tally = traits(policy).new_tally(runs, arms)
+        policy.runs, policy.arms, policy.horizon, policy.rng = runs, arms, horizon, rng
+        policy.round, policy.pulls = 0, self.tally.pulls
+        setattr(policy, TALLY, self.tally)
+        policy.start()
+
+    def choose(self) -> Ints:
+        """Return the policy's choice, if it is an arm for each run."""
+        arms, (runs, count) = np.asarray(self.policy.choose()), self.tally.pulls.shape
+        if arms.shape != (runs,) or arms.dtype.kind not in "iu":
+            raise BadChoiceError(
+                f"choose() must return one integer for each run, of shape ({runs},), "
+                f"not {arms.dtype} of shape {arms.shape}"
+            )
+        arms = arms.astype(np.int64, copy=False)
+        if arms.view(np.uint64).max() >= count:  # a negative number is huge when unsigned
+            bad = arms[(arms < 0) | (arms >= count)][0]
+            raise BadChoiceError(f"it picked arm {bad}, but the arms are 0 to {count - 1}")
+        return arms
+
+    def explain(self) -> tuple[Ints, Floats | None]:
+        """Return a choice, and the indices behind it if there are any."""
+        if type(self.policy).choose is not Policy.choose and not traits(self.policy).indexed:
+            return self.choose(), None
+        index = scores(self.policy)
+        return pick(self.tally.leaders(index), self.policy.rng), self.tally.as_rewards(index)
+
+    def observe(self, arms: Ints, rewards: Floats) -> None:
+        """Record one pull in each run."""
+        rewards = self.tally.record(arms * len(arms) + self.tally.run, rewards)
+        self.policy.round += 1
+        self.policy.update(arms, rewards)
+
+    def replay(self, arms: Ints, rewards: Floats) -> None:
+        """Record a single run's log of pulls, in order."""
+        if not traits(self.policy).absorb(arms, rewards):
+            for arm, reward in zip(arms[:, None], rewards[:, None], strict=True):
+                self.observe(arm, reward)
+        self.policy.round = int(self.tally.pulls.sum())
+
+
+def _flipped(policy: Policy) -> Policy:
+    """Return a copy in which a pair of parameters `low` and `high` suits negated rewards."""
+    given, new = parameters(policy), copy.deepcopy(policy)
+    if {"low", "high"} <= given.keys():
+        ends = {"low": -given["high"], "high": -given["low"]}
+        if inspect.signature(type(policy)).parameters.keys() == given.keys():
+            return dataclasses.replace(policy, **ends)  # with all that its set-up derives from them
+        vars(new).update(ends)
+    return new

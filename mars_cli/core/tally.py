@@ -1,0 +1,108 @@
+"""Each arm's pulls and sums, in units in which rounding settles no tie.
+
+A slot is one arm in one run, numbered arm × runs + run: reducing over a few arms is far faster in
+that order.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from mars_cli.core.arrays import Bools, Floats, Ints, rows
+
+_SUMMING = 1e-12  # relative: above the rounding in a long sum, far below any sampling error
+_STORING = 2 * float(np.finfo(np.float64).eps)  # relative: the rounding in a single reward
+
+
+def rounding(origin: Floats, offset: Floats) -> Floats:
+    """Return how far rounding may have moved origin + offset, where the offset is a mean."""
+    return _STORING * np.abs(origin) + _SUMMING * np.minimum(np.abs(offset), 1e300)
+
+
+class Tally:
+    """Takes rewards as they come."""
+
+    def __init__(self, runs: int, arms: int) -> None:
+        self.run = self.slots = np.arange(runs)  # `slots` are those of the latest pulls
+        self.pulls: Ints = np.zeros((runs, arms), np.int64, order="F")
+        self.sums, self.origin = self.table(), self.table()  # sums are of rewards less the origin
+        self.unpulled = runs * arms
+        self.trackers: list[Callable[[Ints, Floats], None]] = []  # told of slots and rewards
+
+    def table(self, fill: float = 0.0) -> Floats:
+        """Return a new (runs, arms) array, whose `ravel("F")` is a view by slot."""
+        return np.full(self.pulls.shape, fill, order="F")
+
+    def record(self, slots: Ints, rewards: Floats, weights: Ints | int = 1) -> Floats:
+        """Count some pulls, and return their rewards in this tally's units."""
+        if self.unpulled:
+            fresh = self.pulls.ravel("F")[slots] == 0
+            first, at = np.unique(slots[fresh], return_index=True)
+            self.open(first, rewards[fresh][at])
+        self.slots, rewards = slots, self.measure(slots, rewards)
+        np.add.at(self.pulls.ravel("F"), slots, weights)
+        np.add.at(self.sums.ravel("F"), slots, rewards * weights)
+        for tracker in self.trackers:
+            tracker(slots, rewards)
+        return rewards
+
+    def open(self, slots: Ints, rewards: Floats) -> None:
+        """Take note of these slots' first rewards."""
+        self.unpulled -= len(slots)
+
+    def measure(self, slots: Ints, rewards: Floats) -> Floats:
+        return rewards
+
+    def as_rewards(self, index: Floats) -> Floats:
+        return index
+
+    def means(self) -> Floats:
+        return self.sums / np.maximum(self.pulls, 1)
+
+    def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
+        """Mark the largest index of each of these runs, and any that tie with it."""
+        leading: Bools = index >= index.max(axis=1, keepdims=True)
+        return leading
+
+
+class Offsets(Tally):
+    """Sums each reward less its arm's first, and treats what differs only by rounding as equal.
+
+    So choices survive any scale and shift, and one arm's outlier blurs no other arm.
+    """
+
+    def open(self, slots: Ints, rewards: Floats) -> None:
+        super().open(slots, rewards)
+        self.origin.ravel("F")[slots] = rewards
+
+    def measure(self, slots: Ints, rewards: Floats) -> Floats:
+        offsets: Floats = rewards - self.origin.ravel("F")[slots]
+        return offsets
+
+    def means(self) -> Floats:
+        return self.origin + super().means()
+
+    def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
+        origin = self.origin if runs is None else rows(self.origin, runs)
+        slack = rounding(origin, index - origin)
+        leading: Bools = index + slack >= (index - slack).max(axis=1, keepdims=True)
+        return leading
+
+
+class Fractions(Tally):
+    """Measures rewards with `low` as 0 and `high` as 1."""
+
+    def __init__(self, runs: int, arms: int, low: float, high: float, clip: bool) -> None:
+        super().__init__(runs, arms)
+        self._low, self._span, self._clip = low, high - low, clip
+
+    def measure(self, slots: Ints, rewards: Floats) -> Floats:
+        fractions = (rewards - self._low) / self._span
+        return fractions.clip(0, 1) if self._clip else fractions  # of rounding error only
+
+    def as_rewards(self, index: Floats) -> Floats:
+        return self._low + self._span * index
+
+    def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
+        leading: Bools = index >= index.max(axis=1, keepdims=True) - _SUMMING
+        return leading

@@ -1,0 +1,1 @@
+"""What a policy can have kept for it. It makes one in `start`, and is spared the updates."""

@@ -1,0 +1,65 @@
+"""Every reward of every slot, for the policies that resample them."""
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.policy import Policy, tally_of
+
+_FIRST_ROOM = 16
+SPARE = 128  # values that may be read past the end of any slot
+
+
+def history_memory(arms: int, horizon: int) -> int:
+    """Return the most bytes that one run's history takes."""
+    return 8 * (4 * horizon + _FIRST_ROOM * arms)
+
+
+class Lists:
+    """Slot s holds `values[start[s] : start[s] + length[s]]`, in the order they came.
+
+    A full slot moves to the end with twice the room, so that memory follows the number of
+    pulls and not arms × horizon.
+    """
+
+    def __init__(self, policy: Policy) -> None:
+        slots, expected = policy.pulls.size, policy.runs * (policy.horizon or 0)
+        self.start = _FIRST_ROOM * np.arange(slots)
+        self.length = np.zeros(slots, np.int64)
+        self._room = np.full(slots, _FIRST_ROOM)
+        self._end = _FIRST_ROOM * slots
+        self.values = np.zeros(self._end + 4 * expected + SPARE)
+
+    def append(self, slots: Ints, values: Floats) -> None:
+        """Add one value to each of these distinct slots."""
+        length = self.length[slots]
+        for slot in slots[length == self._room[slots]].tolist():
+            self._move(slot)
+        self.values[self.start[slots] + length] = values
+        self.length[slots] = length + 1
+
+    def _move(self, slot: int) -> None:
+        start, room, end = self.start[slot], self._room[slot], self._end
+        if (needed := end + 2 * room + SPARE) > len(self.values):
+            self.values = np.append(self.values, np.zeros(needed))
+        self.values[end : end + room] = self.values[start : start + room]
+        self.start[slot], self._room[slot], self._end = end, 2 * room, end + 2 * room
+
+
+class History:
+    """Keeps every reward."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.lists, self._runs = Lists(policy), policy.runs
+        tally_of(policy).trackers.append(self.lists.append)
+
+    def rewards(self) -> Floats:
+        """Return the rewards of every arm in every run, end to end, and each arm's in order."""
+        slots, places = ragged(self.lists.length)
+        rewards: Floats = self.lists.values[self.lists.start[slots] + places]
+        return rewards
+
+    def sums(self, values: Floats) -> Floats:
+        """Add up a value for each of those rewards, by run and arm: shape (runs, arms)."""
+        length = self.lists.length
+        totals = np.bincount(np.arange(len(length)).repeat(length), values, len(length))
+        return totals.astype(np.float64).reshape(-1, self._runs).T

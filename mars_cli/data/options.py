@@ -1,0 +1,84 @@
+"""The options that say how to read a data file."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from mars_cli.core.parameters import Configurable, parameter
+from mars_cli.errors import InputError
+from mars_cli.specs import configure
+
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def tidy(text: str) -> str:
+    """Drop stray spaces and compose accents."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def fold(text: str) -> str:
+    """Return what is left of a name without letter case, letter width or a final . or .0."""
+    return re.sub(r"\.0?$", "", unicodedata.normalize("NFKC", text).strip()).casefold()
+
+
+def split_names(text: str) -> list[str]:
+    """Split A,B,C into names. One that holds a comma is written in double quotes."""
+    return [
+        tidy(name)
+        for name in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+        if name.strip()
+    ]
+
+
+class Reading(Configurable):
+    """The data flags, which are also the keys of a [data] table."""
+
+    arm_column: str | None = None
+    reward_column: str | None = None
+    wide: bool = False
+    columns: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8-sig"
+    header_line: int | None = parameter(None, ge=1)
+    totals: Literal["skip", "keep"] | None = None
+    arm_case: Literal["merge", "keep"] | None = None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], where: str) -> "Reading":
+        values = dict(given)
+        if isinstance(columns := values.get("columns"), str):
+            values["columns"] = split_names(columns)
+            if not values["columns"]:
+                raise InputError("--columns names no column. Write it as --columns A,B.")
+        elif isinstance(columns, list):
+            values["columns"] = list(map(str, columns))
+        if isinstance(tests := values.get("where"), str):
+            values["where"] = [tests]
+        elif isinstance(tests, dict):
+            values["where"] = [f"{column}={value}" for column, value in tests.items()]
+        return configure(cls, values, where)
+
+    def __post_init__(self) -> None:
+        self.wide = self.wide or bool(self.columns)
+        if self.wide and (self.arm_column or self.reward_column):
+            raise ValueError(
+                "--wide and --columns are for a column an arm, and --arm-column and "
+                "--reward-column for a row a reward. Use one pair"
+            )
+        if self.delimiter is not None:
+            self.delimiter = _DELIMITERS.get(self.delimiter.lower(), self.delimiter)
+            if len(self.delimiter) != 1 or self.delimiter in '"\r\n':
+                raise ValueError("--delimiter should be one character, or tab or space")
+        if not all("=" in test for test in self.where):
+            raise ValueError("write each --where as COLUMN=VALUE")
+
+    def expected(self) -> set[str]:
+        """Return the names that the header is known, or likely, to hold."""
+        if self.wide:
+            return set(map(fold, self.columns))
+        named = {fold(name) for name in (self.arm_column, self.reward_column) if name}
+        return named or {"arm", "reward"}

@@ -1,0 +1,117 @@
+"""An experiment as it was written, and the flags that override it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from mars_cli.core.policy import Policy
+from mars_cli.data.observations import Observations, read_observations
+from mars_cli.data.options import Reading
+from mars_cli.errors import InputError
+from mars_cli.experiment.document import SECTIONS, Entry, entries, locate, read_document
+from mars_cli.experiment.plugins import Plugin
+from mars_cli.specs import as_name, by_key
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What flags or keywords say. None and empty lists override nothing."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    arms: Sequence[str] = ()
+    data: Sequence[str] | Observations = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    policies: Sequence[str | Policy] = ()
+    delta: str | None = None
+    plugins: Sequence[str | Path] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """All the parts of an experiment, with their values not yet validated."""
+
+    where: str  # what messages call it
+    path: Path
+    settings: dict[str, Any]
+    arms: list[Entry] | Observations
+    policies: list[Entry | Policy]  # none means the fair line-up
+    delta: str | None
+    plugins: tuple[Plugin, ...]
+
+
+def draft(source: str | Path | None, flags: Overrides) -> Draft:
+    """Read a preset or a file, and override it."""
+    path = locate("uniform" if source is None else source)
+    document = read_document(path)
+    if source is None and (flags.arms or flags.data):
+        del document["policies"]
+    return override(document, path, "the experiment" if source is None else str(source), flags)
+
+
+def override(document: dict[str, Any], path: Path, where: str, flags: Overrides) -> Draft:
+    if flags.arms and flags.data:
+        raise InputError("--arm and --data both give the arms. Use one of them.")
+    settings = {key: value for key, value in document.items() if key not in SECTIONS}
+    if flags.arms or flags.data:
+        settings.pop("description", None)
+    settings |= {key: value for key, value in flags.settings.items() if value is not None}
+
+    arms: list[Entry] | Observations
+    if not flags.arms and (flags.data or "data" in document):
+        arms = _observations(document, path, flags)
+    elif flags.reading:
+        flag = as_name(next(iter(flags.reading)))
+        raise InputError(f"--{flag} says how to read a data file. Give one with --data.")
+    else:
+        place = "--arm" if flags.arms else f"{where}: arms"
+        arms = list(entries(list(flags.arms) or document.get("arms", []), "distribution", place))
+    section = list(flags.policies) or document.get("policies") or []
+    policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
+    plugins = tuple(map(Plugin.read, flags.plugins))
+    return Draft(where, path, settings, arms, policies, flags.delta, plugins)
+
+
+def policy_entries(section: Any, where: str) -> list[Entry | Policy]:
+    """Read a line-up of specs, tables or ready policies."""
+    found: list[Entry | Policy] = []
+    for item in section if isinstance(section, list) else [section]:
+        found += [item] if isinstance(item, Policy) else entries(item, "name", where)
+    return found
+
+
+def with_delta(policies: list[Entry | Policy], delta: str | None) -> list[Entry | Policy]:
+    """Apply --delta to every MARS entry, and to a label that spells its delta out."""
+    if delta is None or not policies:
+        return policies
+    found = [
+        replace(
+            entry,
+            values=entry.values | {"delta": delta},
+            label=re.sub(r"(?i)(delta\s*=)[^,]*", lambda match: match[1] + delta, entry.label),
+        )
+        if isinstance(entry, Entry) and as_name(entry.name) == "mars"
+        else entry
+        for entry in policies
+    ]
+    if all(new is old for new, old in zip(found, policies, strict=True)):
+        raise InputError("--delta sets MARS's delta, but MARS is not playing. Leave it out.")
+    return found
+
+
+def _observations(document: dict[str, Any], path: Path, flags: Overrides) -> Observations:
+    if isinstance(data := flags.data, Observations):
+        return data
+    table = document.get("data")
+    if table is not None and ("arms" in document or not isinstance(table, dict)):
+        raise InputError(f"{path}: give either [[arms]] tables or one [data] table.")
+    values = by_key((table or {}).items(), f"{path}: data")
+    files = values.pop("path", None)
+    if not data:
+        files = files if isinstance(files, list) else [files]
+        if not files or not all(isinstance(file, str) for file in files):
+            raise InputError(f'{path}: [data] needs a path, as in path = "rewards.csv".')
+        data = [str(path.parent / file) for file in files]
+    reading = Reading.of({**values, **flags.reading}, f"{path}: data" if table else "data")
+    return read_observations(data, reading)

@@ -1,0 +1,15 @@
+"""The largest inputs that are accepted. docs/performance.md states them."""
+
+LARGEST = 1e50  # of any number given, so that a squared, scaled sum of them cannot overflow
+SMALLEST = 1e-140  # of simulated rewards and gaps, so that their squares cannot vanish
+ARMS = 10_000
+POLICIES = 100
+HORIZON = 100_000_000
+RUNS = 10_000_000
+PIECES = 16_000_000  # M, which is 1/δ
+LEVEL = 0.999_999  # of an interval
+TRIALS = 100_000_000
+SAMPLES = 1_000_000
+ROWS = 20_000_000  # lines in a data file, and rewards in all of them
+DATA_BYTES = 1_000_000_000
+TEXT_BYTES = 10_000_000  # of an experiment file or a plugin

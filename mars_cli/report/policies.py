@@ -1,0 +1,42 @@
+"""The report of `mars policies`."""
+
+import dataclasses
+
+from mars_cli.core.arms import DISTRIBUTIONS
+from mars_cli.core.parameters import Configurable
+from mars_cli.core.policy import Policy
+from mars_cli.report.page import Aside, Grid, Report, Row
+from mars_cli.specs import format_spec
+
+
+def policies_report(kinds: dict[str, type[Policy]]) -> Report:
+    policies = [_row("policy", name, kind, kind.told) for name, kind in kinds.items()]
+    arms = [_row("distribution", name, kind, None) for name, kind in DISTRIBUTIONS.items()]
+    keys = ("name", "parameters", "told", "description")
+    view: list[str | Grid] = [
+        Grid(["policy", "~parameters", "told", "~rule"], [[r[k] for k in keys] for r in policies]),
+        Aside("An arm has T rewards, with mean m and squared deviations Q, after t rounds."),
+        Grid(
+            ["distribution", "~parameters", "~reward"],
+            [[row[key] for key in keys if key != "told"] for row in arms],
+        ),
+        Aside("Write them as -p phe:a=2.1 and --arm gaussian:mean=1,sd=2."),
+    ]
+    return Report(policies + arms, {}, view)
+
+
+def _row(noun: str, name: str, kind: type[Configurable], told: str | None) -> Row:
+    parameters = " ".join(
+        field.name
+        if field.default is dataclasses.MISSING
+        else format_spec("", {field.name: field.default}).removeprefix(":")
+        for field in dataclasses.fields(kind)
+    )
+    summary = (kind.__doc__ or "").strip().partition("\n")[0]
+    return {
+        "kind": noun,
+        "name": name,
+        "parameters": parameters,
+        "told": told,
+        "description": summary,
+    }

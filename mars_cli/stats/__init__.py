@@ -1,0 +1,1 @@
+"""Statistics on what was simulated or observed, as pure functions."""

@@ -1,0 +1,30 @@
+"""Verdicts on confidence bounds, from exact binomial tests of their misses."""
+
+from scipy import special
+
+FALSE_ALARM = 0.001  # an exact method's chance of any false verdict in a table
+
+
+def at_least(misses: int, trials: int, level: float) -> float:
+    """Return the binomial chance of that many misses or more."""
+    return float(special.betainc(misses, trials - misses + 1, level)) if misses else 1.0
+
+
+def verdict(misses: int, trials: int, level: float, rows: int) -> str:
+    """Test each tail at its Bonferroni share of FALSE_ALARM."""
+    share = FALSE_ALARM / (2 * rows)
+    if at_least(misses, trials, level) <= share:
+        return "under"
+    return "over" if at_least(trials - misses, trials, 1 - level) <= share else "ok"
+
+
+def too_few(trials: int, level: float, rows: int) -> bool:
+    """Say whether even twice the claimed miss rate would likely pass."""
+    return verdict(int(min(2 * level, 1) * trials), trials, level, rows) != "under"
+
+
+def binomial_interval(hits: int, trials: int) -> tuple[float, float]:
+    """Clopper and Pearson's exact 95% interval."""
+    low = special.betaincinv(hits, trials - hits + 1, 0.025) if hits else 0
+    high = special.betaincinv(hits + 1, trials - hits, 0.975) if hits < trials else 1
+    return float(low), float(high)

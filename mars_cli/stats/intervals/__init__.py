@@ -1,0 +1,15 @@
+"""The ways to bound a mean. A new one is a file here and a line in this list."""
+
+from mars_cli.stats.intervals import bootstrap, mars, student_t, sub_gaussian, typical_values
+from mars_cli.stats.intervals.method import Method
+
+METHODS: dict[str, type[Method]] = {
+    kind.name: kind
+    for kind in (
+        mars.MarsBound,
+        student_t.StudentT,
+        sub_gaussian.SubGaussian,
+        bootstrap.Bootstrap,
+        typical_values.TypicalValues,
+    )
+}

@@ -1,0 +1,66 @@
+"""Paired comparisons of policies over the same runs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mars_cli.core.arrays import Floats
+from mars_cli.stats.summaries import Result
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A policy's regret less the baseline's. The interval is pointwise; the p-value is Holm's."""
+
+    diff: float
+    diff_low: float
+    diff_high: float
+    p_value: float | None
+    verdict: str
+
+
+def paired_t(one: Floats, other: Floats) -> tuple[float, float, float]:
+    """Return the mean of one − other, the half-width of its 95% interval, and its p-value."""
+    differences = np.where(np.isclose(one, other, rtol=1e-12, atol=0), 0, one - other)
+    mean, count = float(differences.mean()), len(differences)
+    if count < 2:
+        return mean, math.inf, 1.0
+    se = float(differences.std(ddof=1)) / math.sqrt(count)
+    if se <= 1e-12 * abs(mean):  # t is undefined, and the sign test says what agreement is worth
+        return mean, 0.0, 2.0 ** (1 - count) if mean else 1.0
+    reach = se * float(special.stdtrit(count - 1, 1 - ALPHA / 2))
+    return mean, reach, 2 * float(special.stdtr(count - 1, -abs(mean) / se))
+
+
+def holm(p_values: Floats) -> Floats:
+    """Adjust p-values so that the chance of any false finding is bounded (Holm 1979)."""
+    order = p_values.argsort(kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def against(results: dict[str, Result], baseline: str) -> dict[str, Difference]:
+    """Test every other policy against the baseline."""
+    others = [label for label in results if label != baseline]
+    tests = [paired_t(results[label].regrets, results[baseline].regrets) for label in others]
+    adjusted = holm(np.array([p for *_, p in tests])).tolist()
+    found = {baseline: Difference(0.0, 0.0, 0.0, None, "baseline")}
+    for label, (mean, reach, _), p in zip(others, tests, adjusted, strict=True):
+        verdict = "unclear" if p >= ALPHA else "better" if mean < 0 else "worse"
+        found[label] = Difference(mean, mean - reach, mean + reach, p, verdict)
+    return found
+
+
+def ranked(results: dict[str, Result]) -> dict[str, Result]:
+    return dict(sorted(results.items(), key=lambda item: item[1].regret))
+
+
+def leaders(results: dict[str, Result]) -> list[str]:
+    """Return the policy of least regret, and every other that it does not beat."""
+    tests = against(results, next(iter(ranked(results))))
+    return [label for label in ranked(results) if tests[label].verdict != "worse"]

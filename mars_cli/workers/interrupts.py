@@ -1,0 +1,23 @@
+"""Starting a process with no moment at which Ctrl-C is lost or leaves it behind."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+
+@contextmanager
+def held_interrupts(children_too: bool = False) -> Iterator[None]:
+    """Put Ctrl-C off until the end. With `children_too`, children inherit it blocked."""
+    came = []
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGINT, lambda *_: came.append(True))
+            undo.callback(signal.signal, signal.SIGINT, before)
+        if children_too and sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
+    if came:
+        signal.raise_signal(signal.SIGINT)

@@ -1,0 +1,1 @@
+"""A file for each job: it plans the work, runs it and returns a record."""

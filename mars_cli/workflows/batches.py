@@ -1,0 +1,74 @@
+"""Cutting a policy's runs into batches, by a rule that never looks at the machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.families import traits
+from mars_cli.core.player import Player, identity
+from mars_cli.core.policy import Policy
+from mars_cli.core.simulation import Outcome, loop_memory, play
+from mars_cli.core.streams import generator
+from mars_cli.experiment.model import Experiment
+from mars_cli.experiment.plugins import blame, recipe
+from mars_cli.workers.job import Progress
+from mars_cli.workers.machine import room_for
+
+BUDGET = 250 * 10**6  # bytes for a batch, unless a single run needs more
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some runs of one policy."""
+
+    label: str
+    build: Callable[[], Policy]
+    bandit: Bandit
+    horizon: int
+    runs: range
+
+    def __call__(self, progress: Progress) -> Outcome:
+        policy, bandit, runs = self.build(), self.bandit, self.runs
+        rng = generator(bandit.seed, "policy", identity(policy, self.horizon), runs.start)
+        pulls = len(runs) * self.horizon
+        with blame(self.label, policy):
+            player = Player(policy, len(runs), len(bandit.arms), self.horizon, rng, bandit.sign)
+            return play(player, bandit, runs, self.horizon, lambda n: progress(n / pulls))
+
+
+def _run_memory(experiment: Experiment, label: str) -> int:
+    policy, arms = experiment.policies[label], len(experiment.arms)
+    with blame(label, policy):
+        return max(int(policy.memory(arms, experiment.horizon)), 0) + loop_memory(arms)
+
+
+def batch_sizes(experiment: Experiment) -> dict[str, int]:
+    """Return each policy's runs a batch: as even as can be, and within the budget."""
+    sizes = {}
+    for label, policy in experiment.policies.items():
+        most = max(min(BUDGET // _run_memory(experiment, label), int(policy.batch_runs)), 1)
+        count = -(-experiment.runs // most)
+        sizes[label] = -(-experiment.runs // count)
+    return sizes
+
+
+def processes_that_fit(experiment: Experiment) -> int:
+    """Return how many batches fit in this machine's memory at once, refusing if none does."""
+    return min(
+        room_for(
+            size * _run_memory(experiment, label),
+            f"one run of {label}" if size == 1 else f"a batch of {label}",
+            traits(experiment.policies[label]).thrift,
+        )
+        for label, size in batch_sizes(experiment).items()
+    )
+
+
+def batches(experiment: Experiment, sizes: dict[str, int]) -> list[Batch]:
+    runs = range(experiment.runs)
+    builds = {label: recipe(experiment.policies[label], experiment.plugins) for label in sizes}
+    return [
+        Batch(label, builds[label], experiment.bandit, experiment.horizon, runs[at : at + size])
+        for label, size in sizes.items()
+        for at in runs[::size]
+    ]

@@ -1,0 +1,172 @@
+"""`mars confidence`: from its flags to cases, and from their trials to verdicts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from mars_cli import limits
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.subsamples import check_pieces, pieces
+from mars_cli.errors import InputError, listing
+from mars_cli.experiment.model import Experiment
+from mars_cli.specs import configure, look_up, parse_spec, validate
+from mars_cli.stats.coverage import FALSE_ALARM, binomial_interval, verdict
+from mars_cli.stats.intervals import METHODS
+from mars_cli.stats.intervals.method import Method
+from mars_cli.stats.trials import Case, RankTrials, Trials
+from mars_cli.workers.machine import room_for
+from mars_cli.workers.pool import Pool
+
+_MOST_RANKS = 10_000  # pieces, each of which is a row of output
+
+
+@dataclass(frozen=True)
+class Audit:
+    cases: list[Case]
+    delta: float
+    trials: int
+    notes: list[str]
+
+    def asked(self) -> dict[str, Any]:
+        return {"delta": self.delta, "side": self.cases[0].side, "trials": self.trials}
+
+    def room(self) -> int:
+        need = 80 * max(case.cost for case in self.cases)
+        return room_for(need, "one trial", "Raise --delta or lower --samples")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """A row of `mars confidence`. Where a method is undefined it has no trials and no figures."""
+
+    method: str
+    arm: str
+    samples: int
+    delta: float
+    side: str
+    trials: int = 0
+    misses: int | None = None
+    coverage: float | None = None
+    coverage_low: float | None = None
+    coverage_high: float | None = None
+    finite_share: float | None = None
+    mean_width: float | None = None
+    verdict: str | None = None
+
+
+@dataclass(frozen=True)
+class Ranks:
+    arm: str
+    samples: int
+    counts: Ints
+    p_value: float
+    uniform: bool
+
+
+def plan_audit(
+    experiment: Experiment,
+    specs: list[str],
+    typed_delta: str,
+    typed_samples: str | None,
+    trials: int | None,
+    side: str,
+    each_arm: bool,
+    ranks: bool,
+) -> Audit:
+    if typed_delta.strip().lower() == "theory":
+        raise InputError("--delta theory means 1/horizon², but there is none here. Give a number.")
+    delta, sides = validate(typed_delta, float, "--delta", gt=0, lt=1), 1 + (side == "both")
+    check_pieces(sides / delta, "Raise --delta")
+    size = pieces(delta, sides)
+    prefix = (size - 1).bit_length()  # the first sample size past the warm-up
+    methods, notes = _methods(specs), []
+
+    if typed_samples is None:
+        sizes = sorted({1, 2, max(prefix - 1, 1), prefix, prefix + 1, 10, 20, 50, 200})
+    else:
+        typed = typed_samples.strip(", ").split(",")
+        sizes = sorted({validate(n, int, "--samples", ge=1, le=limits.SAMPLES) for n in typed})
+    if ranks:
+        if not all(method.name == "mars" for method in methods.values()):
+            raise InputError("--ranks is about MARS's sub-samples. Leave out --method.")
+        if size > _MOST_RANKS:
+            raise InputError(f"--ranks counts at most {_MOST_RANKS:,} pieces. Raise --delta.")
+        if sizes[-1] < prefix:
+            raise InputError(f"{size} pieces need {prefix} samples or more. Raise --samples.")
+        if typed_samples and (short := [str(n) for n in sizes if n < prefix]):
+            notes.append(f"left out --samples {listing(short)}: {size} pieces need {prefix}.")
+        sizes = [n for n in sizes if n >= prefix]
+
+    arms = range(len(experiment.arms)) if each_arm else [int(experiment.gaps.argmin())]
+    cases = [
+        Case(label, method, experiment.bandit, arm, n, delta, side)
+        for label, method in methods.items()
+        for arm in arms
+        for n in sizes
+    ]
+    if trials is None:  # enough to expect 100 misses
+        rarest = min(case.level or delta for case in cases)
+        trials = max(math.ceil(100 / rarest * (1 - 1e-14)), 20_000)
+    if trials > limits.TRIALS:
+        raise InputError(
+            f"{trials:,} trials are over the limit of {limits.TRIALS:,}: they would draw "
+            f"{trials * sum(case.samples for case in cases):.3g} rewards. Give fewer --trials."
+        )
+    return Audit(cases, delta, trials, notes)
+
+
+def _methods(specs: list[str]) -> dict[str, Method]:
+    methods = {}
+    for spec in specs:
+        name, values = parse_spec(spec)
+        label = values.pop("label", spec.strip())
+        if label in methods:
+            raise InputError(f"--method {label} is given twice. Give it once.")
+        methods[label] = configure(look_up(METHODS, name, "method"), values, f"--method {name}")
+    return methods
+
+
+def count_misses(
+    cases: list[Case], arms: tuple[str, ...], trials: int, pool: Pool
+) -> list[Coverage]:
+    defined = [case for case in cases if case.level]
+    totals, rows = iter(list(_totals(Trials, defined, trials, pool))), []
+    for case in cases:
+        head = case.label, arms[case.arm], case.samples, case.level or case.delta, case.side
+        if not case.level:
+            rows.append(Coverage(*head))
+            continue
+        missed, finite, distance = next(totals).tolist()
+        misses = int(missed)
+        covered = (trials - misses) / trials, *binomial_interval(trials - misses, trials)
+        width = distance / finite if finite else None
+        found = verdict(misses, trials, case.level, len(defined))
+        rows.append(Coverage(*head, trials, misses, *covered, finite / trials, width, found))
+    return rows
+
+
+def count_ranks(cases: list[Case], arms: tuple[str, ...], trials: int, pool: Pool) -> list[Ranks]:
+    """Test by Pearson's χ² that the true mean falls in each of the M pieces equally often."""
+    rows = []
+    for case, counts in zip(cases, _totals(RankTrials, cases, trials, pool), strict=True):
+        statistic = ((counts - counts.mean()) ** 2).sum() / counts.mean()
+        p_value = float(special.chdtrc(len(counts) - 1, statistic))
+        uniform = p_value > FALSE_ALARM / len(cases)
+        rows.append(Ranks(arms[case.arm], case.samples, counts.astype(np.int64), p_value, uniform))
+    return rows
+
+
+def _totals(kind: type[Trials], cases: list[Case], trials: int, pool: Pool) -> Iterator[Floats]:
+    splits = [case.split(trials) for case in cases]
+    jobs = (
+        kind(case, range(start, min(start + split.step, trials)))
+        for case, split in zip(cases, splits, strict=True)
+        for start in split
+    )
+    results = pool.run(jobs, sum(map(len, splits)))
+    for split in splits:
+        yield sum((next(results) for _ in split), np.zeros(1))

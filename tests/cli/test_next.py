@@ -1,0 +1,94 @@
+import math
+
+import numpy as np
+import pytest
+from helpers import SIGMAS, assert_rate, result
+
+from mars_cli import load_experiment
+from mars_cli.core.policies import POLICIES
+from mars_cli.data.observations import Observations
+from mars_cli.workflows.next import advise
+
+LOG = "arm,reward\n" + "a,1\nb,5\na,2\nb,7\n" * 6
+
+
+@pytest.mark.parametrize("spec", ["mars:delta=0.1", "thompson"])
+def test_a_loop_of_next_has_the_simulators_regret(spec):
+    arms, horizon, runs = ["gaussian:mean=1", "gaussian:mean=0"], 20, 250
+    policy, rng = load_experiment(policies=[spec]).policies[spec], np.random.default_rng(0)
+    regrets = []
+    for seed in range(runs):
+        pulled, rewards = np.zeros(horizon, int), np.zeros(horizon)
+        for t in range(horizon):
+            log = Observations(("a", "b"), pulled[:t], rewards[:t])
+            pulled[t] = advise(spec, policy, log, seed, False).choice
+            rewards[t] = rng.normal(1 - pulled[t])
+        regrets.append(pulled.sum())
+    simulated = result(spec, arms=arms, horizon=horizon, runs=20_000)
+    se = math.hypot(simulated.regrets.std() / math.sqrt(runs), simulated.regret_se)
+    assert abs(np.mean(regrets) - simulated.regret) < SIGMAS * se
+    # Reusing one draw in every round would spread the regrets out, even if it kept their mean.
+    assert_rate(sum(np.array(regrets) > 8), runs, (simulated.regrets > 8).mean())
+
+
+def test_mars_keeps_an_arms_coins_as_the_log_grows(mars):
+    def index_of_a(text, arms):
+        rows = mars(f"next - --delta 0.1 --arms {arms} -f csv", stdin=text).rows
+        return next(row["index"] for row in rows if row["arm"] == "a")
+
+    text = "".join(f"a,{math.sin(n)}\n" for n in range(30))
+    assert index_of_a(text, "a,b") == index_of_a(text + "b,1\nc,2\n", "c,b,a,d")
+
+
+def test_a_random_index_is_drawn_afresh_for_each_row_but_not_for_each_call(mars):
+    def indices(text):
+        return [row["index"] for row in mars("next - -p thompson -f csv", stdin=text).rows]
+
+    assert indices(LOG) == indices(LOG)
+    assert indices(LOG)[0] != indices(LOG + "b,6\n")[0]
+
+
+@pytest.mark.parametrize("start", ["", "arm,reward\n", "variant;ms\n"])
+def test_it_starts_from_an_empty_log(mars, start):
+    text, mark = start, ";" if ";" in start else ","
+    for _ in range(3):
+        text += mars("next - --arms x,y,=z -p ucb", stdin=text).out.strip() + f"{mark}1\n"
+    assert sorted(text.removeprefix(start).split()) == [f"{arm}{mark}1" for arm in ("=z", "x", "y")]
+
+
+@pytest.mark.parametrize("name", [name for name in POLICIES if name != "rb-sda"])
+def test_every_policy_can_advise(mars, name):
+    text = "a,0.1\nb,0.9\na,0.15\nb,0.85\n" * 20
+    rows = mars(f"next - -p {name} --minimize -f json", stdin=text).json["results"]
+    assert [(row["arm"], row["count"], row["chosen"]) for row in rows] == [
+        ("a", 40, True),
+        ("b", 40, False),
+    ]
+    if name in ("besa", "epsilon-greedy"):
+        assert rows[0]["index"] is None
+    else:
+        assert rows[0]["index"] < rows[1]["index"] > 0  # in the user's own sign
+
+
+def test_the_output(mars):
+    assert mars("next -", stdin=LOG).out == "b\n"
+    assert mars("next - --arms a,b,c -f csv", stdin=LOG).out.endswith("c,0,,inf,true\r\n")
+    assert "b 12 6 7 next" in mars("next - -f table", stdin=LOG).words
+
+
+def test_a_logged_arm_must_be_among_the_arms(mars):
+    outcome = mars("next - --arms a,bb", stdin=LOG)
+    assert (outcome.code, "line 3: unknown arm 'b'" in outcome.err) == (2, True)
+
+
+def test_a_log_without_a_header_loses_no_row(mars):
+    rows = mars("next - --arms a,b -f csv", stdin="a,\nb,2\nb,3\n").rows
+    assert [(row["arm"], row["count"]) for row in rows] == [("b", 2), ("a", 0)]
+    for text in ("a,timeout\nb,2\n", "a,1,5\n", "2024-01-01,a,1\n"):
+        assert "line 1" in mars("next - --arms a,b", stdin=text).err
+
+
+def test_rare_rewards_draw_a_warning(mars):
+    rare = "a,0\nb,0\n" * 9 + "a,1\n"
+    assert "-p beta-thompson" in mars("next -", stdin=rare).err
+    assert mars("next - -p beta-thompson", stdin=rare).err == mars("next -", stdin=LOG).err == ""

@@ -1,0 +1,235 @@
+"""The contract that every policy keeps, and each rule on a case small enough to work by hand."""
+
+import itertools
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import SIGMAS, assert_mean, assert_rate, fed, result
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special, stats
+
+from mars_cli import load_experiment
+from mars_cli.core.player import Player
+from mars_cli.core.policies import POLICIES
+from mars_cli.core.policies.besa import _bracket
+from mars_cli.core.policies.kl_ucb import _upper
+from mars_cli.core.simulation import play
+from mars_cli.core.streams import generator
+from mars_cli.core.trackers.history import Lists
+
+EASY = ["uniform:mean=0.2,half_width=0.2", "uniform:mean=0.8,half_width=0.2"]
+TOLD_NOTHING = [name for name, kind in POLICIES.items() if kind.told == "nothing"]
+RUNS = 20_000
+every_policy = pytest.mark.parametrize("name", POLICIES)
+
+
+@every_policy
+@pytest.mark.parametrize("minimize", [False, True])
+def test_it_learns_an_easy_problem(name, minimize):
+    found = result(name, arms=EASY, horizon=200, runs=30, minimize=minimize)
+    assert found.pulls.argmax() == (0 if minimize else 1)
+    assert found.regret + SIGMAS * found.regret_se < 0.6 * 200 / 4  # half of what chance costs
+
+
+@every_policy
+@pytest.mark.parametrize("arm", ["bernoulli:mean=0.5", "gaussian:mean=0.5,sd=0"])
+def test_it_splits_identical_arms_evenly(name, arm):
+    policy = Player(POLICIES[name](), 600, 2, 31, generator(0))
+    play(policy, load_experiment(arms=[arm] * 2).bandit, range(600), 31, lambda _: None)
+    assert_mean(policy.tally.pulls[:, 0], 15.5)
+
+
+@every_policy
+def test_it_is_deterministic_for_a_seed(name):
+    arms = ["uniform:mean=0.5,half_width=0.5", "uniform:mean=0.45,half_width=0.4"]
+    a, b, c = (result(name, arms=arms, horizon=60, runs=9, seed=s).regrets for s in (1, 1, 2))
+    assert a.tolist() == b.tolist() != c.tolist()
+
+
+@every_policy
+@pytest.mark.parametrize(("arms", "horizon"), [(1, 40), (5, 2), (3, 1)])
+def test_it_copes_with_one_run_one_arm_or_few_rounds(name, arms, horizon):
+    found = result(name, arms=["bernoulli:mean=1"] * arms, horizon=horizon, runs=1)
+    assert (found.regret, found.pulls.sum(), found.wrong_arm_rate) == (0, horizon, 0)
+
+
+@pytest.mark.parametrize("name", TOLD_NOTHING)
+@pytest.mark.parametrize(
+    "source",
+    [{"source": "gaussian"}, {"source": "clicks"}, {"data": {"a": [1, 2, 4], "b": [1, 3, 3, 2]}}],
+)
+def test_if_told_nothing_it_ignores_scale_and_shift(name, source):
+    plain = result(name, **source, horizon=150, runs=30)
+    for scale, shift in ((1000, -5000), (1, 0.1), (0.1, 1e4), (1e-9 / 3, 0)):
+        moved = result(name, **source, horizon=150, runs=30, scale=scale, shift=shift)
+        assert moved.pulls.tolist() == plain.pulls.tolist()
+
+
+@pytest.mark.parametrize("name", [name for name in POLICIES if POLICIES[name].told == "range"])
+def test_a_range_is_in_the_users_units_and_sign(name):
+    spec, arms = f"{name}:low=-30,high=-20", EASY
+    found = result(spec, arms=arms, scale=10, shift=-30, minimize=True, horizon=200, runs=200)
+    plain = result(name, arms=arms, horizon=200, runs=200)
+    assert abs(found.regret / 10 - plain.regret) < SIGMAS * math.sqrt(2) * plain.regret_se
+
+
+@pytest.mark.parametrize("name", TOLD_NOTHING)
+def test_one_arms_huge_rewards_blur_no_other_arm(name):
+    arms = ["gaussian:mean=1", "gaussian:mean=0", "gaussian:mean=-1e{}"]
+    near, far = ([arm.format(power) for arm in arms] for power in (4, 14))
+    near, far = (result(name, arms=some, horizon=100, runs=30).pulls for some in (near, far))
+    assert near.tolist() == far.tolist()
+
+
+def index(name, log, runs=1, **parameters):
+    return fed(POLICIES[name](**parameters), log, runs).explain()[1]
+
+
+def first_arm_wins(name, log, **parameters):
+    return (fed(POLICIES[name](**parameters), log, RUNS).choose() == 0).sum()
+
+
+def assert_law(values, law):
+    counts = Counter(np.round(values, 9).tolist())
+    assert counts.keys() == {round(value, 9) for value in law}
+    for value, share in law.items():
+        assert_rate(counts[round(value, 9)], len(values), share)
+
+
+def test_ucb():
+    found = index("ucb", [[1, 3], [0], []], variance=2, delta=math.exp(-2))
+    assert found[0] == pytest.approx([2 + 2, math.sqrt(8), math.inf])
+
+
+def test_ucb1():
+    assert index("ucb1", [[1, 3], [0]])[0] == pytest.approx(
+        [2 + math.log(3) ** 0.5, math.log(9) ** 0.5]
+    )
+
+
+def test_kl_ucb():
+    # t = 4. At m = 0, kl = −ln(1 − q); at m = ½, kl = −½ ln(4q(1 − q)).
+    expected = [3 / 4, (1 + math.sqrt(3 / 4)) / 2, 1]
+    assert index("kl-ucb", [[0], [0, 1], [1]])[0] == pytest.approx(expected)
+
+
+@given(st.floats(0, 0.99), st.floats(1e-7, 0.1))
+def test_kl_ucb_solves_its_equation(mean, allowed):
+    with np.errstate(all="ignore"):
+        q = _upper(np.array([mean]), np.array([allowed]))[0]
+    assert q > mean
+    divergence = special.rel_entr(mean, q) + special.rel_entr(1 - mean, 1 - q)
+    assert divergence == pytest.approx(allowed, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "log", "law"),
+    [
+        ("thompson", {"variance": 8}, [1, 3], stats.norm(2, 2)),
+        ("beta-thompson", {}, [1, 1, 0], stats.beta(3, 2)),
+        (
+            "student-thompson",
+            {},
+            [1e9 + x for x in (1, 2, 3, 6)],
+            stats.t(2, 1e9 + 3, (14 / 8) ** 0.5),
+        ),
+    ],
+)
+def test_thompson_sampling_draws_from_its_posterior(name, parameters, log, law):
+    assert stats.kstest(index(name, [log], RUNS, **parameters)[:, 0], law.cdf).pvalue > 1e-4
+
+
+def test_beta_thompson_tosses_a_coin_for_a_reward_in_between():
+    assert_mean(index("beta-thompson", [[0.25]], RUNS)[:, 0], (1 + 0.25) / 3)
+    assert_rate((index("beta-thompson", [[0.5]], RUNS) < 0.1).sum(), RUNS, 0.1)  # a flat mixture
+
+
+def test_student_thompson_takes_four_pulls_first():
+    assert np.isinf(index("student-thompson", [[1, 2, 3], [1, 2, 3, 4]])).tolist() == [
+        [True, False]
+    ]
+
+
+def test_phe():
+    found = index("phe", [[3]], RUNS, a=1.5, low=-1, high=5)[:, 0]  # q = 2
+    assert_law(found, {1 / 3: 0.25, 7 / 3: 0.5, 13 / 3: 0.25})
+    steps = index("phe", [[0] * 50], 100, a=1.1) * 105  # q = 55, not 56
+    assert steps == pytest.approx(steps.round())
+
+
+@pytest.mark.parametrize(
+    ("log", "a"), [([0.3], 1), ([0.3, 0.7], 0.5), ([1, 0], 0.5), ([1, 0.3], 0.25)]
+)
+def test_giro_has_the_law_of_resampling_the_pool(log, a):
+    law, added = Counter(), a * len(log)
+    for q, chance in ((math.floor(added), 1 - added % 1), (math.floor(added) + 1, added % 1)):
+        pool = log + [0, 1] * q
+        for draws in itertools.product(pool, repeat=len(pool)) if chance else ():
+            law[round(sum(draws) / len(pool), 9)] += chance / len(pool) ** len(pool)
+    assert_law(index("giro", [log], RUNS, a=a)[:, 0], law)
+
+
+def test_bootstrap_ucb():
+    # The residuals are ±1, so a quarter of the flipped means are 1, and α = 1/5 picks from those.
+    found = index("bootstrap-ucb", [[1, 3], [5]], resamples=5000)
+    assert found[0] == pytest.approx([2 + 1 + math.log(25) ** 0.5 / 2, 5 + math.log(25) ** 0.5])
+
+
+def test_bootstrap_ucb_takes_its_quantile_over_a_long_history():
+    log = [[-1, 1] * 150]  # the flipped sum is 2·Binomial(300, ½) − 300
+    policy = fed(POLICIES["bootstrap-ucb"](resamples=20), log)
+    bonus = math.sqrt(2 * math.log(302)) / 300
+    found = [policy.explain()[1][0, 0] - bonus for _ in range(2000)]
+    sums = 2 * np.random.default_rng(0).binomial(300, 0.5, (200_000, 20)) - 300
+    assert_mean(found, np.quantile(sums / 300, 1 - 0.9 / 302, axis=1).mean())
+
+
+@pytest.mark.parametrize(
+    ("few", "many"),
+    [
+        ([1, 3], [0, 1, 3, 6, 2]),
+        ([1, 3, 3], [0, 1, 3, 6, 2]),
+        ([1, 0], [1, 1, 0, 1]),
+        ([0], [-1, 1, 1]),
+    ],
+)
+def test_besa_duels_without_replacement_and_ties_go_to_fewer_pulls(few, many):
+    share = np.mean([sum(few) >= sum(some) for some in itertools.combinations(many, len(few))])
+    assert_rate(first_arm_wins("besa", [few, many]), RUNS, share)
+
+
+def test_besas_bracket():
+    assert [stage.T.tolist() for stage in _bracket(5)] == [[[0, 1], [3, 4]], [[2, 3]], [[0, 2]]]
+    level = [[1], [1], [1]]
+    assert_rate(first_arm_wins("besa", level, shuffle=False), RUNS, 1 / 2)  # it has a bye
+    assert_rate(first_arm_wins("besa", level), RUNS, 1 / 3)
+
+
+def test_rb_sda_duels_a_block_and_a_tie_selects():
+    # The blocks' means are 1, 2, 5 and 3.5, against 2.
+    assert_rate(first_arm_wins("rb-sda", [[1, 3], [2, 0, 4, 6, 1]], forced=False), RUNS, 1 / 2)
+
+
+def test_rb_sda_forces_exploration():
+    arms = ["gaussian:mean=0,sd=0", "gaussian:mean=1,sd=0"]
+    # √(ln r) passes 1 at stage 3, and 2 at stage 55.
+    pulls = [result("rb-sda", arms=arms, horizon=n, runs=1).pulls[0] for n in (4, 5, 56, 57)]
+    assert pulls == [1, 2, 2, 3]
+    assert result("rb-sda:forced=false", arms=arms, horizon=57, runs=1).pulls[0] == 1
+
+
+def test_epsilon_greedy():
+    assert_rate(first_arm_wins("epsilon-greedy", [[0], [1], [0]], epsilon=0.3), RUNS, 0.1)
+
+
+@given(st.lists(st.integers(0, 2), max_size=300))
+def test_a_history_keeps_each_slots_values_in_order(slots):
+    history = Lists(fed(POLICIES["ucb"](), [[], [], []]).policy)
+    for value, slot in enumerate(slots):
+        history.append(np.array([slot]), np.array([float(value)]))
+    for slot in range(3):
+        kept = history.values[history.start[slot] :][: history.length[slot]]
+        assert kept.tolist() == [value for value, s in enumerate(slots) if s == slot]

@@ -1,0 +1,179 @@
+"""Nothing is lost or silently replaced, however a command ends."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import (
+    GATED_RACE,
+    ROOT,
+    contents,
+    forget_starts,
+    start,
+    started,
+    wait_until,
+    write_gated,
+)
+
+RACE = "compare -p ucb -p mars -n 30 -r 8 -f csv -o out"
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@posix
+@pytest.mark.parametrize(("how", "code"), [("ctrl-c", 130), ("kill", -9), ("kill a worker", 3)])
+def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
+    write_gated(tmp_path)
+    mars(f"{GATED_RACE} -o whole")
+    forget_starts(tmp_path)
+    Path("hold").touch()
+    process = start(f"{GATED_RACE} -o out -j 2", tmp_path)
+    try:
+        wait_until(
+            lambda: len(started(tmp_path)) >= 5 and len(list(Path("out").glob("*/*.npz"))) >= 3
+        )
+        rival = mars(f"{GATED_RACE} -o out --overwrite")
+        assert (rival.code, "another command is using" in rival.err) == (2, True)
+        workers = set(started(tmp_path))
+        if how == "ctrl-c":
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            os.kill(process.pid if how == "kill" else max(workers), signal.SIGKILL)
+        if how != "kill a worker":
+            process.wait(60)
+    finally:
+        Path("hold").unlink()
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in err) == (code, False)
+    wait_until(lambda: all(map(gone, workers)))
+
+    finished = len(list(Path("out").glob("*/policy-1-*.npz")))
+    forget_starts(tmp_path)
+    assert "resuming" in mars(f"{GATED_RACE} -o out").err
+    assert len(started(tmp_path)) == 8 - finished <= 5
+    assert contents(Path("out")) == contents(Path("whole"))
+
+
+@pytest.mark.parametrize("writes", [0, 3, 6])
+def test_a_full_disk(mars, monkeypatch, writes):
+    mars(RACE.replace("-o out", "-o whole"))
+    left = iter(range(writes))
+
+    def fsync(_):
+        if next(left, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        outcome = mars(RACE)
+    assert (outcome.code, "No space left" in outcome.err) == (3, True)
+    assert contents(Path("out")).items() <= contents(Path("whole")).items()
+    mars(RACE)
+    assert contents(Path("out")) == contents(Path("whole"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda own, other: own[: len(own) // 2],
+        lambda own, other: own[:700] + bytes(x ^ 1 for x in own[700:900]) + own[900:],
+        lambda own, other: b"",
+        lambda own, other: other,
+    ],
+)
+def test_a_damaged_checkpoint_is_redone(mars, damage):
+    mars(RACE)
+    whole = contents(Path("out"))
+    one, other = sorted(Path("out/checkpoints").iterdir())
+    one.write_bytes(damage(one.read_bytes(), other.read_bytes()))
+    assert f"redoing damaged checkpoints: {one.name}" in mars(RACE).err
+    assert contents(Path("out")) == whole
+
+
+@pytest.mark.parametrize(
+    ("flags", "difference"),
+    [
+        ("--seed 1", "seed was 0 and is now 1"),
+        ("--delta 0.1", "policy mars delta was 0.001 and is now 0.1"),
+        ("-p besa", "the policies were [ucb, mars] and are now [ucb, mars, besa]"),
+    ],
+)
+def test_another_experiment_is_refused_until_overwrite(mars, flags, difference):
+    mars(RACE)
+    Path("out/mine.txt").write_text("keep me")
+    before = contents(Path("out"))
+    outcome = mars(f"{RACE} {flags}")
+    assert (outcome.code, difference in outcome.err) == (2, True)
+    assert contents(Path("out")) == before
+    assert mars(f"{RACE} {flags} --overwrite").out.encode() == Path("out/summary.csv").read_bytes()
+    assert Path("out/summary.csv").read_bytes() != before["summary.csv"]
+    assert Path("out/mine.txt").exists()
+
+
+def test_changed_data_or_a_changed_plugin_is_refused(mars, tmp_path):
+    write_gated(tmp_path)
+    line = "run --plugin gated.py -p gated --data - -n 5 -r 2 -o out"
+    mars(line, stdin="a,1\na,2\n")
+    assert "arm a data has changed" in mars(line, stdin="a,2\na,1\n").err
+    Path("gated.py").write_text(Path("gated.py").read_text() + "# new\n")
+    assert "plugin gated.py has changed" in mars(line, stdin="a,1\na,2\n").err
+
+
+def test_files_that_mars_did_not_write_are_safe(mars):
+    Path("observations.csv").write_text("a,1\n")
+    assert "exists already" in mars("run --data - -n 5 -r 2 -o .", stdin="b,2").err
+    assert "replace the input" in mars("run --data observations.csv -o . --overwrite").err
+    assert Path("observations.csv").read_text() == "a,1\n"
+
+
+def test_a_folder_of_format_1_opens_whole(mars, monkeypatch):
+    shutil.copytree(ROOT / "tests/stored/format-1", "out")
+    stored = Path("out/runs.csv").read_text()
+    Path("out/runs.csv").unlink()
+    monkeypatch.setattr("mars_cli.workflows.batches.play", lambda *_: pytest.fail("it was redone"))
+    outcome = mars("compare out/experiment.toml -o out")
+    assert (outcome.code, Path("out/runs.csv").read_text()) == (0, stored)
+
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    Path("out/manifest.json").write_text(json.dumps(manifest | {"format": 2}))
+    assert "later release" in mars("compare out/experiment.toml -o out").err
+    Path("out/manifest.json").write_text("{")
+    assert "damaged" in mars("compare out/experiment.toml -o out").err
+
+
+@posix
+def test_a_closed_pipe_is_no_failure(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = start("run -n 9 -r 2", tmp_path, stdout=writer)
+    os.close(writer)
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+
+
+@posix
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    ours, theirs = os.openpty()
+    process = start("run -n 9 -r 2", tmp_path, stderr=theirs, env=os.environ | {"TERM": "xterm"})
+    assert "left" not in process.communicate()[0]
+    os.set_blocking(ours, False)
+    assert b"left" in os.read(ours, 10_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a working cap on address space")
+def test_a_job_past_a_memory_cap_is_refused():
+    command = 'ulimit -v 2000000; "$0" -m mars_cli run -p besa -n 90000000'
+    done = subprocess.run(["bash", "-c", command, sys.executable], capture_output=True, text=True)
+    assert (done.returncode, "but there is 2.0 GB" in done.stderr) == (2, True)

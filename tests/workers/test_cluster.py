@@ -1,0 +1,102 @@
+"""A real Dask scheduler and workers, on loopback."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import GATED_RACE, contents, forget_starts, start, started, wait_until, write_gated
+
+from mars_cli.workers import cluster as module
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """Yield a scheduler's address, and a function that adds a worker."""
+    folder, processes = tmp_path_factory.mktemp("cluster"), []
+
+    def dask(*words):
+        local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+        command = [sys.executable, "-m", "dask", *words, *local.split()]
+        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    try:
+        file = folder / "scheduler.json"
+        dask("scheduler", "--port", "0", "--scheduler-file", file)
+        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        yield address, lambda: dask("worker", address, "--nthreads", "1", "--no-nanny")
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def workers(cluster):
+    processes = [cluster[1]() for _ in range(2)]
+    with module.connect(cluster[0]) as connected:
+        client = connected.client
+        client.wait_for_workers(2, timeout=60)
+        yield processes
+        for process in processes:
+            process.kill()
+        wait_until(lambda: not client.nthreads())
+
+
+def test_a_cluster_without_workers(mars, cluster, monkeypatch):
+    monkeypatch.setattr(module, "WORKER_SECONDS", 0.2)
+    outcome = mars(f"run --scheduler {cluster[0]}")
+    assert (outcome.code, "no workers" in outcome.err) == (2, True)
+
+
+def test_a_race_survives_a_killed_worker_with_the_same_bytes(mars, tmp_path, cluster, workers):
+    write_gated(tmp_path)
+    Path("my.csv").write_text("a,1\na,4\nb,2\nb,2.5\n")
+    mars(f"{GATED_RACE} --data my.csv -o here")
+    forget_starts(tmp_path)
+    Path("hold").touch()
+    process = start(f"{GATED_RACE} --data my.csv -o there --scheduler {cluster[0]}", tmp_path)
+    try:
+        wait_until(lambda: len(started(tmp_path)) >= 5)
+        newest = max(tmp_path.glob("started-*"), key=lambda path: path.stat().st_mtime_ns)
+        victim = int(newest.name.split("-")[1])
+        assert victim in {worker.pid for worker in workers}
+        os.kill(victim, signal.SIGKILL)
+    finally:
+        Path("hold").unlink()
+    _, err = process.communicate(timeout=90)
+    assert process.returncode == 0, err
+    assert contents(Path("there")) == contents(Path("here"))
+    assert len(started(tmp_path)) > 8  # the lost batch was played again
+
+
+def test_audits_failures_and_versions(mars, cluster, workers, monkeypatch):
+    address, line = cluster[0], "confidence --samples 3,9 --trials 500 -f csv"
+    assert mars(line).out == mars(f"{line} --scheduler {address}").out
+
+    Path("bad.py").write_text(
+        "from mars_cli import Policy\nclass P(Policy):\n name = 'bad'\n def index(self): 1 / 0"
+    )
+    outcome = mars(f"run --plugin bad.py -p bad -r 2 --scheduler {address}")
+    assert (outcome.code, "bad.py, line 4" in outcome.err) == (3, True)
+
+    with module.connect(address) as connected:
+        connected.client.run(exec, "import numpy; numpy.__version__ = '1.0'", {})
+    outcome = mars(f"run --scheduler {address}")
+    assert (outcome.code, "numpy 1.0, but" in outcome.err) == (2, True)
+
+
+def test_an_unreachable_scheduler(mars, monkeypatch):
+    monkeypatch.setattr(module, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        outcome = mars(f"run --scheduler tcp://127.0.0.1:{closed.getsockname()[1]}")
+    assert (outcome.code, "cannot reach a Dask scheduler" in outcome.err) == (2, True)
