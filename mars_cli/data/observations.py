@@ -26,6 +26,14 @@ class Observations:
     rewards: Floats
     sources: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    weights: Ints | None = None  # how many 0/1 rewards each pull stands for, if not one
+    minimize: bool = False  # the format says that lower is better
+
+    def rates(self) -> dict[str, float]:
+        """Return each arm's share of ones, where pulls have weights."""
+        weights = np.ones(len(self.arms)) if self.weights is None else self.weights
+        ones, counts = (np.bincount(self.arms, x * weights) for x in (self.rewards, 1))
+        return dict(zip(self.names, (ones / counts).tolist(), strict=True))
 
     def by_arm(self) -> dict[str, Floats]:
         ends = np.bincount(self.arms, minlength=len(self.names)).cumsum()

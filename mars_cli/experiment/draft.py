@@ -61,6 +61,7 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
     arms: list[Entry] | Observations
     if not flags.arms and (flags.data or "data" in document):
         arms = _observations(document, path, flags)
+        settings.setdefault("minimize", arms.minimize)
     elif flags.reading:
         flag = as_name(next(iter(flags.reading)))
         raise InputError(f"--{flag} says how to read a data file. Give one with --data.")

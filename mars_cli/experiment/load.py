@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arms import DISTRIBUTIONS, Distribution, Observed
+from mars_cli.core.arms import DISTRIBUTIONS, Bernoulli, Distribution, Observed
 from mars_cli.core.bandit import Bandit, Rewards
 from mars_cli.core.families import traits
 from mars_cli.core.parameters import changed
@@ -90,6 +90,8 @@ def build_policies(
 
 
 def _arms(draft: Draft) -> dict[str, Distribution]:
+    if isinstance(draft.arms, Observations) and draft.arms.weights is not None:
+        return {name: Bernoulli(mean=rate) for name, rate in draft.arms.rates().items()}
     if isinstance(draft.arms, Observations):
         return {name: Observed.of(rewards) for name, rewards in draft.arms.by_arm().items()}
     if not draft.arms:
