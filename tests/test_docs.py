@@ -62,6 +62,11 @@ def test_the_plugin_example(shell):
     assert "moss:variance=1/3" in shell(*blocks("policies.md", "sh"))
 
 
+def test_the_distribution_example(shell):
+    assert blocks("experiments.md", "python") == [page("examples/weibull.py")]
+    assert "jump-ucb" in shell(*blocks("experiments.md", "sh"))
+
+
 def test_the_gates_and_the_github_step(shell, tmp_path):
     shell(*blocks("ci.md", "sh"))
     shell(textwrap.dedent(blocks("ci.md", "yaml")[0].split("run: |\n")[1]))

@@ -26,6 +26,20 @@ def test_the_mars_authors_stored_results(preset, policy, regret, se):
     assert abs(found.regret - regret) < SIGMAS * math.hypot(found.regret_se, se)
 
 
+@pytest.mark.parametrize(
+    ("preset", "policy", "regret", "se"),
+    [
+        ("gaussian", "jump-ucb", 50.3, 0.3),
+        ("heavy-tailed", "jump-ucb", 105.0, 0.7),
+        ("gaussian", "chk", 93.1, 0.3),
+        ("clicks", "chk", 45.2, 0.8),
+    ],
+)
+def test_a_separate_implementations_results(preset, policy, regret, se):
+    found = result(policy, preset, runs=1000)
+    assert abs(found.regret - regret) < SIGMAS * math.hypot(found.regret_se, se)
+
+
 def test_on_bernoulli_mars_beats_ucb_and_thompson(mars):
     rows = mars("compare bernoulli -p mars -p ucb -p thompson -r 300 -f csv").rows
     assert [row["verdict"] for row in rows] == ["baseline", "worse", "worse"]

@@ -4,7 +4,17 @@ from functools import partial
 from typing import Annotated
 
 from mars_cli.cli.flags.common import Delta, Output, Plugins, flag
-from mars_cli.cli.flags.racing import Arms, Horizon, Machines, Policies, Runs, Saving, Scale, Shift
+from mars_cli.cli.flags.racing import (
+    Arms,
+    Horizon,
+    Machines,
+    Policies,
+    Runs,
+    Saving,
+    Scale,
+    Shift,
+    Shuffle,
+)
 from mars_cli.cli.flags.reading import Data
 
 
@@ -21,6 +31,7 @@ def compare(
     runs: Runs = None,
     scale: Scale = None,
     shift: Shift = None,
+    shuffle: Shuffle = False,
     every: Annotated[
         bool, flag("--all", help="Add every built-in policy that suits the arms.")
     ] = False,
@@ -46,6 +57,7 @@ def compare(
     from mars_cli.stats.ranking import against
 
     settings = {"horizon": horizon, "runs": runs, "scale": scale, "shift": shift}
+    settings["shuffle"] = "true" if shuffle else None
     experiment = play.load_flags(
         arms, reading, settings, policies=policy, delta=delta, plugins=plugin
     )

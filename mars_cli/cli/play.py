@@ -21,6 +21,7 @@ from mars_cli.storage.folder import claim
 from mars_cli.workers import pool
 from mars_cli.workers.machine import cores
 from mars_cli.workflows.batches import batch_sizes, processes_that_fit
+from mars_cli.workflows.positions import position_notes
 from mars_cli.workflows.race import race
 
 
@@ -62,7 +63,7 @@ def play(
             if saving.out:
                 job = experiment, command, batch_sizes(experiment), saved.copies(experiment)
                 store = stack.enter_context(claim(saving.out, *job, saving.overwrite, notes))
-            note(output, notes)
+            note(output, notes if output.quiet else [*notes, *position_notes(experiment)])
             results = race(experiment, workers, store, lambda text: note(output, [text]))
         report = describe(results)
         if saving.out:

@@ -6,7 +6,7 @@ from mars_cli.cli.flags.common import Output, Plugins
 def policies(output: Output, plugin: Plugins = None) -> None:
     """List the policies and distributions, with their parameters."""
     from mars_cli.cli import steps
-    from mars_cli.experiment.plugins import Plugin, registry
+    from mars_cli.experiment.plugins import Plugin
     from mars_cli.report.policies import policies_report
 
-    steps.show(output, policies_report(registry([Plugin.read(path) for path in plugin or []])))
+    steps.show(output, policies_report([Plugin.read(path) for path in plugin or []]))

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated
 
 from mars_cli.cli.flags.common import Delta, Output, Plugins, Policy, flag
-from mars_cli.cli.flags.racing import Arms, Horizon, Machines, Runs, Saving, Scale, Shift
+from mars_cli.cli.flags.racing import Arms, Horizon, Machines, Runs, Saving, Scale, Shift, Shuffle
 from mars_cli.cli.flags.reading import Data
 
 
@@ -21,6 +21,7 @@ def run(
     runs: Runs = None,
     scale: Scale = None,
     shift: Shift = None,
+    shuffle: Shuffle = False,
     max_regret: Annotated[
         str | None, flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
     ] = None,
@@ -33,6 +34,7 @@ def run(
     steps.one_policy(policy)
     most = None if max_regret is None else validate(max_regret, float, "--max-regret", ge=0)
     settings = {"horizon": horizon, "runs": runs, "scale": scale, "shift": shift}
+    settings["shuffle"] = "true" if shuffle else None
     experiment = play.load_flags(
         arms, reading, settings, policies=policy, delta=delta, plugins=plugin, keep=1
     )

@@ -6,9 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Words
+from mars_cli.core.arrays import Bools, Floats, Words
 from mars_cli.core.parameters import Configurable, parameter
 from mars_cli.core.streams import uniform, words
+
+_RARE = 1 / 4  # equal rewards are rare if no value has a larger share
+Mean = float | Floats  # one for all, or a column with one for each row of words
 
 
 class Distribution(Configurable, ABC):
@@ -18,8 +21,8 @@ class Distribution(Configurable, ABC):
     sub_gaussian: ClassVar[bool] = False  # symmetric, and its variance is its variance proxy
 
     @abstractmethod
-    def draw(self, bits: Words) -> Floats:
-        """Return a reward for each word."""
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        """Return a reward for each word, as if the arm had this mean."""
 
     @abstractmethod
     def variance(self) -> float:
@@ -52,6 +55,23 @@ def _cosine(bits: Words) -> Floats:
     return np.cos(np.pi * uniform(words(bits, 1)))
 
 
+def _where(values: Mean, chosen: Bools) -> Floats:
+    return np.broadcast_to(values, chosen.shape)[chosen]
+
+
+def _log_gamma(bits: Words, shape: Mean) -> Floats:
+    """Return ln Gamma(shape), as Marsaglia and Tsang's Gamma(shape + 1) times U^(1/shape)."""
+    centre, normal = shape + 2 / 3, _normal(bits)
+    step = normal / np.sqrt(9 * centre)
+    log_cube = 3 * np.log1p(np.maximum(step, -1 + 1e-15))
+    level = normal**2 / 2 + centre * (log_cube - np.expm1(log_cube))
+    again = (step <= -1) | (np.log(uniform(words(bits, 2))) > level)
+    draws: Floats = np.log(centre) + log_cube + np.log(uniform(words(bits, 3))) / shape
+    if again.any():
+        draws[again] = _log_gamma(words(bits[again], 4), _where(shape, again))
+    return draws
+
+
 class Gaussian(Distribution):
     """Normal(mean, sd²)."""
 
@@ -59,8 +79,8 @@ class Gaussian(Distribution):
     sub_gaussian = True
     sd: float = parameter(1.0, ge=0)
 
-    def draw(self, bits: Words) -> Floats:
-        return self.mean + self.sd * _normal(bits)
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        return mean + self.sd * _normal(bits)
 
     def variance(self) -> float:
         return self.sd**2
@@ -73,8 +93,8 @@ class Uniform(Distribution):
     sub_gaussian = True
     half_width: float = parameter(1.0, ge=0)
 
-    def draw(self, bits: Words) -> Floats:
-        return self.mean + self.half_width * (2 * uniform(bits) - 1)
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        return mean + self.half_width * (2 * uniform(bits) - 1)
 
     def variance(self) -> float:
         return self.half_width**2 / 3
@@ -91,7 +111,7 @@ class TruncatedGaussian(Distribution):
     sd: float = parameter(1.0, ge=0)
     half_width: float = parameter(1.0, ge=0)
 
-    def draw(self, bits: Words) -> Floats:
+    def draw(self, bits: Words, mean: Mean) -> Floats:
         # Rejection, from whichever proposal is accepted at least two times in three.
         if self.half_width >= self.sd:
             noise = self.sd * _normal(bits)
@@ -99,9 +119,9 @@ class TruncatedGaussian(Distribution):
         else:
             noise = self.half_width * (2 * uniform(bits) - 1)
             again = uniform(words(bits, 1)) > np.exp(-((noise / self.sd) ** 2) / 2)
-        rewards = self.mean + noise
+        rewards: Floats = mean + noise
         if again.any():
-            rewards[again] = self.draw(words(bits[again], 2))
+            rewards[again] = self.draw(words(bits[again], 2), _where(mean, again))
         return rewards
 
     def variance(self) -> float:
@@ -125,9 +145,9 @@ class StudentT(Distribution):
     df: float = parameter(3.0, gt=1)
     scale: float = parameter(1.0, ge=0)
 
-    def draw(self, bits: Words) -> Floats:
+    def draw(self, bits: Words, mean: Mean) -> Floats:
         radius = np.sqrt(self.df * np.expm1(-2 / self.df * np.log(uniform(bits))))
-        rewards: Floats = self.mean + self.scale * radius * _cosine(bits)  # Bailey's polar method
+        rewards: Floats = mean + self.scale * radius * _cosine(bits)  # Bailey's polar method
         return rewards
 
     def variance(self) -> float:
@@ -142,8 +162,8 @@ class Exponential(Distribution):
     name = "exponential"
     mean: float = parameter(gt=0)
 
-    def draw(self, bits: Words) -> Floats:
-        return -self.mean * np.log(uniform(bits))
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        return -mean * np.log(uniform(bits))
 
     def variance(self) -> float:
         return self.mean**2
@@ -156,23 +176,109 @@ class Exponential(Distribution):
 
 
 class Lognormal(Distribution):
-    """mean × exp(sigma·Z − sigma²/2): skewed."""
+    """mean × exp(sigma·Z − sigma²/2): skewed. With zeros, that share is 0."""
 
     name = "lognormal"
     mean: float = parameter(gt=0)
     sigma: float = parameter(1.0, ge=0, le=10)
+    zeros: float = parameter(0.0, ge=0, lt=1)
 
-    def draw(self, bits: Words) -> Floats:
-        return self.mean * np.exp(self.sigma * _normal(bits) - self.sigma**2 / 2)
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        rewards: Floats = mean * np.exp(self.sigma * _normal(bits) - self.sigma**2 / 2)
+        if self.zeros:
+            rewards *= (uniform(words(bits, 2)) >= self.zeros) / (1 - self.zeros)
+        return rewards
 
     def variance(self) -> float:
-        return self.mean**2 * math.expm1(self.sigma**2)
+        return self.mean**2 * (math.expm1(self.sigma**2) + self.zeros) / (1 - self.zeros)
 
     def support(self) -> tuple[float, float]:
-        return (0, math.inf) if self.sigma else (self.mean, self.mean)
+        if self.sigma:
+            return 0, math.inf
+        return 0 if self.zeros else self.mean, self.mean / (1 - self.zeros)
 
     def symmetric(self) -> bool:
-        return self.sigma == 0
+        return self.sigma == 0 and self.zeros in (0, 0.5)
+
+    def continuous(self) -> bool:
+        return self.sigma > 0 and self.zeros <= _RARE
+
+
+class Pareto(Distribution):
+    """Pareto: skewed, with a heavy tail."""
+
+    name = "pareto"
+    mean: float = parameter(gt=0)
+    shape: float = parameter(3.0, gt=1)
+
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        return mean * (1 - 1 / self.shape) * uniform(bits) ** (-1 / self.shape)
+
+    def variance(self) -> float:
+        return self.mean**2 / (self.shape * (self.shape - 2)) if self.shape > 2 else math.inf
+
+    def support(self) -> tuple[float, float]:
+        return self.mean * (1 - 1 / self.shape), math.inf
+
+    def symmetric(self) -> bool:
+        return False
+
+
+class Beta(Distribution):
+    """Beta(a, b), with a + b = concentration: from 0 to 1."""
+
+    name = "beta"
+    mean: float = parameter(gt=0, lt=1)
+    concentration: float = parameter(2.0, ge=1e-6, le=1e12)
+
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        one = _log_gamma(words(bits, 1), np.maximum(self.concentration * mean, 1e-300))
+        other = _log_gamma(words(bits, 2), np.maximum(self.concentration * (1 - mean), 1e-300))
+        rewards: Floats = np.exp(-np.logaddexp(0, other - one))
+        return rewards
+
+    def variance(self) -> float:
+        return self.mean * (1 - self.mean) / (self.concentration + 1)
+
+    def support(self) -> tuple[float, float]:
+        return 0, 1
+
+    def symmetric(self) -> bool:
+        return self.mean == 0.5
+
+
+class Poisson(Distribution):
+    """Poisson: counts."""
+
+    name = "poisson"
+    mean: float = parameter(gt=0, le=1e6)
+
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        from scipy import special
+
+        # The quantile: Cornish and Fisher's guess, then a step at a time to where it should be.
+        level = uniform(bits)
+        normal = special.ndtri(level)
+        counts: Floats = np.rint(mean + np.sqrt(mean) * normal + (normal**2 - 1) / 6).clip(0)
+        for step in (1, -1):
+            moving = np.ones(counts.shape, bool)
+            while moving.any():
+                below = special.pdtr(counts[moving] + min(step, 0), _where(mean, moving))
+                moving[moving] = below < level[moving] if step > 0 else below >= level[moving]
+                counts += step * moving
+        return counts
+
+    def variance(self) -> float:
+        return self.mean
+
+    def support(self) -> tuple[float, float]:
+        return 0, math.inf
+
+    def symmetric(self) -> bool:
+        return False
+
+    def continuous(self) -> bool:
+        return 2 * math.pi * self.mean * _RARE**2 >= 1  # the mode's share is near 1/√(2π·mean)
 
 
 class Bernoulli(Distribution):
@@ -181,8 +287,8 @@ class Bernoulli(Distribution):
     name = "bernoulli"
     mean: float = parameter(ge=0, le=1)
 
-    def draw(self, bits: Words) -> Floats:
-        return (uniform(bits) < self.mean).astype(np.float64)
+    def draw(self, bits: Words, mean: Mean) -> Floats:
+        return (uniform(bits) < mean).astype(np.float64)
 
     def variance(self) -> float:
         return self.mean * (1 - self.mean)
@@ -210,7 +316,7 @@ class Observed(Distribution):
     def of(cls, rewards: Floats) -> "Observed":
         return cls(mean=math.fsum(rewards) / len(rewards), rewards=rewards)
 
-    def draw(self, bits: Words) -> Floats:
+    def draw(self, bits: Words, mean: Mean) -> Floats:
         return self.rewards[(uniform(bits) * len(self.rewards)).astype(np.int64)]
 
     def variance(self) -> float:
@@ -224,7 +330,9 @@ class Observed(Distribution):
 
     def continuous(self) -> bool:
         commonest = int(np.unique(self.rewards, return_counts=True)[1].max())
-        return not self.binary() and commonest <= max(len(self.rewards) / 4, 1) < len(self.rewards)
+        return not self.binary() and commonest <= max(_RARE * len(self.rewards), 1) < len(
+            self.rewards
+        )
 
     def binary(self) -> bool:
         return bool(((self.rewards == 0) | (self.rewards == 1)).all())
@@ -232,5 +340,8 @@ class Observed(Distribution):
 
 DISTRIBUTIONS: dict[str, type[Distribution]] = {
     kind.name: kind
-    for kind in (Gaussian, Uniform, TruncatedGaussian, StudentT, Exponential, Lognormal, Bernoulli)
+    for kind in (
+        *(Gaussian, Uniform, TruncatedGaussian, StudentT, Exponential, Lognormal, Bernoulli),
+        *(Beta, Poisson, Pareto),
+    )
 }

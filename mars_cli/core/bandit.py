@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mars_cli.core.arms import Distribution
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats, Ints, Words
 from mars_cli.core.streams import generator, new_keys, words
 
 
@@ -18,6 +18,7 @@ class Bandit:
     scale: float = 1.0
     shift: float = 0.0
     minimize: bool = False
+    shuffle: bool = False  # a policy sees the arms in a new order in each run
 
     @property
     def sign(self) -> int:
@@ -37,6 +38,11 @@ class Bandit:
         rounding = 2 * np.spacing(np.abs(means))  # as between the means of [0.1, 0.2] and [0.15]
         return self.scale * np.where(gaps > rounding, gaps, 0)
 
+    def lots(self, purpose: str, runs: range) -> Words:
+        """Return a random word for each arm and run, which is the same in any batch."""
+        keys = new_keys(generator(self.seed, purpose), len(self.arms))
+        return words(keys[:, None], np.arange(runs.start, runs.stop))
+
     def support(self) -> tuple[float, float]:
         """Return the least and the greatest reward of any arm."""
         lows, highs = zip(*(arm.support() for arm in self.arms), strict=True)
@@ -54,5 +60,6 @@ class Rewards:
     def draw(self, arm: int, pulls: Ints, rows: Ints | slice = slice(None)) -> Floats:
         """Return what `arm` pays at the given pulls, with a row for each selected run."""
         keys = words(self._keys[arm : arm + 1], self._runs[rows])
-        rewards = self.bandit.arms[arm].draw(words(keys[:, None], pulls))
+        law = self.bandit.arms[arm]
+        rewards = law.draw(words(keys[:, None], pulls), law.mean)
         return self.bandit.scale * rewards + self.bandit.shift

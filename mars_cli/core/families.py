@@ -71,12 +71,15 @@ class Scaled(BuiltIn):
     told = "scale"
 
     def caution(self, bandit: Bandit) -> str:
-        variance = float(bandit.variances().max())
-        if not variance or 0.1 <= variance / getattr(self, "variance", 1) <= 4:
+        least, most = bandit.variances().min(), bandit.variances().max()
+        if not most or 0.1 <= most / getattr(self, "variance", 1) <= 4:
             return ""
+        span = f"variance is {most:.4g},"
+        if f"{least:.4g}" != f"{most:.4g}":
+            span = f"variances run from {least:.4g} to {most:.4g}, and the largest is"
         return (
-            f"the arms' largest variance is {variance:.4g}, far from that told to {{}}. "
-            "For a fair race, set `variance` where a policy takes it."
+            f"the arms' {span} far from that told to {{}}, which may help or hurt. Where a policy "
+            "takes `variance`, compare's --tune finds the best of several."
         )
 
 

@@ -43,6 +43,7 @@ class _Machine:
         self.pulls = np.zeros((len(bandit.arms), len(runs)), np.int64)
         self._drawn = np.zeros_like(self.pulls)
         self._ring = np.empty((*self.pulls.shape, 2, _AHEAD))
+        self._order = bandit.lots("order", runs).argsort(axis=0) if bandit.shuffle else None
 
     def top_up(self) -> None:
         """Make sure that any arm can be pulled _AHEAD more times."""
@@ -55,6 +56,8 @@ class _Machine:
         self._drawn += _AHEAD * low
 
     def pull(self, arms: Ints) -> Floats:
+        if self._order is not None:
+            arms = self._order[arms, self._run]
         slots = arms * len(arms) + self._run
         earlier = self.pulls.ravel()[slots]
         self.pulls.ravel()[slots] = earlier + 1

@@ -22,6 +22,14 @@ def corollary(bandit: Bandit, horizon: int) -> float | None:
     return _bound(bandit, horizon, lambda psi: np.minimum(psi, 1.59) / 4)
 
 
+def bernoulli_kl(p: Floats, q: Floats) -> Floats:
+    """Return p·ln(p/q) + (1 − p)·ln((1 − p)/(1 − q)), where 0·ln 0 is 0."""
+    with np.errstate(all="ignore"):
+        ones, zeros = (np.where(a > 0, a * np.log(a / b), 0) for a, b in ((p, q), (1 - p, 1 - q)))
+    divergence: Floats = ones + zeros
+    return divergence
+
+
 def _bound(bandit: Bandit, horizon: int, rate: Callable[[Floats], Floats]) -> float | None:
     if not all(arm.sub_gaussian for arm in bandit.arms):
         return None

@@ -26,6 +26,7 @@ class Settings(Configurable):
     scale: float = parameter(1.0, gt=0)
     shift: float = 0.0
     minimize: bool = False
+    shuffle: bool = False
 
     def __post_init__(self) -> None:
         if self.scale < 1 / limits.LARGEST:

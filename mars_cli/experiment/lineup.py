@@ -7,14 +7,12 @@ from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, listing
 from mars_cli.specs import format_spec
 
+_USUAL = ("mars", "besa", "student-thompson", "rb-sda", "epsilon-greedy", "jump-ucb")
+
 
 def fair(bandit: Bandit) -> list[str]:
-    """Return MARS, the rivals that are told nothing and suit the arms, and the best for 0/1."""
-    specs = [
-        name
-        for name, kind in POLICIES.items()
-        if kind.told == "nothing" and not kind().unsuited(bandit)
-    ]
+    """Return MARS, its usual rivals that are told nothing and suit the arms, and one for 0/1."""
+    specs = [name for name in _USUAL if not POLICIES[name]().unsuited(bandit)]
     if all(arm.binary() for arm in bandit.arms):
         low, high = bandit.shift, bandit.scale + bandit.shift
         told = {} if (low, high) == (0, 1) else {"low": low, "high": high}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arms import DISTRIBUTIONS, Bernoulli, Distribution, Observed
+from mars_cli.core.arms import Bernoulli, Distribution, Observed
 from mars_cli.core.bandit import Bandit, Rewards
 from mars_cli.core.families import traits
 from mars_cli.core.parameters import changed
@@ -19,7 +19,7 @@ from mars_cli.experiment import lineup
 from mars_cli.experiment.document import Entry, Settings
 from mars_cli.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
 from mars_cli.experiment.model import Experiment
-from mars_cli.experiment.plugins import Plugin, check_policy, registry
+from mars_cli.experiment.plugins import Plugin, check_arm, check_policy, distributions, registry
 from mars_cli.specs import configure, format_spec, look_up
 
 
@@ -35,7 +35,8 @@ def build(draft: Draft, keep: int | None = None) -> Experiment:
     values, log = configure(Settings, draft.settings, draft.where), draft.arms
     files, notes = (log.sources, log.notes) if isinstance(log, Observations) else ((), ())
     arms = _arms(draft)
-    bandit = Bandit(tuple(arms.values()), values.seed, values.scale, values.shift, values.minimize)
+    pay = values.scale, values.shift, values.minimize, values.shuffle
+    bandit = Bandit(tuple(arms.values()), values.seed, *pay)
     _check_size(bandit)
     line_up = draft.policies or policy_entries(lineup.fair(bandit), "the line-up")
     return Experiment(
@@ -99,11 +100,13 @@ def _arms(draft: Draft) -> dict[str, Distribution]:
     if len(draft.arms) > limits.ARMS:
         raise InputError(f"there are over {limits.ARMS:,} arms, the limit. Use fewer.")
     arms: dict[str, Distribution] = {}
+    kinds = distributions(draft.plugins)
     for number, entry in enumerate(draft.arms, 1):
         if (label := entry.label or str(number)) in arms:
             raise InputError(f"{entry.where}: two arms are labelled '{label}'. Give each its own.")
-        kind = look_up(DISTRIBUTIONS, entry.name, "distribution")
-        arms[label] = configure(kind, entry.values, f"{entry.where} {kind.name} (arm {label})")
+        kind = look_up(kinds, entry.name, "distribution", "A plugin's needs --plugin FILE.py.")
+        where = f"{entry.where} {kind.name} (arm {label})"
+        arms[label] = check_arm(configure(kind, entry.values, where), where)
     return arms
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mars_cli.core.arms import Distribution, Observed
+from mars_cli.core.arms import Distribution, Lognormal, Observed
 from mars_cli.core.arrays import Floats
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.parameters import parameters
@@ -87,6 +87,7 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
         "scale": bandit.scale,
         "shift": bandit.shift,
         "minimize": bandit.minimize,
+        **({"shuffle": True} if bandit.shuffle else {}),
         "arms": [
             {"label": label, "distribution": arm.name, **_arm_values(arm)}
             for label, arm in zip(experiment.arms, bandit.arms, strict=True)
@@ -99,6 +100,8 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
 
 
 def _arm_values(arm: Distribution) -> dict[str, Any]:
+    if isinstance(arm, Lognormal) and not arm.zeros:  # as in folders from before it had zeros
+        return {"mean": arm.mean, "sigma": arm.sigma}
     if not isinstance(arm, Observed):
         return parameters(arm)
     digest = hashlib.sha256(arm.rewards.astype("<f8").tobytes()).hexdigest()

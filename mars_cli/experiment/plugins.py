@@ -1,6 +1,7 @@
-"""Users' own policies, from Python files that they name with --plugin."""
+"""Users' own policies and distributions, from Python files that they name with --plugin."""
 
 import copy
+import copyreg
 import dataclasses
 import hashlib
 import inspect
@@ -15,7 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from mars_cli import limits
-from mars_cli.core.parameters import parameters
+from mars_cli.core import quantiles
+from mars_cli.core.arms import DISTRIBUTIONS, Distribution
+from mars_cli.core.parameters import Configurable, parameters
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.policy import BadChoiceError, Policy
 from mars_cli.errors import InputError, RunError
@@ -23,6 +26,7 @@ from mars_cli.files import read_bytes
 from mars_cli.specs import as_name, validate
 
 _TAKEN = {*dir(Policy), "name", "label", "runs", "arms", "horizon", "round", "pulls", "rng"}
+_TAKEN_BY_ARMS = {*dir(quantiles.Distribution), "name", "label", "count", "mean_sd"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,10 +47,21 @@ class Plugin:
 
 def registry(plugins: Sequence[Plugin]) -> dict[str, type[Policy]]:
     """Return the built-in policies and those of the plugins, by name."""
-    known = dict[str, type[Policy]](POLICIES)
+    return _with_plugins(POLICIES, Policy, plugins)
+
+
+def distributions(plugins: Sequence[Plugin]) -> dict[str, type[Distribution]]:
+    """Return the built-in distributions and those of the plugins, by name."""
+    return _with_plugins(DISTRIBUTIONS, quantiles.Distribution, plugins)
+
+
+def _with_plugins(
+    built_in: dict[str, Any], base: type, plugins: Sequence[Plugin]
+) -> dict[str, Any]:
+    known = dict(built_in)
     for plugin in dict.fromkeys(plugins):
         for kind in _load(plugin):
-            if known.setdefault(as_name(kind.name), kind) is not kind:
+            if base in kind.__mro__ and known.setdefault(as_name(kind.name), kind) is not kind:
                 raise InputError(f"{plugin.path}: the name '{kind.name}' is taken. Choose another.")
     return known
 
@@ -55,12 +70,16 @@ def recipe(policy: Policy, plugins: Sequence[Plugin]) -> Callable[[], Policy]:
     """Return a way to build the policy that can be pickled and sent to a worker."""
     for plugin in plugins:
         if type(policy) in _load(plugin):
-            return partial(_rebuild, plugin, policy.name, parameters(policy))
+            return _recipe(plugin, policy)
     return partial(copy.copy, policy)
 
 
-def _rebuild(plugin: Plugin, name: str, values: dict[str, Any]) -> Policy:
-    return registry([plugin])[as_name(name)](**values)
+def _recipe(plugin: Plugin, thing: Configurable) -> Callable[[], Any]:
+    return partial(_rebuild, plugin, _load(plugin).index(type(thing)), parameters(thing))
+
+
+def _rebuild(plugin: Plugin, place: int, values: dict[str, Any]) -> Configurable:
+    return _load(plugin)[place](**values)
 
 
 @contextmanager
@@ -75,8 +94,11 @@ def blame(label: str, policy: Policy) -> Iterator[None]:
         where = f"{code.co_filename}, line {code.co_firstlineno}"
         raise RunError(f"policy '{label}' failed at {where}: {error}.") from None
     except (Exception, SystemExit) as error:
-        path = getattr(sys.modules.get(type(policy).__module__), "__file__", "")
-        raise RunError(f"policy '{label}' failed at {_describe(error, path)}") from error
+        raise RunError(f"policy '{label}' failed at {_describe(error, _file(policy))}") from error
+
+
+def _file(thing: Configurable) -> str:
+    return getattr(sys.modules.get(type(thing).__module__), "__file__", "")
 
 
 def _describe(error: BaseException, path: str) -> str:
@@ -86,7 +108,7 @@ def _describe(error: BaseException, path: str) -> str:
 
 
 @cache
-def _load(plugin: Plugin) -> list[type[Policy]]:
+def _load(plugin: Plugin) -> list[type[Configurable]]:
     module = types.ModuleType(f"mars_plugin_{plugin.digest[:16]}")
     module.__file__ = plugin.path
     sys.modules[module.__name__] = module
@@ -100,19 +122,34 @@ def _load(plugin: Plugin) -> list[type[Policy]]:
     except (Exception, SystemExit) as error:
         raise RunError(f"a plugin failed to load at {_describe(error, plugin.path)}") from error
 
-    kinds = [
+    kinds: list[type[Configurable]] = [
         kind
         for kind in vars(module).values()
-        if isinstance(kind, type) and issubclass(kind, Policy)
+        if isinstance(kind, type) and issubclass(kind, Policy | quantiles.Distribution)
         if kind.__module__ == module.__name__ and "name" in vars(kind)
     ]
     if not kinds:
         raise InputError(
-            f"{plugin.path} defines no policy. Subclass mars_cli.Policy and set its `name`."
+            f"{plugin.path} defines no policy or distribution. Subclass mars_cli.Policy or "
+            "mars_cli.Distribution, and set its `name`."
         )
     for kind in kinds:
         _check(kind, f"{plugin.path}: {kind.__name__}")
+        if not issubclass(kind, Policy):  # an arm travels inside its bandit
+            copyreg.pickle(kind, lambda arm: (_recipe(plugin, arm), ()))
     return kinds
+
+
+def check_arm(arm: Distribution, where: str) -> Distribution:
+    """Return the arm, unless it is a plugin's and does not draw what it says."""
+    try:
+        with redirect_stdout(sys.stderr):
+            flaw = isinstance(arm, quantiles.Distribution) and quantiles.flaw(arm)
+    except (Exception, SystemExit) as error:
+        raise RunError(f"{where} failed at {_describe(error, _file(arm))}") from error
+    if flaw:
+        raise InputError(f"{where}: {flaw}. Mend {_file(arm)}.")
+    return arm
 
 
 def check_policy(policy: Policy) -> Policy:
@@ -127,23 +164,26 @@ def check_policy(policy: Policy) -> Policy:
     return policy
 
 
-def _check(kind: type[Policy], where: str) -> None:
+def _check(kind: type[Configurable], where: str) -> None:
     if (
         not isinstance(getattr(kind, "name", None), str)
         or not kind.name.strip()
         or ":" in kind.name
     ):
         raise InputError(f'{where} needs a name without a colon, such as name = "my-policy".')
-    if kind.index is Policy.index and kind.choose is Policy.choose:
+    if not issubclass(kind, Policy):
+        if inspect.isabstract(kind):
+            raise InputError(f"{where} cannot draw a reward. Define quantile().")
+    elif kind.index is Policy.index and kind.choose is Policy.choose:
         raise InputError(f"{where} cannot pick an arm. Define index() or choose().")
-    if not isinstance(kind.told, str):
+    elif not isinstance(kind.told, str):
         raise InputError(f'{where}: told should be text, such as "scale".')
-    if not isinstance(kind.batch_runs, Real) or not float(kind.batch_runs).is_integer():
+    elif not isinstance(kind.batch_runs, Real) or not float(kind.batch_runs).is_integer():
         raise InputError(f"{where}: batch_runs should be a whole number.")
     for field in dataclasses.fields(kind):
-        if field.name in _TAKEN:
+        if field.name in (_TAKEN if issubclass(kind, Policy) else _TAKEN_BY_ARMS):
             raise InputError(
-                f"{where}: '{field.name}' cannot be a parameter, as Policy uses that name. "
+                f"{where}: '{field.name}' cannot be a parameter, as its base class uses that name. "
                 "Rename it, or remove its annotation."
             )
         if not isinstance(field.default, Real | str | type(dataclasses.MISSING)):

@@ -7,10 +7,8 @@ from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.report.page import Aside, Grid, Report
 from mars_cli.report.run import LEGEND, bound_remarks, extent, heading, summary, with_error
 from mars_cli.report.text import percent, rounded, series
-from mars_cli.stats.ranking import Difference, against, leaders, ranked
+from mars_cli.stats.ranking import Difference, against, leaders, ranked, runs_to_trust
 from mars_cli.stats.summaries import Result
-
-_FEW_RUNS = 100
 
 
 def compare_report(experiment: Experiment, results: dict[str, Result], baseline: str) -> Report:
@@ -20,16 +18,16 @@ def compare_report(experiment: Experiment, results: dict[str, Result], baseline:
         if test.verdict == "baseline":
             return ""
         show = rounded(max(abs(test.diff), test.diff_high - test.diff))
-        return f"{show(test.diff)} [{show(test.diff_low)}, {show(test.diff_high)}]"
+        return f"{show(test.diff)} ± {show(test.diff_high - test.diff)}"
 
     grid = Grid(
-        ["policy", "told", ">regret", ">p95", ">wrong", ">diff [95%]", ">verdict"],
+        ["policy", "told", ">regret", ">median", ">p95", ">wrong", ">diff", ">verdict"],
         [
             [
                 label,
                 result.told,
                 with_error(result),
-                rounded(result.regret_p95)(result.regret_p95),
+                *(rounded(x)(x) for x in (result.regret_median, result.regret_p95)),
                 percent(result.wrong_arm_rate),
                 difference(tests[label]),
                 tests[label].verdict,
@@ -39,7 +37,7 @@ def compare_report(experiment: Experiment, results: dict[str, Result], baseline:
     )
     legend = (
         f"Told: what a policy is given about the rewards. {LEGEND.replace('Wrong arm', 'Wrong')} "
-        f"Diff: regret less that of {baseline} on the same rewards, with a 95% interval. The "
+        f"Diff: regret less that of {baseline} on the same rewards, ± its 95% interval. The "
         "verdicts are from paired t-tests, Holm-corrected at 5%."
     )
     view: list[str | Grid] = [*heading(experiment, extent(experiment)), grid]
@@ -48,16 +46,20 @@ def compare_report(experiment: Experiment, results: dict[str, Result], baseline:
         summary(result) | {"told": result.told, **asdict(tests[label])}
         for label, result in results.items()
     ]
-    few = "so few runs can miss the rare ones that lock onto a wrong arm. Raise --runs to be sure."
-    notes = [few] if experiment.runs < _FEW_RUNS else []
-    return Report(rows, resolved(experiment), view, _conclusion(results, experiment.runs), notes)
+    return Report(rows, resolved(experiment), view, _conclusion(experiment, results))
 
 
-def _conclusion(results: dict[str, Result], runs: int) -> str:
+def _conclusion(experiment: Experiment, results: dict[str, Result]) -> str:
+    runs = experiment.runs
     best = leaders(results)
     if len(results) == 1:
         return (
             f"Only {best[0]} played, so there is nothing to compare. Add rivals with -p or --all."
+        )
+    if len(best) == 1 and (needed := runs_to_trust(results, experiment.bandit)) > runs:
+        return (
+            f"{best[0]} leads, but {counted(runs, 'run')} can miss a rare lock onto a wrong arm "
+            f"that would undo its lead. Ruling that out takes about {needed:,} runs."
         )
     if len(best) == 1:
         return f"{best[0]} wins: its regret is significantly lower than every other policy's."

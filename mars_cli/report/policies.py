@@ -2,16 +2,16 @@
 
 import dataclasses
 
-from mars_cli.core.arms import DISTRIBUTIONS
 from mars_cli.core.parameters import Configurable
-from mars_cli.core.policy import Policy
+from mars_cli.experiment.plugins import Plugin, distributions, registry
 from mars_cli.report.page import Aside, Grid, Report, Row
 from mars_cli.specs import format_spec
 
 
-def policies_report(kinds: dict[str, type[Policy]]) -> Report:
+def policies_report(plugins: list[Plugin]) -> Report:
+    kinds, laws = registry(plugins), distributions(plugins)
     policies = [_row("policy", name, kind, kind.told) for name, kind in kinds.items()]
-    arms = [_row("distribution", name, kind, None) for name, kind in DISTRIBUTIONS.items()]
+    arms = [_row("distribution", name, kind, None) for name, kind in laws.items()]
     keys = ("name", "parameters", "told", "description")
     view: list[str | Grid] = [
         Grid(["policy", "~parameters", "told", "~rule"], [[r[k] for k in keys] for r in policies]),

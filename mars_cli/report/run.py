@@ -29,6 +29,8 @@ def heading(experiment: Experiment, *facts: str) -> list[str]:
         parts.append(f"rewards × {bandit.scale:g} {bandit.shift:+g}")
     if bandit.minimize:
         parts.append("lower is better")
+    if bandit.shuffle:
+        parts.append("arms shuffled")
     title = experiment.description.rstrip(".") or counted(len(experiment.arms), "arm")
     return [Title(title), ", ".join(parts)]
 

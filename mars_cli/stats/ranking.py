@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from mars_cli.core.arrays import Floats
+from mars_cli.core.bandit import Bandit
 from mars_cli.stats.summaries import Result
 
 ALPHA = 0.05
@@ -64,3 +65,17 @@ def leaders(results: dict[str, Result]) -> list[str]:
     """Return the policy of least regret, and every other that it does not beat."""
     tests = against(results, next(iter(ranked(results))))
     return [label for label in ranked(results) if tests[label].verdict != "worse"]
+
+
+def runs_to_trust(results: dict[str, Result], bandit: Bandit) -> int:
+    """Return the runs at which a lock-on too rare to be seen could not undo the first's lead.
+
+    R runs can miss, one time in 20, what happens in a share 3/R of them. A run that locks onto the
+    second best arm loses horizon × the smallest gap. The answer is rounded up to two digits.
+    """
+    first, second, *_ = ranked(results).values()
+    gaps = bandit.gaps()
+    loss = first.horizon * float(gaps[gaps > 0].min())
+    needed = math.ceil(3 * loss / (second.regret - first.regret))
+    unit: int = 10 ** max(len(str(needed)) - 2, 0)
+    return needed if needed <= first.runs else -(-needed // unit) * unit

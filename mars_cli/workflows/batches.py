@@ -28,12 +28,15 @@ class Batch:
     runs: range
 
     def __call__(self, progress: Progress) -> Outcome:
-        policy, bandit, runs = self.build(), self.bandit, self.runs
-        rng = generator(bandit.seed, "policy", identity(policy, self.horizon), runs.start)
-        pulls = len(runs) * self.horizon
+        return self.play(progress)[1]
+
+    def play(self, progress: Progress) -> tuple[Player, Outcome]:
+        policy, bandit, runs, horizon = self.build(), self.bandit, self.runs, self.horizon
+        rng = generator(bandit.seed, "policy", identity(policy, horizon), runs.start)
+        pulls = len(runs) * horizon
         with blame(self.label, policy):
-            player = Player(policy, len(runs), len(bandit.arms), self.horizon, rng, bandit.sign)
-            return play(player, bandit, runs, self.horizon, lambda n: progress(n / pulls))
+            player = Player(policy, len(runs), len(bandit.arms), horizon, rng, bandit.sign)
+            return player, play(player, bandit, runs, horizon, lambda n: progress(n / pulls))
 
 
 def _run_memory(experiment: Experiment, label: str) -> int:

@@ -48,7 +48,53 @@ def test_the_table_is_ranked_and_names_the_winner(mars):
     assert (best["policy"], best["told"], best["verdict"]) == ("besa", "nothing", "better")
     assert best["diff"] == pytest.approx(best["regret"] - base["regret"])
     assert "besa wins" in mars(line).out
+    assert f"± {base['regret_se']:.1f} {base['regret_median']:.1f} " in mars(line).words
     assert [mars(f"{line} --expect-best {label}").code for label in ("BESA", "ucb")] == [0, 1]
+
+
+def test_too_few_runs_to_see_a_lock_on_name_no_winner(mars):
+    arms = "--arm gaussian:mean=0,sd=0 --arm gaussian:mean=2,sd=0 --arm gaussian:mean=9,sd=0"
+    line = f"compare {arms} -p chk -p student-thompson -n 30"
+    # One more pull of each bad arm is a margin of 16, and 3 × 30 × 7 / 16 is 39.4.
+    few = mars(line, "-r", 39).words
+    assert ("wins" in few, "chk leads" in few, "about 40 runs" in few) == (False, True, True)
+    assert "chk wins" in mars(line, "-r", 40).words
+
+
+def test_a_plugin_that_favours_a_place_gets_a_note_and_shuffling_ends_its_luck(mars):
+    choose = PLUGIN + "    def choose(self):\n        return ({}).argmax(axis=1)"
+    Path("greedy.py").write_text(choose.format("self.means"))
+    Path("fair.py").write_text(
+        choose.format("self.means + self.rng.random(self.means.shape) / 1e9")
+    )
+    line = "compare clicks -p jump-ucb -p mine -n 300 -r 100 -f csv --plugin"
+    lucky, shuffled = mars(line, "greedy.py"), mars(line, "greedy.py", "--shuffle")
+    assert (lucky.rows[0]["policy"], shuffled.rows[1]["verdict"]) == ("mine", "worse")
+    notes = lucky.err, shuffled.err, mars(line, "fair.py").err
+    assert ["--shuffle" in note for note in notes] == [True, False, False]
+
+
+def test_a_far_variance_gets_true_advice(mars):
+    note = mars(f"compare quiet-best -p thompson:variance=0.25 {SMALL}").err
+    assert ("run from 0.25 to 9" in note, "--tune" in note, "fair" in note) == (True, True, False)
+
+
+def test_a_plugins_distribution_runs_in_workers_and_must_have_its_mean(mars):
+    source = (ROOT / "docs/examples/weibull.py").read_text()
+    Path("law.py").write_text(source)
+    line = f"compare --arm weibull:mean=1 --arm weibull:mean=2,shape=3 {SMALL} --plugin law.py"
+    here, there = (mars(line, "-j", jobs) for jobs in (1, 2))
+    assert (here.code, here.out, "not symmetric" in here.err) == (0, there.out, True)
+    for old, new, code, cause in (
+        ("return scale", "return 1.1 * scale", 2, "has the mean 1.1, but `mean` is 1"),
+        ("return scale", "return np.nan * scale", 2, "finite reward"),
+        ("return scale", "return 1 / 0 * scale", 3, "law.py, line 16: ZeroDivisionError"),
+        ("def quantile", "def ppf", 2, "Define quantile()"),
+        ("shape: float", "variance: float", 2, "cannot be a parameter"),
+    ):
+        Path("law.py").write_text(source.replace(old, new))
+        outcome = mars(line)
+        assert (outcome.code, cause in outcome.err) == (code, True)
 
 
 def test_a_policy_cannot_beat_itself(mars):
@@ -71,9 +117,9 @@ def test_a_policys_figures_do_not_depend_on_the_others(mars):
 
 def test_all_leaves_out_what_does_not_suit(mars):
     outcome = mars("compare clicks --all -n 20 -r 4 -f csv")
-    assert (len(outcome.rows), "left out student-thompson" in outcome.err) == (12, True)
+    assert (len(outcome.rows), "left out student-thompson" in outcome.err) == (17, True)
     outcome = mars("compare -p mars --all -n 20 -r 4 -f csv")
-    assert (len(outcome.rows), "left out kl-ucb" in outcome.err) == (11, True)
+    assert (len(outcome.rows), "left out kl-ucb" in outcome.err) == (16, True)
 
 
 @pytest.mark.parametrize(

@@ -61,9 +61,9 @@ def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
 
 
 def test_listings(mars):
-    assert len(mars("presets -f csv").rows) == 8
+    assert len(mars("presets -f csv").rows) == 12
     assert "phe low=0 high=1 a=2.1 range" in mars("policies").words
-    assert len(mars("policies -f json").json["results"]) == 13 + 7
+    assert len(mars("policies -f json").json["results"]) == 18 + 10
     assert mars("--version").out == f"mars {mars_cli.__version__}\n"
 
 
@@ -102,7 +102,7 @@ def test_max_regret_is_a_gate(mars):
 
 
 def test_notes_go_to_standard_error_unless_quiet(mars):
-    assert "guarantee does not apply" in mars(f"run exponential {SMALL}").err
+    assert "guarantee does not apply. jump-ucb" in mars(f"run exponential {SMALL}").err
     assert "outside the range told to phe" in mars(f"run -p phe {SMALL}").err
     assert mars(f"run exponential {SMALL} -q").err == ""
 
@@ -127,6 +127,11 @@ def test_the_bound_is_shown_for_delta_theory_alone(mars):
 def test_plots(mars, ending, start):
     assert mars(f"run {SMALL} -o new --plot new/p.{ending} -p mars:label=_$x_$").code == 0
     assert Path(f"new/p.{ending}").read_bytes().startswith(start)
+
+
+def test_each_plot_is_drawn(mars):
+    mars(f"run {SMALL} --plot a.png --plot a.pdf")
+    assert [Path(name).read_bytes()[:4] for name in ("a.png", "a.pdf")] == [b"\x89PNG", b"%PDF"]
 
 
 def test_help_imports_no_numpy():

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import assert_mean, assert_rate
+from helpers import ROOT, assert_mean, assert_rate
 from scipy import stats
 
 from mars_cli.core import arms
@@ -8,8 +8,10 @@ from mars_cli.core.bandit import Bandit, Rewards
 from mars_cli.core.player import Player
 from mars_cli.core.policy import Policy
 from mars_cli.core.simulation import curve_rounds, play
-from mars_cli.core.streams import generator, words
+from mars_cli.core.streams import generator, uniform, words
+from mars_cli.experiment.plugins import Plugin, distributions
 
+WEIBULL = distributions([Plugin.read(ROOT / "docs/examples/weibull.py")])["weibull"]
 LAWS = [
     (arms.Gaussian(mean=2, sd=3), stats.norm(2, 3)),
     (arms.Uniform(mean=1, half_width=2), stats.uniform(-1, 4)),
@@ -18,6 +20,10 @@ LAWS = [
     (arms.StudentT(mean=1, df=2.5, scale=2), stats.t(2.5, 1, 2)),
     (arms.Exponential(mean=3), stats.expon(0, 3)),
     (arms.Lognormal(mean=2, sigma=0.5), stats.lognorm(0.5, 0, 2 * np.exp(-0.125))),
+    (arms.Pareto(mean=3, shape=2.5), stats.pareto(2.5, 0, 1.8)),
+    (arms.Beta(mean=0.3, concentration=10), stats.beta(3, 7)),
+    (arms.Beta(mean=0.1, concentration=0.8), stats.beta(0.08, 0.72)),
+    (WEIBULL(mean=2, shape=0.5), stats.weibull_min(0.5)),
 ]
 
 
@@ -36,7 +42,39 @@ def test_the_stream_is_splitmix64():
 def test_a_distribution_matches_scipy(arm, law):
     assert stats.kstest(draw(arm).ravel(), law.cdf).pvalue > 1e-4
     assert (arm.mean, arm.variance()) == pytest.approx((law.mean(), law.var()))
+    assert_mean(draw(arm).ravel(), arm.mean)
     assert arm.support() == pytest.approx(law.support())
+
+
+@pytest.mark.parametrize("mean", [1e-4, 0.7, 4, 300, 1e6])
+def test_poisson_is_scipys_quantile_function(mean):
+    bits = words(np.array([1], np.uint64), np.arange(5000))
+    found = arms.Poisson(mean=mean).draw(bits, mean)
+    assert found.tolist() == stats.poisson(mean).ppf(uniform(bits)).tolist()
+
+
+def test_a_lognormal_with_zeros_keeps_its_mean():
+    arm = arms.Lognormal(mean=2, sigma=0.5, zeros=0.75)
+    rewards, rest = draw(arm).ravel(), stats.lognorm(0.5, 0, 8 * np.exp(-0.125))
+    assert_rate((rewards == 0).sum(), rewards.size, 0.75)
+    assert stats.kstest(rewards[rewards > 0], rest.cdf).pvalue > 1e-4
+    assert_mean(rewards, 2)
+    assert arm.variance() == pytest.approx(rest.moment(2) / 4 - 2**2)
+
+
+def test_shuffling_is_uniform_and_the_same_in_any_batch():
+    class First(Policy):
+        def choose(self):
+            return np.zeros(self.runs, int)
+
+    bandit = Bandit(tuple(arms.Gaussian(mean=-gap) for gap in range(3)), shuffle=True)
+    every, some = (
+        play(Player(First(), len(runs), 3, 2, generator(0)), bandit, runs, 2, lambda _: None).regret
+        for runs in (range(3000), range(40, 60))
+    )
+    assert some.tolist() == every[40:60].tolist()
+    for regret in (0, 2, 4):
+        assert_rate((every == regret).sum(), 3000, 1 / 3)
 
 
 def test_discrete_arms_pay_at_their_rates():

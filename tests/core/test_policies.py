@@ -221,6 +221,78 @@ def test_rb_sda_forces_exploration():
     assert result("rb-sda:forced=false", arms=arms, horizon=57, runs=1).pulls[0] == 1
 
 
+def test_lb_sda_duels_the_latest_block():
+    assert first_arm_wins("lb-sda", [[1, 3], [9, 9, 9, 3, 1]], forced=False) == RUNS
+    assert first_arm_wins("lb-sda", [[1, 3], [0, 0, 0, 4, 1]], forced=False) == 0
+
+
+def test_chk():
+    # t = 9. The second arm has m = 3 and Q = 14, and 9^(2/2) − 1 is 8.
+    found = index("chk", [[1, 2, 3], [1, 2, 3, 6], [0, 1]])
+    assert found[0] == pytest.approx([2 + math.sqrt(2 / 3 * 80), 3 + math.sqrt(28), math.inf])
+
+
+def test_imed():
+    # The first arm costs ln 4 = 1.39. The second costs 1/(2·variance), or ln 2 + 2·ln(4/3) = 1.27.
+    assert first_arm_wins("imed", [[1] * 4, [0]], variance=0.35) == RUNS
+    assert first_arm_wins("imed", [[1] * 4, [0]], variance=0.37) == 0
+    assert first_arm_wins("imed", [[1, 0, 0, 0], [0, 0]], family="bernoulli") == 0
+    assert first_arm_wins("imed", [[1, 1, 0, 0], [0, 0]], family="bernoulli") == RUNS  # 3·ln 2
+
+
+def test_npts_on_0_and_1_draws_from_a_beta_law():
+    found = index("npts", [[1, 0, 0, 1, 0]], RUNS)[:, 0]
+    assert stats.kstest(found, stats.beta(2 + 1, 3).cdf).pvalue > 1e-4
+
+
+def test_npts_has_the_law_of_dirichlet_weights():
+    logs = [[2, 3.5, 6, 6, 2.5], [3]]
+    for log, found in zip(logs, index("npts", logs, RUNS, low=2, high=6).T, strict=True):
+        plain = np.random.default_rng(0).dirichlet(np.ones(len(log) + 1), RUNS) @ [*log, 6]
+        assert stats.ks_2samp(found, plain).pvalue > 1e-4
+
+
+def test_jump_ucb():
+    # t = 8, and J = (1 + 9)/(1 + 3). The first arm has h = 1, and the second h = 1/3 and Q = 6.
+    e = math.log(252) - math.log(1 + math.log(252))
+    second = 1 + math.sqrt(math.expm1(e) + (2.5 * e / 12) ** 2)
+    assert index("jump-ucb", [[0, 0, 0, 0], [0, 1, 0, 3]])[0] == pytest.approx(
+        [2.5 * e / 4, second]
+    )
+    assert first_arm_wins("jump-ucb", [[5] * 3, [5] * 4]) == RUNS  # a tie goes to fewer pulls
+    assert first_arm_wins("jump-ucb", [[9, 9], [5]]) == 0
+
+
+def plain_jump_ucb(logs):
+    every = np.concatenate(logs)
+    above = every - every.min()
+    jump = (above**2).sum() / above.sum() if above.any() else 0
+    for x in map(np.array, logs):
+        if (n := len(x)) < 3:
+            yield math.inf
+            continue
+        y = math.log((len(every) + 1000) / n)
+        e, h = y - math.log(1 + y), ((x == x.min()).sum() - 1) / (n - 1)
+        spread = x.var() * (n - 2) / (n - 1) * math.expm1(2 * e / (n - 2))
+        yield x.mean() + math.sqrt(spread + (jump * h * e / n) ** 2)
+
+
+@given(st.lists(st.lists(st.sampled_from([-2, 0, 0.5, 7]), min_size=1), min_size=2, max_size=3))
+def test_jump_ucb_keeps_its_definition_pull_by_pull_and_from_a_log(logs):
+    expected = pytest.approx([*plain_jump_ucb(logs), math.inf])
+    assert index("jump-ucb", [*logs, []], runs=2)[1] == expected
+    player = fed(POLICIES["jump-ucb"](), [[]] * (len(logs) + 1))
+    arms, rewards = np.repeat(range(len(logs)), [*map(len, logs)]), np.concatenate(logs) + 0.0
+    for part in np.array_split(range(len(arms)), 2):
+        player.replay(arms[part], rewards[part])
+    assert player.explain()[1][0] == expected
+
+
+def test_jump_ucb_does_not_lock_on_with_rare_rewards():
+    found = result("jump-ucb", "clicks", runs=1000)
+    assert (found.regret < 11, found.wrong_arm_rate < 0.02) == (True, True)
+
+
 def test_epsilon_greedy():
     assert_rate(first_arm_wins("epsilon-greedy", [[0], [1], [0]], epsilon=0.3), RUNS, 0.1)
 

@@ -49,6 +49,9 @@ def idle(monkeypatch):
         ("run --wide", "--data"),
         ("run -p kl-ucb", "needs rewards from 0 to 1"),
         ("run -p phe:low=1", "low must be below high"),
+        ("run -p imed:high=2", "no use for high"),
+        ("run -p imed:family=bernoulli", "needs rewards from 0 to 1"),
+        ("run --arm pareto:mean=1,shape=1", "greater than 1"),
         ("run --plot p.gif", ".png"),
         ("run --plot nowhere/p.png", "cannot write"),
         ("run -o /dev/null/out", "cannot write"),
@@ -143,7 +146,7 @@ def test_lists_are_zipped_and_data_paths_follow_the_file(tmp_path):
 
 
 def test_the_fair_line_up():
-    nothing = ["mars", "besa", "student-thompson", "rb-sda", "epsilon-greedy"]
+    nothing = ["mars", "besa", "student-thompson", "rb-sda", "epsilon-greedy", "jump-ucb"]
     assert list(load_experiment(arms=["gaussian:mean=1"]).policies) == nothing
     nothing.remove("student-thompson")
     assert list(load_experiment(data={"a": [0, 1]}).policies) == [*nothing, "beta-thompson"]

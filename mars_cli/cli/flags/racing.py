@@ -35,6 +35,9 @@ Scale = Annotated[
 Shift = Annotated[
     str | None, experiment_flag("--shift", metavar="B", help="Then add B to every reward.")
 ]
+Shuffle = Annotated[
+    bool, experiment_flag("--shuffle", help="Show policies the arms in a new order in each run.")
+]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
 from mars_cli.core.parameters import parameter
-from mars_cli.core.trackers.history import Lists, history_memory
+from mars_cli.core.trackers.history import Ends, history_memory
 
 _CHUNK = 16_000  # draws made at once, to stay in the processor's cache
 
@@ -23,29 +23,22 @@ class Giro(Ranged):
         return super().memory(arms, horizon) + history_memory(arms, horizon) + 24 * horizon
 
     def start(self) -> None:
-        # Rewards equal to low or high are only counted, so 0/1 rewards need no resampling.
-        self._highs = np.zeros(self.runs * self.arms, np.int64)
-        self._others = Lists(self)
-
-    def update(self, arms: Ints, rewards: Floats) -> None:
-        self._highs[self.tally.slots] += rewards == 1
-        other = (rewards != 0) & (rewards != 1)
-        self._others.append(self.tally.slots[other], rewards[other])
+        self._ends = Ends(self)
 
     def index(self) -> Floats:
-        pulls, others = self.pulls.ravel("F"), self._others.length
+        pulls, others = self.pulls.ravel("F"), self._ends.others.length
         added = (self.a * pulls + self.rng.random(len(pulls))).astype(np.int64)
         pool = np.maximum(pulls + 2 * added, 1)
         draws = self.rng.binomial(pool, others / pool)
         highs = self.rng.binomial(
-            pool - draws, (self._highs + added) / np.maximum(pool - others, 1)
+            pool - draws, (self._ends.highs + added) / np.maximum(pool - others, 1)
         )
         means: Floats = (highs + self._resample(draws)) / pool
         return means.reshape(self.arms, self.runs).T
 
     def _resample(self, draws: Ints) -> Floats:
         """Sum that many of each slot's stored rewards, drawn with replacement."""
-        history, sums = self._others, np.zeros(len(draws))
+        history, sums = self._ends.others, np.zeros(len(draws))
         slots = np.flatnonzero(draws)
         counts = draws[slots]
         length, start = history.length[slots].astype(np.float64), history.start[slots]

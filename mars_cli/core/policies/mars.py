@@ -53,10 +53,11 @@ class Mars(ScaleFree):
 
     def caution(self, bandit: Bandit) -> str:
         symmetric = {arm.symmetric() for arm in bandit.arms}
+        remedy = "jump-ucb is safer when the rewards' shape is unknown."
         if False in symmetric:
-            return "the arms are not symmetric, so MARS's guarantee does not apply."
+            return f"the arms are not symmetric, so MARS's guarantee does not apply. {remedy}"
         if None in symmetric:
-            return "MARS's guarantee does not apply unless these data are symmetric."
+            return f"MARS's guarantee does not apply unless these data are symmetric. {remedy}"
         return ""
 
     def log_caution(self, pooled: Bandit, pulls: int) -> str:
@@ -64,7 +65,7 @@ class Mars(ScaleFree):
         if arm.binary() and pulls >= 8 and (1 - arm.mean if pooled.minimize else arm.mean) <= 0.25:
             return (
                 "these are 0/1 rewards that rarely pay, on which MARS can lock onto a wrong arm. "
-                "Use -p beta-thompson."
+                "Use -p jump-ucb or -p beta-thompson."
             )
         return ""
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.policy import Policy, tally_of
 
 _FIRST_ROOM = 16
@@ -37,6 +37,19 @@ class Lists:
         self.values[self.start[slots] + length] = values
         self.length[slots] = length + 1
 
+    def joined(self) -> Floats:
+        """Return every slot's values, end to end."""
+        places = (self.start - self.length.cumsum() + self.length).repeat(self.length)
+        places += np.arange(len(places))
+        values: Floats = self.values.take(places)
+        return values
+
+    def sums(self, values: Floats) -> Floats:
+        """Add up, by slot, a number for each of the `joined` values."""
+        totals, filled = np.zeros(len(self.length)), self.length > 0
+        totals[filled] = np.add.reduceat(values, (self.length.cumsum() - self.length)[filled])
+        return totals
+
     def _move(self, slot: int) -> None:
         start, room, end = self.start[slot], self._room[slot], self._end
         if (needed := end + 2 * room + SPARE) > len(self.values):
@@ -54,12 +67,21 @@ class History:
 
     def rewards(self) -> Floats:
         """Return the rewards of every arm in every run, end to end, and each arm's in order."""
-        slots, places = ragged(self.lists.length)
-        rewards: Floats = self.lists.values[self.lists.start[slots] + places]
-        return rewards
+        return self.lists.joined()
 
     def sums(self, values: Floats) -> Floats:
         """Add up a value for each of those rewards, by run and arm: shape (runs, arms)."""
-        length = self.lists.length
-        totals = np.bincount(np.arange(len(length)).repeat(length), values, len(length))
-        return totals.astype(np.float64).reshape(-1, self._runs).T
+        return self.lists.sums(np.asarray(values, np.float64)).reshape(-1, self._runs).T
+
+
+class Ends:
+    """Keeps rewards on a scale of 0 to 1. Those at its ends are only counted, which is cheaper."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.highs, self.others = np.zeros(policy.pulls.size, np.int64), Lists(policy)
+        tally_of(policy).trackers.append(self._add)
+
+    def _add(self, slots: Ints, rewards: Floats) -> None:
+        self.highs[slots] += rewards == 1
+        other = (rewards != 0) & (rewards != 1)
+        self.others.append(slots[other], rewards[other])

@@ -15,6 +15,13 @@ class Moments:
         self.squares = self._tally.table()
 
     def _add(self, slots: Ints, rewards: Floats) -> None:
-        pulls = self._tally.pulls.ravel("F")[slots]
-        deviation = rewards - self._tally.sums.ravel("F")[slots] / pulls
-        self.squares.ravel("F")[slots] += deviation**2 * pulls / np.maximum(pulls - 1, 1)
+        pulls, sums = self._tally.pulls.ravel("F"), self._tally.sums.ravel("F")
+        count = pulls[slots]
+        deviation = rewards - sums[slots] / count
+        if len(slots) > len(
+            self._tally.run
+        ):  # a log at once, which moves the earlier rewards' mean
+            added, pull, spread = (np.bincount(slots, deviation**k, len(pulls)) for k in range(3))
+            self.squares.ravel("F")[:] += spread + pull**2 / np.maximum(pulls - added, 1)
+        else:
+            self.squares.ravel("F")[slots] += deviation**2 * count / np.maximum(count - 1, 1)
