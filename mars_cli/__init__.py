@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mars_cli.version import __version__ as __version__
 
 __all__ = [
+    "Distribution",
     "Duels",
     "Experiment",
     "History",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
         upper_bound,
     )
     from mars_cli.core.policy import Policy
+    from mars_cli.core.quantiles import Distribution
     from mars_cli.core.trackers.duels import Duels
     from mars_cli.core.trackers.history import History
     from mars_cli.core.trackers.moments import Moments

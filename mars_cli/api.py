@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from mars_cli import limits
 from mars_cli.core import theory
 from mars_cli.core.policy import Policy
+from mars_cli.core.quantiles import Distribution as Distribution
 from mars_cli.core.subsamples import Subsamples, check_pieces, pieces
 from mars_cli.core.trackers.duels import Duels as Duels
 from mars_cli.core.trackers.history import History as History
