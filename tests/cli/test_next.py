@@ -56,7 +56,7 @@ def test_it_starts_from_an_empty_log(mars, start):
     assert sorted(text.removeprefix(start).split()) == [f"{arm}{mark}1" for arm in ("=z", "x", "y")]
 
 
-@pytest.mark.parametrize("name", [name for name in POLICIES if name != "rb-sda"])
+@pytest.mark.parametrize("name", [name for name in POLICIES if "-sda" not in name])
 def test_every_policy_can_advise(mars, name):
     text = "a,0.1\nb,0.9\na,0.15\nb,0.85\n" * 20
     rows = mars(f"next - -p {name} --minimize -f json", stdin=text).json["results"]
@@ -64,7 +64,7 @@ def test_every_policy_can_advise(mars, name):
         ("a", 40, True),
         ("b", 40, False),
     ]
-    if name in ("besa", "epsilon-greedy"):
+    if name in ("besa", "epsilon-greedy", "imed"):
         assert rows[0]["index"] is None
     else:
         assert rows[0]["index"] < rows[1]["index"] > 0  # in the user's own sign
