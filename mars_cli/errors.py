@@ -8,15 +8,27 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the remedy; the command exits with 2."""
 
 
+class DoubtError(InputError):
+    """Input that some flags would settle. The command shows itself with the likeliest added."""
+
+    def __init__(self, message: str, flags: list[str]) -> None:
+        super().__init__(message)
+        self.flags = flags
+
+
 class RunError(RuntimeError):
     """The work itself failed, as when a policy raised or a worker died; the exit code is 3."""
+
+
+def clipped(text: str, most: int = 100) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def listing(items: Iterable[str], most: int = 15) -> str:
     """Join names for a message, cutting a long list short."""
     names = list(items)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return ", ".join(map(clipped, names[:most])) + rest
 
 
 def counted(number: int, noun: str) -> str:
@@ -30,4 +42,4 @@ def unknown(kind: str, name: str, known: Iterable[str], remedy: str = "") -> Inp
     nearest = difflib.get_close_matches("gaussian" if name == "normal" else name, choices, n=1)
     guess = f" Did you mean '{nearest[0]}'?" if nearest else ""
     options = f"Choose from: {listing(choices)}." if choices else "There are none to choose from."
-    return InputError(f"unknown {kind} '{name}'.{guess} {options} {remedy}".rstrip())
+    return InputError(f"unknown {kind} '{clipped(name)}'.{guess} {options} {remedy}".rstrip())

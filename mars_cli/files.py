@@ -1,5 +1,6 @@
 """Reading users' files, and writing files whole or not at all."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -19,16 +20,22 @@ def read_bytes(path: str | Path, limit: int) -> bytes:
         raise InputError("standard input is closed. Name a file.")
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as file:
-            known = 0 if path == "-" else Path(path).stat().st_size
-            chunks: list[bytes] = []
-            while known <= limit and (chunk := file.read(2**20)):
-                chunks.append(chunk)
-                known = max(known, 2**20 * (len(chunks) - 1) + len(chunk))
+            check_size(path, 0 if path == "-" else Path(path).stat().st_size, limit)
+            return read_stream(file, path, limit)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from None
-    if known > limit:
-        raise InputError(f"{path} is over the limit of {limit // 10**6:,} MB. Use a smaller file.")
-    return b"".join(chunks)
+
+
+def read_stream(file: BinaryIO | io.BufferedIOBase, name: str | Path, limit: int) -> bytes:
+    content = io.BytesIO()
+    while content.write(file.read(2**20)):
+        check_size(name, content.tell(), limit)
+    return content.getvalue()
+
+
+def check_size(name: str | Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"{name} is over the limit of {limit // 10**6:,} MB. Use a smaller file.")
 
 
 def is_among(path: Path, inputs: Sequence[str]) -> bool:

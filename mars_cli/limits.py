@@ -11,5 +11,6 @@ LEVEL = 0.999_999  # of an interval
 TRIALS = 100_000_000
 SAMPLES = 1_000_000
 ROWS = 20_000_000  # lines in a data file, and rewards in all of them
+COUNT = 1e15  # rewards that the counts in a file stand for
 DATA_BYTES = 1_000_000_000
 TEXT_BYTES = 10_000_000  # of an experiment file or a plugin

@@ -25,7 +25,8 @@ def bounds(
     """Bound each arm's mean, from your own measurements."""
     from mars_cli import limits
     from mars_cli.cli import steps
-    from mars_cli.data.observations import find_arm, read_observations
+    from mars_cli.data.names import find_arm
+    from mars_cli.data.observations import read_observations
     from mars_cli.data.options import Reading
     from mars_cli.report.bounds import bounds_report, doubts
     from mars_cli.specs import validate
@@ -39,7 +40,7 @@ def bounds(
     )
     log = read_observations(files, Reading.of(reading.given(), "data"))
     groups, error = log.by_arm(), 1 - exact(share)
-    baseline = None if baseline is None else find_arm(log, baseline)
+    baseline = None if baseline is None else find_arm(log.names, baseline, "--baseline")
     steps.note(output, log.notes)
 
     estimates = [observed.estimate(arm, rewards, error, seed) for arm, rewards in groups.items()]

@@ -53,8 +53,8 @@ def next_arm(
     steps.one_policy(policy)
     plugins, output = [Plugin.read(path) for path in plugin or []], Output(form, quiet)
     label, chosen = adviser(policy[0] if policy else "mars", delta, plugins)
-    start = "To start a log, name the arms: --arms a,b,c"
-    log = read_observations(files, Reading.of(reading.given(), "data"), known_arms(arms), start)
+    log = read_observations(files, Reading.of(reading.given(), "data"), known_arms(arms), live=True)
+    minimize = minimize or log.minimize
     advice = advise(label, chosen, log, seed or 0, minimize)
     steps.note(output, advice.notes)
     if form is None:

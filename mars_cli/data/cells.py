@@ -5,23 +5,24 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.data.options import tidy
+from mars_cli.data.units import split_unit
+from mars_cli.errors import clipped
 from mars_cli.limits import LARGEST
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 _WORDS = dict.fromkeys(MISSING, math.nan) | {"true": 1.0, "false": 0.0}
 _PLAIN = {
-    mark: re.compile(rf"[+−-]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][+−-]?\d+)?") for mark in ".,"
+    mark: re.compile(rf"[+−-]?(\d++[{mark}]?\d*+|[{mark}]\d++)([eE][+−-]?\d+)?") for mark in ".,"
 }
 _SPACES = " '’\u00a0\u202f"
 _GROUPED = {
     mark: re.compile(rf"[+−-]?[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
-_TOTAL = re.compile(
-    r"(?i)(.* )?(sub)?totals?\b.*|(sum|mean|average|std)\b[ .:].*"
-    r"|(sum|mean|average|avg|median|min|max|minimum|maximum|sd|se|std|stdev|variance|count|overall"
-    r"|all|summe|gesamt|somme|suma):?"
-)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -31,7 +32,7 @@ def _fits(cell: str, mark: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Say whether a cell is a number in some convention, a truth value or an infinity."""
-    words = ("true", "false", "inf", "infinity")
+    cell, words = split_unit(cell)[0], ("true", "false", "inf", "infinity")
     return _fits(cell, ".") or _fits(cell, ",") or cell.lower().lstrip("+-") in words
 
 
@@ -44,8 +45,9 @@ def is_error(cell: str) -> bool:
     return bool(re.fullmatch(r"#(N/A|[A-Z/0]+[!?]|#+)", cell))
 
 
-def is_total(cell: str) -> bool:
-    return bool(_TOTAL.fullmatch(cell))
+def as_value(cell: str) -> str:
+    """Return a cell as --where compares it: TRUE is true, and 1.0 is 1."""
+    return cell.lower().removesuffix(".0") if is_number(cell := tidy(cell)) else cell
 
 
 def escape(text: str) -> str:
@@ -69,31 +71,45 @@ class Numbers:
     def infer(cls, cells: Iterable[str]) -> "Numbers":
         """Leave the usual convention only on proof: 1,5 is proof, but 1,500 is not."""
         proofs: dict[str, list[str]] = {".": [], ",": []}
-        for cell in cells:
+        for cell, _ in map(split_unit, cells):
             if (point := _fits(cell, ".")) != _fits(cell, ","):
                 proofs["." if point else ","].append(cell)
         if proofs[","] and not proofs["."]:
             return cls(",", any("." in cell for cell in proofs[","]))
         return cls(".", any("," in cell for cell in proofs["."]))
 
-    def read(self, cell: str) -> float:
-        """Return a cell's value, or NaN if it is missing. ValueError says what else it is."""
+    def read_plain(self, cells: list[str]) -> Floats | None:
+        """Return the values at once, as `read` would, if all are plain numbers."""
+        if self.mark != "." or not re.fullmatch(r"[0-9.eE+-]*+", "".join(cells)):
+            return None
+        try:
+            values = np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            return None
+        return values if np.abs(values).max(initial=0) <= LARGEST else None
+
+    def read(self, cell: str) -> tuple[float, str]:
+        """Return a value, NaN if it is missing, and a unit. ValueError says what else it is."""
+        number, unit = split_unit(cell)
+        return self._value(number, clipped(cell)), unit
+
+    def _value(self, cell: str, shown: str) -> float:
         mark, other = self.mark, "," if self.mark == "." else "."
         if _PLAIN[mark].fullmatch(cell):
             value = float(cell.replace(",", ".").replace("−", "-"))
         elif cell.lower() in _WORDS:
             return _WORDS[cell.lower()]
         elif _GROUPED[mark].fullmatch(cell) and (self.grouped or other not in cell):
-            return self.read(re.sub(f"[{other}{_SPACES}]", "", cell))
+            return self._value(re.sub(f"[{other}{_SPACES}]", "", cell), shown)
         elif _fits(cell, ".") or _fits(cell, ","):
             raise ValueError(
-                f"'{cell}' has a decimal or thousands mark that is unclear, or unlike the other "
+                f"'{shown}' has a decimal or thousands mark that is unclear, or unlike the other "
                 "numbers'. Say which mark is decimal: --decimal . or --decimal ,"
             )
         elif is_number(cell):
             value = math.inf
         else:
-            raise ValueError(f"'{cell}' is not a number. Correct it, or write NA to skip it.")
+            raise ValueError(f"'{shown}' is not a number. Correct it, or write NA to skip it.")
         if abs(value) > LARGEST:
-            raise ValueError(f"'{cell}' is infinite or over {LARGEST:g}. Write NA to skip it.")
+            raise ValueError(f"'{shown}' is infinite or over {LARGEST:g}. Write NA to skip it.")
         return value

@@ -1,124 +1,129 @@
-"""Which columns of a table hold the arms and the rewards. Where that is in doubt, ask."""
+"""Which columns hold the arms and the rewards. Where that is in doubt, ask."""
 
-from mars_cli.data.cells import MISSING, is_number, is_text
-from mars_cli.data.formats.grid import Table
+from collections.abc import Mapping
+
+from mars_cli.data import guesses
+from mars_cli.data.cells import as_value
 from mars_cli.data.options import Reading, fold, tidy
-from mars_cli.errors import InputError, listing, unknown
-
-_INDEX_NAMES = {
-    "",
-    "#",
-    "id",
-    "index",
-    "row",
-    "rownames",
-    "unnamed: 0",
-}
-_COUNTERS = {"day", "n", "no", "rep", "run", "sample", "subject", "trial"}  # an index if they rise
+from mars_cli.data.records import Columns, Records
+from mars_cli.errors import DoubtError, InputError, listing, unknown
 
 
-def find(table: Table, name: str, flag: str) -> int:
+def find(records: Records, name: str, flag: str) -> int:
     """Return the column of that name, in any letter case."""
-    exact = [at for at, cell in enumerate(table.header) if cell == tidy(name)]
-    matches = exact or [at for at, cell in enumerate(table.header) if fold(cell) == fold(name)]
+    exact = [at for at, cell in enumerate(records.header) if cell == tidy(name)]
+    matches = exact or [at for at, cell in enumerate(records.header) if fold(cell) == fold(name)]
     if not matches:
         tip = "If those are not the columns, give --delimiter or --header-line."
-        problem = unknown("column", name, filter(None, table.header), tip)
-        raise InputError(f"{table.name}: {flag}: {problem}")
+        problem = unknown("column", name, filter(None, records.header), tip)
+        raise InputError(f"{records.name}: {flag}: {problem}")
     if len(matches) > 1:
-        raise table.error(table.header_line, f"two columns are named '{name}'. Rename one.")
+        raise InputError(f"{records.name}: two columns are named '{name}'. Rename one.")
     return matches[0]
 
 
-def as_value(cell: str) -> str:
-    """Return a cell as --where compares it: TRUE is true, and 1.0 is 1."""
-    return cell.lower().removesuffix(".0") if is_number(cell := tidy(cell)) else cell
-
-
-def filters(table: Table, reading: Reading) -> dict[int, set[str]]:
-    """Return the values that --where allows in each column that it names."""
-    allowed: dict[int, set[str]] = {}
+def choose_columns(records: Records, reading: Reading, labels: Mapping[str, str]) -> Columns:
+    """Give the columns their parts. `labels` are further columns to read, by their flags."""
+    columns = Columns([], labels={flag: find(records, name, flag) for flag, name in labels.items()})
     for test in reading.where:
-        column, _, value = test.partition("=")
-        allowed.setdefault(find(table, column, "--where"), set()).add(as_value(value))
-    return allowed
-
-
-def long_columns(table: Table, reading: Reading) -> tuple[int, int]:
-    """Return the arm's column and the reward's."""
-    named = set(map(fold, table.header))
-    arm, reward = (
-        find(table, given or usual, f"--{usual}-column") if given or usual in named else None
-        for given, usual in ((reading.arm_column, "arm"), (reading.reward_column, "reward"))
-    )
-    taken = {arm, reward, *filters(table, reading)}
-    rest = [at for at, name in enumerate(table.header) if name and at not in taken]
-    texts = [at for at in rest if _share_of_numbers(table, at) < 0.5]
-    numbers = [at for at in rest if at not in texts]
-    if filled := [at for at in numbers if any(row[at] for row in table.sample)]:
-        numbers, empty = filled, [table.header[at] for at in numbers if at not in filled]
-        if empty and reward is None and len(filled) == 1:
-            read = table.header[filled[0]]
-            table.notes.append(f"{table.name}: read '{read}', as {listing(empty)} is empty.")
-    # A column is taken unasked only if no other is left over.
-    if (len(texts), len(numbers)) == (arm is None, reward is None):
-        arm, reward = texts[0] if texts else arm, numbers[0] if numbers else reward
-    if arm is None or reward is None:
+        name, _, value = test.partition("=")
+        columns.tests.setdefault(find(records, name, "--where"), set()).add(as_value(value))
+    if reading.count_column:
+        columns.count = find(records, reading.count_column, "--count-column")
+    if not (reading.reward_column or reading.columns):
+        guesses.refuse_summaries(records)
+    columns.unit = guesses.unit_column(records)
+    if reading.wide and records.timings:
+        raise InputError(f"{records.name} has a time in each row. Leave out --wide and --columns.")
+    if reading.wide:
+        columns.rewards = _wide(records, reading, columns)
+    else:
+        columns.arm, reward = _long(records, reading, columns)
+        columns.rewards = [reward]
+        if columns.count is None and (count := guesses.count_column(records, reward)):
+            records.note(
+                f"each row was read as one reward. If '{records.header[reward]}' counts the "
+                f"successes among '{count}', give --count-column {count}."
+            )
+    parts = [
+        at for at in (columns.arm, *columns.numbers, *columns.labels.values()) if at is not None
+    ]
+    if len(set(parts)) < len(parts):
+        twice = records.header[max(parts, key=parts.count)]
         raise InputError(
-            f"{table.name}: cannot tell which columns hold the arms and the rewards, among: "
-            f"{listing(filter(None, table.header))}. With a reward in each row, give --arm-column "
-            "and --reward-column. With a column for each arm, give --wide or --columns A,B."
+            f"{records.name}: '{twice}' is given two parts. Each needs its own column."
         )
-    if arm == reward:
-        raise InputError(f"{table.name}: the arm and the reward need a column each.")
-    if is_number(table.header[reward]) and not (reading.reward_column or reading.header_line):
-        raise table.no_header()
+    if columns.unit in parts:
+        columns.unit = None
+    return columns
+
+
+def _long(records: Records, reading: Reading, columns: Columns) -> tuple[int | None, int]:
+    """Return the arm's column, unless the file is the arm, and the reward's."""
+    header, needs_arm = records.header, not reading.arm_per_file
+    taken = {columns.count, columns.unit, *columns.tests, *columns.labels.values()}
+    usual = ("benchmark", "time") if records.timings else ("arm", "reward")
+    arm, reward = (
+        find(records, given or name, flag) if given or name in map(fold, header) else None
+        for given, name, flag in (
+            (reading.arm_column, usual[0], "--arm-column"),
+            (reading.reward_column, usual[1], "--reward-column"),
+        )
+    )
+    if not needs_arm:
+        if arm not in taken and arm is not None and len({row[arm] for row in records.sample}) > 1:
+            raise DoubtError(
+                f"{records.name} is to be one arm, but holds several values of '{header[arm]}'. "
+                f"Give `mars decide` --by {header[arm]}, or keep one with --where.",
+                ["--where", f"{header[arm]}={records.sample[0][arm]}"],
+            )
+        taken, arm = taken | {arm}, None
+    rest = [at for at, name in enumerate(header) if name and at not in {arm, reward, *taken}]
+    texts = [at for at in rest if guesses.share_of_numbers(records, at) < 0.5]
+    numbers = [at for at in rest if at not in texts]
+    if filled := [at for at in numbers if any(row[at] for row in records.sample)]:
+        numbers, empty = filled, [header[at] for at in numbers if at not in filled]
+        if empty and reward is None and len(filled) == 1:
+            records.note(f"read '{header[filled[0]]}', as {listing(empty)} is empty.")
+    # A column is taken unasked only if no other is left over.
+    if (len(texts), len(numbers)) == (needs_arm and arm is None, reward is None):
+        arm, reward = texts[0] if texts else arm, numbers[0] if numbers else reward
+    if reward is None or (needs_arm and arm is None):
+        raise DoubtError(
+            f"{records.name}: cannot tell which columns hold the arms and the rewards, among: "
+            f"{listing(filter(None, header))}. With a reward in each row, give --arm-column "
+            "and --reward-column. With a column for each arm, give --wide or --columns A,B. "
+            "With a file for each, give --arm-per-file.",
+            guesses.likeliest_flags(records, reading, arm, reward, rest),
+        )
     return arm, reward
 
 
-def wide_columns(table: Table, reading: Reading) -> list[int]:
-    """Return the arms' columns: those asked for, or the numeric ones but for a row index."""
+def _wide(records: Records, reading: Reading, columns: Columns) -> list[int]:
+    """Return the arms' columns: those asked for, or the numeric ones but for an index."""
     if reading.columns:
-        return list(dict.fromkeys(find(table, name, "--columns") for name in reading.columns))
-    if not any(map(is_text, table.header)) and not reading.header_line:
-        if any(cell and not cell.isdecimal() for cell in table.header):
-            raise table.no_header()
-        table.notes.append(f"{table.name}: the numbers on line {table.header_line} name the arms.")
-    tested, chosen, left = filters(table, reading), list[int](), list[str]()
-    for at, name in enumerate(table.header):
-        if at in tested or not (name or any(row[at] for row in table.sample)):
+        return list(dict.fromkeys(find(records, name, "--columns") for name in reading.columns))
+    taken, chosen, left = {columns.unit, *columns.tests, *columns.labels.values()}, [], []
+    for at, name in enumerate(records.header):
+        if at in taken or not (name or any(row[at] for row in records.sample)):
             continue
-        if _share_of_numbers(table, at) < 0.25:
+        if guesses.share_of_numbers(records, at) < 0.25:
             left.append(f"'{name}' (text)")
-        elif _is_index(table, at):
-            left.append(f"'{name}' (a row index)")
+        elif kind := guesses.index_kind(records, at):
+            left.append(f"'{name}' ({kind})")
         elif fold(name) == "total":
             left.append(f"'{name}' (a total)")
         elif not name:
-            raise table.error(table.header_line, f"column {at + 1} has no name. Give it one.")
+            raise InputError(
+                f"{records.name}: column {at + 1} has no name. Name it, or give --columns."
+            )
         else:
-            chosen.append(find(table, name, "--wide"))
+            chosen.append(find(records, name, "--wide"))
     if not chosen:
         raise InputError(
-            f"{table.name}: no column holds rewards, among: {listing(left)}. Name them with "
+            f"{records.name}: no column holds rewards, among: {listing(left)}. Name them with "
             "--columns, or give --delimiter if the columns are not split right."
         )
     if left:
-        table.notes.append(f"{table.name}: left out {listing(left)}. --columns picks the arms.")
+        records.note(f"left out {listing(left)}. --columns picks the arms.")
     return chosen
-
-
-def _share_of_numbers(table: Table, at: int) -> float:
-    """Columns are judged by this, so that a word among numbers is an error and no column lost."""
-    cells = [row[at] for row in table.sample if row[at].lower() not in MISSING]
-    return sum(map(is_number, cells)) / len(cells) if cells else 1
-
-
-def _is_index(table: Table, at: int) -> bool:
-    cells = [row[at].removesuffix(".0") for row in table.sample if is_number(row[at])]
-    if not cells or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
-        return False
-    name, values = fold(table.header[at]), list(map(int, cells))
-    counts = values[0] < 2 and values == list(range(values[0], values[0] + len(values)))
-    rises = values == sorted(set(values))
-    return name in _INDEX_NAMES or (rises and name in _COUNTERS) or (counts and len(values) >= 5)

@@ -1,20 +1,23 @@
-"""The one reader of observed rewards, for --data, `bounds` and `next`."""
+"""The one reader of observed rewards."""
 
-import math
-from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
 import numpy as np
 
-from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data.cells import unescape
-from mars_cli.data.formats.grid import open_table
+from mars_cli.data.formats import open_records
+from mars_cli.data.frame import Codes
+from mars_cli.data.names import ArmNames, in_order
 from mars_cli.data.options import Reading, fold, tidy
-from mars_cli.data.pulls import pulls
-from mars_cli.errors import InputError, counted, listing, unknown
+from mars_cli.data.pulls import Pulls, Texts, read_pulls
+from mars_cli.data.records import check_rows
+from mars_cli.data.scales import in_one_unit
+from mars_cli.errors import InputError, listing
+
+ROW = "--paired"  # the label that tells the rows of a wide file apart
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Observations:
     notes: tuple[str, ...] = ()
     weights: Ints | None = None  # how many 0/1 rewards each pull stands for, if not one
     minimize: bool = False  # the format says that lower is better
+    unit: str = ""  # "s" if the rewards are known to be seconds
+    labels: Mapping[str, Texts] = field(default_factory=dict)  # by the flag that asked for each
 
     def rates(self) -> dict[str, float]:
         """Return each arm's share of ones, where pulls have weights."""
@@ -35,97 +40,97 @@ class Observations:
         ones, counts = (np.bincount(self.arms, x * weights) for x in (self.rewards, 1))
         return dict(zip(self.names, (ones / counts).tolist(), strict=True))
 
-    def by_arm(self) -> dict[str, Floats]:
+    def places(self) -> dict[str, Ints]:
+        """Return where each arm's pulls are."""
         ends = np.bincount(self.arms, minlength=len(self.names)).cumsum()
-        groups = np.split(self.rewards[self.arms.argsort(kind="stable")], ends)
-        return dict(zip(self.names, groups, strict=False))
+        return dict(zip(self.names, np.split(self.arms.argsort(kind="stable"), ends), strict=False))
 
-
-def find_arm(log: Observations, wanted: str) -> str:
-    """Return the arm of that name, in another letter case if need be."""
-    matches = [name for name in log.names if fold(name) == fold(wanted)]
-    if tidy(wanted) in matches:
-        return tidy(wanted)
-    if len(matches) != 1:
-        raise InputError(f"--baseline: {unknown('arm', wanted, log.names)}")
-    return matches[0]
-
-
-class _Names:
-    """Numbers the arms, and sees that no two names differ only in case by accident."""
-
-    def __init__(self, reading: Reading, known: Sequence[str]) -> None:
-        self.numbers: dict[str, int] = {}
-        self._case, self._known = reading.arm_case, known
-        self._spellings = {fold(name): name for name in known}
-
-    def spell(self, cell: str) -> str:
-        name = unescape(tidy(cell))
-        if not name:
-            raise ValueError("there is a reward but no arm. Name the arm, or delete the row.")
-        if "\n" in name:
-            raise ValueError("the arm's name runs over several lines. Look for a stray quote (\").")
-        usual = self._spellings.setdefault(fold(name), name)
-        if self._case == "merge":
-            name = usual
-        elif name != usual and self._case is None and name not in self._known:
-            raise ValueError(
-                f"the arms '{usual}' and '{name}' differ only in case or form. Give "
-                "--arm-case merge if they are one arm, or --arm-case keep if they are two."
-            )
-        if self._known and name not in self._known:
-            raise ValueError(unknown("arm", name, self._known, "Or add it to --arms."))
-        return name
-
-    def number(self, cell: str) -> int:
-        number = self.numbers.setdefault(self.spell(cell), len(self.numbers))
-        if number >= limits.ARMS:
-            raise ValueError(f"there are over {limits.ARMS:,} arms, the limit. Check --arm-column.")
-        return number
+    def by_arm(self) -> dict[str, Floats]:
+        return {name: self.rewards[places] for name, places in self.places().items()}
 
 
 def read_observations(
     paths: Sequence[str],
     reading: Reading,
     known: Sequence[str] = (),
-    if_empty: str = "Add a header such as arm,reward and a row for each reward.",
+    live: bool = False,
+    labels: Mapping[str, str] | None = None,
 ) -> Observations:
-    """Read and join the files. If the arms are `known`, any other is an error, and none is fine."""
+    """Read and join the files, with the further columns that `labels` name.
+
+    If the arms are `known`, any other is an error, and none is fine. A `live` log may be growing.
+    """
     if len({Path(path).resolve() for path in paths}) < len(paths):
         raise InputError("a data file is given twice, which would count it twice. Give it once.")
-    names, numbers = _Names(reading, known), dict[str, int]()
-    arms, rewards = array("q"), array("d")
-    notes, sources, unseen = list[str](), list[str](), dict[str, None]()
-    for path in paths:
-        sources.append("standard input" if path == "-" else path)
-        if (table := open_table(path, reading, known)) is None:
-            continue
-        missing = first = 0
-        for line, cell, reward in pulls(table, reading, known):
-            if math.isnan(reward):
-                missing, first, unseen[cell] = missing + 1, first or line, None
-                continue
-            if cell not in numbers:
-                try:
-                    numbers[cell] = names.number(cell)
-                except ValueError as error:
-                    raise table.error(line, str(error)) from None
-            arms.append(numbers[cell])
-            rewards.append(reward)
-            if len(rewards) > limits.ROWS:
-                raise table.error(line, f"over {limits.ROWS:,} rewards, the limit. Use fewer.")
-        notes += table.notes
-        if missing:
-            skipped = counted(missing, "missing reward")
-            notes.append(f"{table.name}: skipped {skipped}, from line {first}.")
+    sources = tuple("standard input" if path == "-" else path for path in paths)
+    columns = {flag: name for flag, name in (labels or {}).items() if flag != ROW}
+    files, notes = list[Pulls](), list[str]()
+    for path, arm in zip(paths, _file_arms(sources), strict=True):
+        records = open_records(path, reading, known, live)
+        if records and records.sample:
+            files.append(read_pulls(records, reading, columns, known, arm))
+            check_rows(listing(sources), sum(len(file.rewards) for file in files))
+        if records:
+            notes += records.notes
+        if len(paths) > 1 and not (records and records.sample):
+            notes.append(f"{path} holds no rewards.")
+    if not any(len(file.rewards) for file in files):
+        if known:
+            return Observations(
+                tuple(known), np.zeros(0, np.int64), np.zeros(0), sources, (*notes,)
+            )
+        start = "To start a log, name the arms: --arms a,b,c"
+        remedy = start if live else "Add a header such as arm,reward and a row for each reward."
+        raise InputError(f"there are no rewards in {listing(sources)}. {' '.join(notes) or remedy}")
 
-    if not rewards and not known:
-        remedy = " ".join(notes) or if_empty
-        raise InputError(f"there are no rewards in {listing(sources)}. {remedy}")
-    present = {*map(fold, names.numbers), *map(fold, known), ""}
-    if empty := [f"'{cell}'" for cell in unseen if fold(unescape(cell)) not in present]:
-        notes.append(f"left out {listing(empty, 5)}, with no rewards.")
+    names = ArmNames(reading, known)
+    arms = np.concatenate([names.of(file) for file in files])
+    rewards, unit = in_one_unit(files, notes)
+    joined = {flag: _join(files, flag) for flag in labels or {}}
+    notes += _doubts(files, [*names.numbers, *known], reading)
+    weights = None
+    if reading.count_column:  # a row becomes a pull for its ones and a pull for its zeros
+        counts = np.concatenate([file.counts for file in files if file.counts is not None])
+        both = np.column_stack([rewards, counts - rewards]).astype(np.int64)
+        rows, zero = np.nonzero(both)
+        arms, rewards, weights = arms[rows], np.where(zero, 0.0, 1.0), both[rows, zero]
+        joined = {flag: (texts, codes[rows]) for flag, (texts, codes) in joined.items()}
+    timings = any(file.records.timings for file in files)
     every = tuple(dict.fromkeys([*names.numbers, *known]))
-    return Observations(
-        every, np.array(arms, np.int64), np.array(rewards), tuple(sources), tuple(notes)
-    )
+    return Observations(every, arms, rewards, sources, (*notes,), weights, timings, unit, joined)
+
+
+def _file_arms(sources: Sequence[str]) -> Sequence[str]:
+    stems = [PurePath(source.removesuffix(".gz")).stem for source in sources]
+    return stems if len(set(map(fold, stems))) == len(stems) else sources
+
+
+def _join(files: list[Pulls], flag: str) -> Texts:
+    """Join a column of labels over the files."""
+    if flag == ROW:
+        places = [file.places + (at << 32) for at, file in enumerate(files)]
+        return [], np.unique(np.concatenate(places), return_inverse=True)[1]
+    labels, parts = Codes(), []
+    for file in files:
+        texts, codes = file.labels[flag]
+        used, first = in_order(codes)
+        if blank := [at for code, at in zip(used, first, strict=True) if not texts[code]]:
+            raise file.records.error(file.places[blank[0]], f"the column of {flag} is empty.")
+        numbers = np.zeros(len(texts), np.int64)
+        numbers[used] = labels.of(unescape(tidy(texts[code])) for code in used)
+        parts.append(numbers[codes])
+    return list(labels), np.concatenate(parts)
+
+
+def _doubts(files: list[Pulls], arms: list[str], reading: Reading) -> list[str]:
+    present, notes = {*map(fold, arms), ""}, []
+    cells = dict.fromkeys(cell for file in files for cell in file.unseen)
+    if empty := [f"'{cell}'" for cell in cells if fold(unescape(cell)) not in present]:
+        notes.append(f"left out {listing(empty, 5)}, with no rewards.")
+    timings = any(file.records.timings for file in files)
+    if timings:
+        notes.append("read a benchmark tool's times, in seconds. Lower is better (--minimize).")
+    shared = sum(len(np.unique(file.arms[1])) for file in files) > len(arms)
+    if files[1:] and not reading.arm_per_file and (len(arms) == 1 or (timings and shared)):
+        notes.append("the files were pooled. If each is an arm, give --arm-per-file.")
+    return notes

@@ -37,9 +37,13 @@ class Reading(Configurable):
 
     arm_column: str | None = None
     reward_column: str | None = None
+    count_column: str | None = None
+    arm_per_file: bool = False
     wide: bool = False
     columns: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
+    input_format: str | None = None
+    sheet: str | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8-sig"
@@ -64,11 +68,13 @@ class Reading(Configurable):
 
     def __post_init__(self) -> None:
         self.wide = self.wide or bool(self.columns)
-        if self.wide and (self.arm_column or self.reward_column):
+        if self.wide and (self.arm_column or self.reward_column or self.count_column):
             raise ValueError(
-                "--wide and --columns are for a column an arm, and --arm-column and "
-                "--reward-column for a row a reward. Use one pair"
+                "--wide and --columns are for a column an arm, and --arm-column, --reward-column "
+                "and --count-column for an arm in each row. Use one kind"
             )
+        if self.arm_per_file and (self.wide or self.arm_column):
+            raise ValueError("--arm-per-file names the arms. Leave out the flag that does so too")
         if self.delimiter is not None:
             self.delimiter = _DELIMITERS.get(self.delimiter.lower(), self.delimiter)
             if len(self.delimiter) != 1 or self.delimiter in '"\r\n':
@@ -80,5 +86,6 @@ class Reading(Configurable):
         """Return the names that the header is known, or likely, to hold."""
         if self.wide:
             return set(map(fold, self.columns))
-        named = {fold(name) for name in (self.arm_column, self.reward_column) if name}
-        return named or {"arm", "reward"}
+        given = self.arm_column, self.reward_column, self.count_column
+        usual = {"reward"} if self.arm_per_file else {"arm", "reward"}
+        return {fold(name) for name in given if name} or usual

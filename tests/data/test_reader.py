@@ -164,7 +164,7 @@ def test_doubt_names_the_line_and_the_flag_that_settles_it(
         ("a,a\n1,2", {"wide": True}, "two columns are named"),
         ("x,y,z\na,1,2", {}, "among: x, y, z.*--arm-column"),
         (CLEAN, {"reward_column": "rewad"}, "Did you mean 'reward'"),
-        (CLEAN, {"where": "arm=tea"}, "no row has tea, only café"),
+        (CLEAN, {"where": "arm=tea"}, "no row has tea, only b 2, café"),
         ("", {}, "no rewards"),
         ("arm,user,converted\nA,101,yes\nB,102,no", {}, "among: arm, user, converted"),
         ("variant,ms\nC,timeout\nB,12\nB,13", {}, "line 1.*--header-line"),

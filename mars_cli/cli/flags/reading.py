@@ -23,6 +23,17 @@ class Data:
     reward_column: Annotated[
         str | None, _data("--reward-column", metavar="NAME", help="The column of rewards.")
     ] = None
+    count_column: Annotated[
+        str | None,
+        _data(
+            "--count-column",
+            metavar="NAME",
+            help="A row stands for this many 0/1 rewards, and its reward counts the ones.",
+        ),
+    ] = None
+    arm_per_file: Annotated[
+        bool, _data("--arm-per-file", help="Each file is an arm, named after it.")
+    ] = False
     wide: Annotated[bool, _data("--wide", help="Each numeric column is an arm.")] = False
     columns: Annotated[
         str | None, _data("--columns", metavar="A,B", help="These columns are the arms.")
@@ -30,6 +41,17 @@ class Data:
     where: Annotated[
         list[str] | None,
         _data("--where", metavar="COLUMN=VALUE", help="Keep only these rows. Repeatable."),
+    ] = None
+    input_format: Annotated[
+        str | None,
+        _data(
+            "--input-format",
+            metavar="NAME",
+            help="csv, json, jsonl, go, xlsx or parquet, perhaps with .gz. Default: the extension.",
+        ),
+    ] = None
+    sheet: Annotated[
+        str | None, _data("--sheet", metavar="NAME", help="The sheet of a workbook.")
     ] = None
     delimiter: Annotated[
         str | None, _data("--delimiter", metavar="CHAR", help="A character, tab or space.")

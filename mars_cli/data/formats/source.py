@@ -1,0 +1,52 @@
+"""A file's content, as a format gets it."""
+
+import importlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from mars_cli.data.options import Reading
+from mars_cli.data.records import check_rows
+from mars_cli.errors import InputError
+
+_REMEDY = "Give --encoding, such as cp1252 or utf-16, or --input-format if it is no text."
+
+
+@dataclass
+class Source:
+    name: str
+    raw: bytes
+    reading: Reading
+    arms: Collection[str]  # names that are known to be arms
+
+    @cached_property
+    def text(self) -> bytes:
+        """The content in UTF-8, whatever its encoding."""
+        name, encoding = self.name, self.reading.encoding
+        try:
+            text = self.raw.decode(encoding)
+        except UnicodeError as error:
+            line = self.raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            shown = encoding.removesuffix("-sig").upper()
+            raise InputError(f"{name}, line {line}: this is not {shown} text. {_REMEDY}") from None
+        except LookupError:
+            raise InputError(f"unknown --encoding '{encoding}'. Try cp1252 or utf-16.") from None
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(
+                f"{name}, line {line}: text holds no NUL bytes, as this does. {_REMEDY}"
+            )
+        check_rows(name, max(text.count("\n"), text.count("\r")) - 1)
+        self.raw = text.replace("\ufeff", "").encode(
+            errors="replace"
+        )  # joined files have a mark each
+        return self.raw
+
+    def library(self, module: str) -> Any:
+        try:
+            return importlib.import_module(module)
+        except ImportError:
+            raise InputError(
+                f'{self.name} needs the tables extra. In the clone, run: pip install ".[tables]"'
+            ) from None
