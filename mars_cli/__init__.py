@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mars_cli.version import __version__ as __version__
 
 __all__ = [
+    "Decision",
     "Distribution",
     "Duels",
     "Experiment",
@@ -15,6 +16,7 @@ __all__ = [
     "Result",
     "RunError",
     "corollary_bound",
+    "decide",
     "interval",
     "load_experiment",
     "regret_bound",
@@ -24,7 +26,9 @@ __all__ = [
 
 if TYPE_CHECKING:
     from mars_cli.api import (
+        Decision,
         corollary_bound,
+        decide,
         interval,
         load_experiment,
         regret_bound,

@@ -1,12 +1,12 @@
 """The public functions. Import them from `mars_cli`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from mars_cli import limits
 from mars_cli.core import theory
 from mars_cli.core.policy import Policy
 from mars_cli.core.quantiles import Distribution as Distribution
@@ -20,12 +20,16 @@ from mars_cli.errors import RunError as RunError
 from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
 from mars_cli.experiment.model import Experiment
-from mars_cli.specs import validate
+from mars_cli.report.decide import notes_on
+from mars_cli.report.sentences import conclude
+from mars_cli.specs import confidence_level, validate
 from mars_cli.stats.intervals.method import exact
+from mars_cli.stats.sample import Sample, sample_key
 from mars_cli.stats.summaries import Result
 from mars_cli.workers.pool import hire
 from mars_cli.workflows.batches import processes_that_fit
-from mars_cli.workflows.bounds import estimate, sample_key
+from mars_cli.workflows.bounds import estimates
+from mars_cli.workflows.decide import PAIR_BY, Question, Row, tolerance, weigh
 from mars_cli.workflows.race import race
 
 
@@ -88,12 +92,54 @@ def upper_bound(observations: ArrayLike, delta: float = 0.05, *, seed: int = 0) 
     return float(rewards[0] + high[0])
 
 
-def interval(observations: ArrayLike, level: float = 0.95, *, seed: int = 0) -> tuple[float, float]:
-    """Return the two-sided interval of `mars bounds`, which is infinite for a short sample."""
-    level = validate(level, float, "level", gt=0, le=limits.LEVEL)
-    seed = validate(seed, int, "seed", ge=0)
-    found = estimate("", as_rewards(observations), 1 - exact(level), seed)
+def interval(
+    observations: ArrayLike, level: float = 0.95, *, seed: int = 0, method: str = "typical-values"
+) -> tuple[float, float]:
+    """Return a two-sided interval of `mars bounds`, which is infinite for a short sample."""
+    error, seed = 1 - exact(confidence_level(level)), validate(seed, int, "seed", ge=0)
+    [found] = estimates({"": Sample(as_rewards(observations))}, method, error, seed)
     return found.low, found.high
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What `decide` found."""
+
+    decision: str  # best, good-enough or unclear
+    chosen: str | None
+    conclusion: str
+    rows: list[Row]
+    notes: list[str]
+
+
+def decide(
+    data: Any,
+    *,
+    level: float = 0.95,
+    minimize: bool = False,
+    paired: bool = False,
+    sequential: bool = False,
+    within: float | str | None = None,
+    baseline: str | None = None,
+    seed: int = 0,
+) -> Decision:
+    """Say which arm is best, as `mars decide` does.
+
+    `data` maps arms to rewards, or is a wide DataFrame or a grouped Series. NaN is missing.
+    """
+    log = as_observations(data, gaps=True, pair_flag=PAIR_BY if paired else "")
+    question = Question(
+        *(confidence_level(level), validate(minimize, bool, "minimize")),
+        *(validate(sequential, bool, "sequential"), tolerance(within, "")),
+        baseline=None if baseline is None else str(baseline),
+        seed=validate(seed, int, "seed", ge=0),
+    ).about(log.names)
+    [case] = weigh(log, question)
+    rows, standing = case.rows(question.baseline), case.standing
+    chosen = None if standing.chosen is None else standing.names[standing.chosen]
+    conclusion = conclude(standing, "", question.baseline)
+    notes = [*log.notes, *notes_on([case], question)]
+    return Decision(standing.decision, chosen, conclusion, rows, notes)
 
 
 def regret_bound(experiment: Experiment) -> float | None:

@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from mars_cli.core.parameters import Configurable
 from mars_cli.errors import InputError, unknown
-from mars_cli.limits import LARGEST
+from mars_cli.limits import LARGEST, LEVEL
 
 Kind = TypeVar("Kind", bound=Configurable)
 
@@ -112,6 +112,11 @@ def validate(value: Any, hint: Any, what: str, **limits: float) -> Any:
         wish = " or ".join(text.removeprefix("Input should be ") for text in wishes)
         raise InputError(f"{problem} it should be {wish}.") from None
     return value
+
+
+def confidence_level(given: Any) -> float:
+    level: float = validate(given, float, "--level (a fraction, as in 0.95)", gt=0, le=LEVEL)
+    return level
 
 
 def _number(text: str) -> int | float | str:

@@ -36,8 +36,8 @@ def confidence(
         flag(
             "--method",
             metavar="SPEC",
-            help="mars (the default), student-t, sub-gaussian:variance=1, bootstrap or "
-            "typical-values. Repeatable.",
+            help="mars (the default), student-t, sub-gaussian:variance=1, bootstrap, "
+            "typical-values, skew-t or binomial. Repeatable.",
         ),
     ] = None,
     side: Annotated[

@@ -32,7 +32,8 @@ def note(output: Output, notes: Iterable[str]) -> None:
 
 
 def show(output: Output, report: Report) -> None:
-    console.write(formats.as_text(report, output.form or "table"))
+    form = output.form or "table"
+    console.write(formats.as_text(report, form), styled=form == "table")
     if report.conclusion and output.form in ("csv", "json"):
         note(output, [report.conclusion])
     note(output, report.notes)

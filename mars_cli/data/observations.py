@@ -1,7 +1,7 @@
 """The one reader of observed rewards."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -16,6 +16,7 @@ from mars_cli.data.pulls import Pulls, Texts, read_pulls
 from mars_cli.data.records import check_rows
 from mars_cli.data.scales import in_one_unit
 from mars_cli.errors import InputError, listing
+from mars_cli.stats.sample import Sample
 
 ROW = "--paired"  # the label that tells the rows of a wide file apart
 
@@ -35,10 +36,25 @@ class Observations:
     labels: Mapping[str, Texts] = field(default_factory=dict)  # by the flag that asked for each
 
     def rates(self) -> dict[str, float]:
-        """Return each arm's share of ones, where pulls have weights."""
-        weights = np.ones(len(self.arms)) if self.weights is None else self.weights
-        ones, counts = (np.bincount(self.arms, x * weights) for x in (self.rewards, 1))
-        return dict(zip(self.names, (ones / counts).tolist(), strict=True))
+        return {name: sample.mean for name, sample in self.samples().items()}
+
+    def samples(self) -> dict[str, Sample]:
+        return {
+            name: Sample(self.rewards[at], None if self.weights is None else self.weights[at])
+            for name, at in self.places().items()
+        }
+
+    def select(self, pulls: Ints) -> "Observations":
+        """Return these pulls alone, and their arms."""
+        present, arms = np.unique(self.arms[pulls], return_inverse=True)
+        return replace(
+            self,
+            names=tuple(self.names[arm] for arm in present.tolist()),
+            arms=arms,
+            rewards=self.rewards[pulls],
+            weights=None if self.weights is None else self.weights[pulls],
+            labels={flag: (texts, codes[pulls]) for flag, (texts, codes) in self.labels.items()},
+        )
 
     def places(self) -> dict[str, Ints]:
         """Return where each arm's pulls are."""

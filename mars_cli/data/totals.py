@@ -21,6 +21,10 @@ _LABEL = re.compile(
 _REMEDY = "Give --totals skip to leave such rows out, or --totals keep if they are rewards."
 
 
+def looks_like_total(name: str) -> bool:
+    return bool(_LABEL.fullmatch(name))
+
+
 def drop_totals(
     records: Records, columns: Columns, frame: Frame, reading: Reading, arms: Collection[str]
 ) -> None:
@@ -54,9 +58,9 @@ def _labelled(
     """
     names, codes = frame.texts[at]
     counts = np.bincount(codes, minlength=len(names))
-    suspects = [n for n, name in enumerate(names) if _LABEL.fullmatch(name) and name not in arms]
+    suspects = [n for n, name in enumerate(names) if looks_like_total(name) and name not in arms]
     words = sum(is_text(row[at]) and not row[at][0].isdigit() for row in records.sample)
-    words -= sum(bool(_LABEL.fullmatch(row[at])) for row in records.sample)
+    words -= sum(looks_like_total(row[at]) for row in records.sample)
     if at == columns.arm or words:
         searched = columns.arm in (at, None) and at not in columns.labels.values()
         if searched and (

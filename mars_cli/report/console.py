@@ -1,6 +1,8 @@
 """The terminal: results go to standard output, and all else to standard error."""
 
+import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -14,7 +16,10 @@ if TYPE_CHECKING:
 _STYLES: dict[type, str] = {Title: "bold", Aside: "dim"}
 
 
-def write(text: str) -> None:
+def write(text: str, styled: bool = False) -> None:
+    """Write results. A terminal is shown the control characters in any that are not `styled`."""
+    if sys.stdout.isatty() and not styled:
+        text = "".join(f"{printable(line)}\n" for line in re.split("\r?\n", text)[:-1])
     sys.stdout.write(text)
     sys.stdout.flush()
 
@@ -24,12 +29,12 @@ def say(kind: str, message: str) -> None:
     print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
 
 
-def render(view: list[str | Grid], conclusion: str) -> str:
+def render(view: list[str | Grid], conclusion: str, stderr: bool = False) -> str:
     """Lay out paragraphs and tables. Nothing in them is read as markup, and no cell is cut."""
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = Console(markup=False, emoji=False, highlight=False, stderr=stderr)
     width, console.width = console.width or 80, 10**6
     with console.capture() as capture:
         for at, block in enumerate([*view, Title(conclusion)] if conclusion else view):
@@ -102,3 +107,25 @@ def progress_bar(quiet: bool) -> Iterator[Callable[[int], Callable[[float], None
         yield start
     finally:
         bar.stop()
+
+
+@contextmanager
+def live_view(quiet: bool) -> Iterator[Callable[[list[str | Grid]], None] | None]:
+    """Yield what redraws a view on a terminal. No thread draws it, so it disturbs no timing."""
+    if quiet or not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    live, drawn_at = Live(console=Console(stderr=True), auto_refresh=False, transient=True), 0.0
+
+    def show(view: list[str | Grid]) -> None:
+        nonlocal drawn_at
+        if time.monotonic() - drawn_at > 0.1:
+            live.update(Text.from_ansi(render(view, "", stderr=True)), refresh=True)
+            drawn_at = time.monotonic()
+
+    with live:
+        yield show

@@ -43,6 +43,18 @@ def precise(values: Iterable[float]) -> Callable[[float], str]:
     return lambda value: f"{value:.{min(max(digits, whole, 6), 15)}g}"
 
 
+def to_the_width(widths: Iterable[float], size: float) -> Callable[[float], str]:
+    """Return a format that shows two digits of the narrowest interval, and three of `size`."""
+    unit = min([width / 10 for width in widths if 0 < width < math.inf] + [size / 100 or 1])
+    decimals = max(-math.floor(math.log10(unit)), 0)
+    if decimals > 7 or size >= 1e10:
+        digits = min(max(math.ceil(math.log10(max(size, unit) / unit)), 3), 15)
+        return lambda value: f"{value:.{digits}g}"
+    return lambda value: (
+        f"{value:,.{decimals}f}" if abs(value) >= unit or not value else f"{value:.1g}"
+    )
+
+
 def bars(heights: Sequence[float], lines: int = 1) -> list[str]:
     """Draw heights from 0 to 1 as columns of block characters, top line first."""
     eighths = [round(8 * lines * height) for height in heights]

@@ -21,10 +21,3 @@ def verdict(misses: int, trials: int, level: float, rows: int) -> str:
 def too_few(trials: int, level: float, rows: int) -> bool:
     """Say whether even twice the claimed miss rate would likely pass."""
     return verdict(int(min(2 * level, 1) * trials), trials, level, rows) != "under"
-
-
-def binomial_interval(hits: int, trials: int) -> tuple[float, float]:
-    """Clopper and Pearson's exact 95% interval."""
-    low = special.betaincinv(hits, trials - hits + 1, 0.025) if hits else 0
-    high = special.betaincinv(hits + 1, trials - hits, 0.975) if hits < trials else 1
-    return float(low), float(high)

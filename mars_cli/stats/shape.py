@@ -5,21 +5,44 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mars_cli.core.arms import Observed
 from mars_cli.core.arrays import Floats
 
 
-def asymmetry(rewards: Floats, arms: int) -> str:
-    """Say how the rewards look asymmetric, or return "". `arms` shares out 1% of false alarms."""
+def looks_skewed(rewards: Floats, arms: int) -> bool:
+    """Say whether the rewards look asymmetric. `arms` shares out 1% of false alarms."""
     count, limit = len(rewards), max(-NormalDist().inv_cdf(0.005 / arms), 3)
-    if (arm := Observed.of(rewards)).binary():
-        rate = arm.mean
-        far = abs(rate - 0.5) > max(0.15, 1.25 / math.sqrt(count))
-        return f"is 0/1 with a rate of {rate:.2g}" if far else ""
+    low, high = rewards.min(), rewards.max()
+    if count >= 6 and low < high and ((rewards == low) | (rewards == high)).all():
+        return bool(abs((rewards == high).mean() - 0.5) > max(0.15, 1.25 / math.sqrt(count)))
     if count < 8:
-        return ""
+        return False
     skewness, se = l_skewness(rewards)
-    return "looks skewed" if abs(skewness) > max(0.1, limit * se) else ""
+    return abs(skewness) > max(0.1, limit * se)
+
+
+def trends(rewards: Floats) -> bool:
+    """Say whether the rewards rise or fall as they come."""
+    return abs(_association(rewards, np.arange(len(rewards), dtype=np.float64))) > 0.3
+
+
+def go_together(one: Floats, other: Floats) -> bool:
+    """Say whether two arms' n-th rewards tend to be high together."""
+    return len(one) == len(other) and _association(one, other) > 0.3
+
+
+def _association(one: Floats, other: Floats) -> float:
+    """Return Spearman's correlation, or 0 if chance would give as much once in 500 times."""
+    if len(one) < 6:
+        return 0.0
+    x, y = (_ranks(values) for values in (one, other))
+    rho = float(x @ y) / (math.sqrt((x @ x) * (y @ y)) or math.inf)
+    return rho if math.atanh(min(abs(rho), 0.999)) * math.sqrt(len(one) - 3) > 3.3 else 0.0
+
+
+def _ranks(values: Floats) -> Floats:
+    _, at, ties = np.unique(values, return_inverse=True, return_counts=True)
+    centred: Floats = (ties.cumsum() - ties / 2 - len(values) / 2)[at]
+    return centred
 
 
 def l_skewness(rewards: Floats) -> tuple[float, float]:

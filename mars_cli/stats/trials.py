@@ -69,7 +69,7 @@ class Trials:
     ) -> Iterator[tuple[Floats, Words, Floats, Floats]]:
         """Yield samples, keys, the true mean, and the rounding within which a bound equals it.
 
-        Samples and mean are less each sample's first reward, as in the policy.
+        Samples and mean are less each sample's first reward, where the method allows.
         """
         case, step = self.case, max(_CHUNK // self.case.cost, 1)
         key = new_keys(generator(case.bandit.seed, "trials", case.arm, case.samples), 1)
@@ -77,7 +77,7 @@ class Trials:
         for start in range(0, len(self.trials), step):
             trials = self.trials[start : start + step]
             samples = Rewards(case.bandit, trials).draw(case.arm, np.arange(case.samples))
-            origin = samples[:, 0].copy()
+            origin = samples[:, 0].copy() if case.method.shifts else np.zeros(len(samples))
             samples -= origin[:, None]
             slack = 2 * np.spacing(abs(mean)) + 1e-13 * np.abs(samples).max(axis=1)
             yield samples, words(key, np.arange(trials.start, trials.stop)), mean - origin, slack

@@ -21,3 +21,14 @@ def held_interrupts(children_too: bool = False) -> Iterator[None]:
         yield
     if came:
         signal.raise_signal(signal.SIGINT)
+
+
+@contextmanager
+def as_interrupts() -> Iterator[None]:
+    """Take a request to end, or a hang-up, for Ctrl-C, so that children are ended too."""
+    with ExitStack() as undo:
+        for number in (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP")):
+            if number and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+                undo.callback(signal.signal, number, signal.SIG_DFL)
+        yield

@@ -14,8 +14,9 @@ from mars_cli.core.subsamples import check_pieces, pieces
 from mars_cli.errors import InputError, listing
 from mars_cli.experiment.model import Experiment
 from mars_cli.specs import configure, look_up, parse_spec, validate
-from mars_cli.stats.coverage import FALSE_ALARM, binomial_interval, verdict
+from mars_cli.stats.coverage import FALSE_ALARM, verdict
 from mars_cli.stats.intervals import METHODS
+from mars_cli.stats.intervals.binomial import beta_bounds
 from mars_cli.stats.intervals.method import Method
 from mars_cli.stats.trials import Case, RankTrials, Trials
 from mars_cli.workers.machine import room_for
@@ -85,6 +86,10 @@ def plan_audit(
     prefix = (size - 1).bit_length()  # the first sample size past the warm-up
     methods, notes = _methods(specs), []
 
+    bandit = experiment.bandit
+    binary = all(arm.binary() for arm in bandit.arms) and (bandit.scale, bandit.shift) == (1, 0)
+    if not binary and any(method.name == "binomial" for method in methods.values()):
+        raise InputError("--method binomial needs rewards that are all 0 or 1. Choose other arms.")
     if typed_samples is None:
         sizes = sorted({1, 2, max(prefix - 1, 1), prefix, prefix + 1, 10, 20, 50, 200})
     else:
@@ -142,7 +147,8 @@ def count_misses(
             continue
         missed, finite, distance = next(totals).tolist()
         misses = int(missed)
-        covered = (trials - misses) / trials, *binomial_interval(trials - misses, trials)
+        low, high = beta_bounds(trials - misses, trials, 0.025)
+        covered = (trials - misses) / trials, float(low), float(high)
         width = distance / finite if finite else None
         found = verdict(misses, trials, case.level, len(defined))
         rows.append(Coverage(*head, trials, misses, *covered, finite / trials, width, found))

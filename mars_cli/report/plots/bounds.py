@@ -22,8 +22,9 @@ def plot_estimates(
     with canvas(paths, title, width=7, height=1.6 + 0.35 * len(shown)) as figure:
         axes, colour = figure.subplots(), style(0)["color"]
         for row, one in enumerate(shown):
-            points = groups[one.arm][:: math.ceil(one.count / _MOST_POINTS)]
-            axes.plot(points, np.full(len(points), row + 0.25), "|", color="0.55")
+            points = groups[one.arm][:: math.ceil(len(groups[one.arm]) / _MOST_POINTS)]
+            if one.method != "binomial":  # ticks at 0 and 1 would squeeze the intervals
+                axes.plot(points, np.full(len(points), row + 0.25), "|", color="0.55")
             if math.isfinite(one.low):
                 axes.hlines(row, one.low, one.high, colour, linewidth=2.5)
             else:
@@ -31,6 +32,7 @@ def plot_estimates(
             axes.plot(one.mean, row, "o", color=colour, mec="white", ms=7)
         axes.set_yticks(range(len(shown)), [literal(one.arm, 30) for one in shown])
         unbounded = any(math.isinf(one.low) for one in shown)
-        key = "ticks: observations" + "; dotted: too few for an interval" * unbounded
+        key = "ticks: observations" if shown[0].method != "binomial" else "the share of ones"
+        key += "; dotted: too few for an interval" if unbounded else ""
         axes.set(ylim=(len(shown) - 0.4, -0.6), xlabel=f"reward ({key})")
         axes.grid(False, axis="y")

@@ -1,6 +1,14 @@
 """The ways to bound a mean. A new one is a file here and a line in this list."""
 
-from mars_cli.stats.intervals import bootstrap, mars, student_t, sub_gaussian, typical_values
+from mars_cli.stats.intervals import (
+    binomial,
+    bootstrap,
+    mars,
+    skew_t,
+    student_t,
+    sub_gaussian,
+    typical_values,
+)
 from mars_cli.stats.intervals.method import Method
 
 METHODS: dict[str, type[Method]] = {
@@ -11,5 +19,7 @@ METHODS: dict[str, type[Method]] = {
         sub_gaussian.SubGaussian,
         bootstrap.Bootstrap,
         typical_values.TypicalValues,
+        skew_t.SkewT,
+        binomial.Binomial,
     )
 }

@@ -2,15 +2,21 @@
 
 from abc import ABC, abstractmethod
 from fractions import Fraction
+from typing import ClassVar
+
+import numpy as np
 
 from mars_cli.core.arrays import Floats, Words
 from mars_cli.core.parameters import Configurable
 
 Bounds = tuple[Floats, Floats]
+ROUNDING = 2 * float(np.finfo(np.float64).eps)  # relative: the rounding in a reward
 
 
 class Method(Configurable, ABC):
     """Bounds a mean from both sides. If `sides` of them are used, they miss with chance δ."""
+
+    shifts: ClassVar[bool] = True  # its bounds move with the rewards, and treat 0 like any other
 
     def level(self, samples: int, delta: float, sides: int) -> float | None:
         """Return the miss rate really claimed, or None if the method is undefined at this size."""

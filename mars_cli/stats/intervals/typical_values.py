@@ -42,7 +42,7 @@ def typical_values(samples: Floats, keys: Words, tail: Fraction) -> tuple[Floats
 
 
 class TypicalValues(Method):
-    """The interval that `mars bounds` prints."""
+    """The interval that `mars bounds` gives symmetric rewards."""
 
     name = "typical-values"
 

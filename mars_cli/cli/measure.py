@@ -1,0 +1,156 @@
+"""`mars measure`."""
+
+import dataclasses
+import functools
+import time
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from mars_cli.cli.flags.common import Output, Plot, flag
+from mars_cli.cli.flags.deciding import Asking
+
+if TYPE_CHECKING:
+    from mars_cli.workflows.commands import Commands
+    from mars_cli.workflows.measure import Trial
+
+_flag = functools.partial(flag, panel="Measuring")
+
+
+@dataclasses.dataclass(frozen=True)
+class Running:
+    name: Annotated[
+        list[str] | None,
+        _flag("--name", metavar="NAME", help="An arm's name. Repeatable. Default: its command."),
+    ] = None
+    arms: Annotated[
+        str | None,
+        _flag("--arms", metavar="A,B,C", help="With one command: an arm for each value of {arm}."),
+    ] = None
+    reward: Annotated[
+        Literal["time", "stdout"],
+        _flag(
+            "--reward",
+            metavar="time|stdout",
+            case_sensitive=False,
+            help="Wall seconds, minimised (the default), or the number on the last line printed.",
+        ),
+    ] = "time"
+    shell: Annotated[bool, _flag("--shell", help="Run the commands through the shell.")] = False
+    prepare: Annotated[
+        str | None,
+        _flag("--prepare", metavar="COMMAND", help="Run this, untimed, before each pull."),
+    ] = None
+    timeout: Annotated[
+        str | None, _flag("--timeout", metavar="SECONDS", help="The limit on one pull.")
+    ] = None
+    warmup: Annotated[
+        int, _flag("--warmup", metavar="N", min=0, help="Rounds that are not counted. Default: 1.")
+    ] = 1
+    max_rounds: Annotated[
+        str, _flag("--max-rounds", metavar="N", help="Stop at this many in all. Default: 1,000.")
+    ] = "1000"
+    max_time: Annotated[
+        str, _flag("--max-time", metavar="SECONDS", help="Start no round after this. Default: 60.")
+    ] = "60"
+    log: Annotated[
+        Path | None,
+        _flag(
+            "--log", metavar="FILE", help="Append each round here, and go on from what it holds."
+        ),
+    ] = None
+
+
+def measure(
+    lines: Annotated[
+        list[str], typer.Argument(metavar="COMMAND", help="The arms, each in quotes of its own.")
+    ],
+    running: Running,
+    asking: Asking,
+    output: Output,
+    plot: Plot = None,
+) -> None:
+    """Run commands in shuffled rounds, drop the losers, and stop when the best is known."""
+    from mars_cli import limits
+    from mars_cli.cli import ruling, steps
+    from mars_cli.errors import counted
+    from mars_cli.report.measure import measure_report
+    from mars_cli.specs import validate
+    from mars_cli.storage.log import open_log
+    from mars_cli.workflows.measure import Trial, check_size
+
+    most = validate(running.max_rounds, int, "--max-rounds", ge=1, le=limits.ROUNDS)
+    seconds = validate(running.max_time, float, "--max-time", gt=0)
+    commands = _commands(lines, running)
+    arms, unit = tuple(commands.arms), "s" if commands.timed else ""
+    question = ruling.question(asking, arms, unit, minimize=commands.timed, sequential=True)
+    check_size(len(arms), most, question)
+    with open_log(running.log, arms) if running.log else nullcontext() as log:
+        steps.check_plots(plot, [str(running.log)] if log else [])
+        trial, interrupted = Trial(arms, question, unit, log), False
+        if trial.rounds:
+            steps.note(output, [f"going on from {counted(len(trial.rounds), 'round')} in the log."])
+        try:
+            _play(trial, commands, running.warmup, most, seconds, output.quiet)
+        except KeyboardInterrupt:
+            if not trial.rounds:
+                raise
+            interrupted = True
+
+    limit = f"--max-rounds {most}" if len(trial.rounds) >= most else f"--max-time {seconds:g}"
+    ending = ", until interrupted" if interrupted else f", until {limit}" if trial.remaining else ""
+    asked = {"commands": lines, **dataclasses.asdict(running), "log": log and str(log.path)}
+    asked |= {"timeout": commands.timeout, "max_rounds": most, "max_time": seconds}
+    report = measure_report(
+        trial, asked | dataclasses.asdict(question) | {"within": asking.within}, ending
+    )
+    if interrupted:
+        steps.show(output, report)
+        raise KeyboardInterrupt
+    ruling.rule([trial.case()], question, report, output, plot)
+
+
+def _commands(lines: list[str], running: Running) -> "Commands":
+    from mars_cli.specs import validate
+    from mars_cli.workflows.commands import Commands, name_arms, parse
+
+    arms, shell, prepare = (
+        name_arms(lines, running.name or [], running.arms),
+        running.shell,
+        running.prepare,
+    )
+    return Commands(
+        {name: parse(line, value, shell) for name, (line, value) in arms.items()},
+        {name: parse(prepare, value, shell) for name, (_, value) in arms.items() if prepare},
+        validate(running.timeout, float | None, "--timeout", gt=0, le=1e6),
+        running.reward == "time",
+    )
+
+
+def _play(
+    trial: "Trial", commands: "Commands", warmup: int, most: int, seconds: float, quiet: bool
+) -> None:
+    from mars_cli.report.console import live_view
+    from mars_cli.report.measure import standing_grid
+    from mars_cli.workers.interrupts import as_interrupts
+    from mars_cli.workflows.measure import is_look
+
+    deadline, before, grids = time.monotonic() + seconds, len(trial.rounds), []
+
+    def more() -> bool:
+        count = len(trial.rounds)
+        return count < most and (count == before or time.monotonic() < deadline)
+
+    with as_interrupts(), live_view(quiet) as show:
+        if show:
+            show(["Starting."])
+        for _ in range(warmup if more() else 0):
+            for arm in trial.remaining:
+                commands.pull(arm)
+        for _ in trial.play(commands.pull, more):
+            if show:
+                if is_look(count := len(trial.rounds)) or count < 8 or not grids:
+                    grids = [standing_grid(trial)]
+                show([f"Round {count}. Ctrl-C stops, and shows the standing.", *grids])

@@ -1,0 +1,131 @@
+"""The report of `mars decide`, which `mars measure` shares."""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from mars_cli.errors import counted, listing
+from mars_cli.report.page import Aside, Grid, Report, Title
+from mars_cli.report.sentences import allowance, amount, conclude, time_scale
+from mars_cli.report.text import series, to_the_width
+from mars_cli.workflows.decide import Case, Question, Row, gate
+from mars_cli.workflows.doubts import doubts
+
+_METHODS = {
+    (False, "binomial"): "binomial (approximate), as every reward is 0 or 1",
+    (False, "skew-t"): "skew-t (approximate), for independent rewards of any shape",
+    (True, "binomial"): "binomial on the pairs, as every reward is 0 or 1 (approximate, but with "
+    "an exact test for a winner)",
+    (True, "typical-values"): "typical-values on the pairs (exact if their differences are "
+    "symmetric, as between like arms in random order, and otherwise approximate)",
+}
+
+
+def decide_report(cases: list[Case], question: Question, asked: dict[str, Any]) -> Report:
+    rows, view, sentences = [], list[str | Grid](), []
+    for case in cases:
+        found = case.rows(question.baseline)
+        group = {} if case.group is None else {"group": case.group}
+        rows += [group | asdict(row) for row in found]
+        sentences.append(conclude(case.standing, case.log.unit, question.baseline))
+        grid = decision_grid(found, case.log.unit)
+        view += [grid] if case.group is None else [Title(case.group), grid, sentences[-1]]
+    tests = [case.standing.contrasts for case in cases]
+    methods = "; ".join(dict.fromkeys(_METHODS[test.paired, test.method] for test in tests))
+    looks = ", however often you look" if question.sequential else ""
+    view.append(
+        Aside(
+            f"{'Lower' if question.minimize else 'Higher'} is better. Diff and ratio are against "
+            f"the reference. All the intervals hold at once, {100 * question.level:.6g}% of the "
+            f"time{looks}. Method: {methods}."
+        )
+    )
+    conclusion = sentences[0] if cases[0].group is None else _overall(cases)
+    return Report(rows, asked, view, conclusion, notes_on(cases, question))
+
+
+def decision_grid(rows: list[Row], unit: str) -> Grid:
+    means = [abs(row.mean) for row in rows if row.count]
+    scale, name = time_scale(min(means, default=0)) if unit == "s" else (1, "")
+    show = to_the_width(
+        [(r.diff_high - r.diff_low) / scale for r in rows], max(means, default=0) / scale
+    )
+    ratio = to_the_width([row.ratio_high - row.ratio_low for row in rows], 1)
+
+    def cells(row: Row, kind: str, show: Callable[[float], str], scale: float) -> list[str]:
+        value, low, high = (getattr(row, kind + end) / scale for end in ("", "_low", "_high"))
+        if row.verdict == "reference" or math.isnan(value):
+            return ["", ""]
+        return [show(value), "too few" if math.isinf(low) else f"{show(low)} to {show(high)}"]
+
+    ratios = any(row.ratio > 0 for row in rows)
+    headings = ["arm", ">count", f">mean {name}".strip(), ">diff", ">interval"]
+    lines = [
+        [
+            *(row.arm, f"{row.count:,}", show(row.mean / scale) if row.count else ""),
+            *cells(row, "diff", show, scale),
+            *(cells(row, "ratio", ratio, 1) if ratios else []),
+            row.verdict,
+        ]
+        for row in rows
+    ]
+    return Grid([*headings, *([">ratio", ">interval"] if ratios else []), "verdict"], lines)
+
+
+def _overall(cases: list[Case]) -> str:
+    outcomes: dict[str, list[str]] = {}
+    for case in cases:
+        chosen, decision = case.standing.chosen, case.standing.decision.replace("-", " ")
+        words = "Unclear" if chosen is None else f"{case.standing.names[chosen]} is {decision}"
+        outcomes.setdefault(words, []).append(str(case.group))
+    return " ".join(f"{words} for {series(groups)}." for words, groups in outcomes.items())
+
+
+def notes_on(cases: list[Case], question: Question) -> list[str]:
+    notes = []
+    if left_out := sum(case.left_out for case in cases):
+        notes.append(f"left out {counted(left_out, 'reward')} in incomplete pairs.")
+    for case in cases:
+        standing, tests = case.standing, case.standing.contrasts
+        if tests.paired and tests.ragged:
+            notes.append("some keys lack an arm. Two arms are compared on the keys that both have.")
+        elif not tests.paired:
+            found = doubts(case.log, [standing.names[arm] for arm in standing.order])
+            notes += [note if case.group is None else f"{case.group}: {note}" for note in found]
+    if not question.sequential and any(case.standing.chosen is None for case in cases):
+        notes.append("if you will add data and look again, give --sequential from the first look.")
+    return list(dict.fromkeys(notes))[:10]
+
+
+def check(cases: list[Case], question: Question) -> tuple[str, list[str]]:
+    """Return why --expect-best fails, if it does, and notes on it."""
+    if (name := question.expect_best) is None:
+        return "", []
+    failures, unsettled = [], []
+    margin = (
+        f" by more than {allowance(question.within, cases[0].log.unit)}" if question.within else ""
+    )
+    for case in cases:
+        outcome, better = gate(case, question)
+        where, standing = "" if case.group is None else f" in {case.group}", case.standing
+        if outcome == "failed":
+            rival, unit = standing.names.index(better[0]), case.log.unit
+            least, _ = standing.losses(standing.names.index(name), [rival])[rival]
+            loss = amount(
+                least, "%" if question.within and question.within.relative else unit, False, 3
+            )
+            failures.append(f"{better[0]}{where} by at least {loss}")
+        elif outcome == "open":
+            unsettled.append(str(case.group))
+    if failures:
+        return f"{name} is worse than {listing(failures, 8)}.", []
+    if not unsettled:
+        return "", [f"check passed: {name} is shown to trail no arm{margin}."]
+    where = "" if cases[0].group is None else f" in {listing(unsettled, 8)}"
+    doubt = f"these data do not rule out that {name} trails another arm{margin}{where}"
+    return (
+        (f"{doubt}.", [])
+        if question.strict
+        else ("", [f"check passed, but {doubt}. --strict would fail it."])
+    )

@@ -1,0 +1,1 @@
+"""Comparing two arms' means. A method is a file here; `workflows/decide.py` picks one."""

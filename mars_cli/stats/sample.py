@@ -1,0 +1,37 @@
+"""One arm's observed rewards."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from mars_cli.core.arrays import Floats, Ints, Words
+from mars_cli.core.streams import generator, new_keys
+
+
+@dataclass(frozen=True)
+class Sample:
+    rewards: Floats
+    weights: Ints | None = None  # how many 0/1 rewards each stands for, if not one
+
+    @cached_property
+    def count(self) -> int:
+        return len(self.rewards) if self.weights is None else int(self.weights.sum())
+
+    @cached_property
+    def total(self) -> float:
+        return math.fsum(
+            (self.rewards if self.weights is None else self.rewards * self.weights).tolist()
+        )
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.count if self.count else math.nan
+
+    @cached_property
+    def binary(self) -> bool:
+        return bool(((self.rewards == 0) | (self.rewards == 1)).all())
+
+
+def sample_key(seed: int) -> Words:
+    """Return the stream of the coins that pick the sub-samples of observed rewards."""
+    return new_keys(generator(seed, "observed"), 1)
