@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mars_cli.version import __version__ as __version__
 
 __all__ = [
+    "Agent",
     "Decision",
     "Distribution",
     "Duels",
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from mars_cli.errors import InputError, RunError
     from mars_cli.experiment.model import Experiment
     from mars_cli.stats.summaries import Result
+    from mars_cli.workflows.agent import Agent
 else:
 
     def __getattr__(name: str) -> Any:

@@ -27,6 +27,7 @@ from mars_cli.stats.intervals.method import exact
 from mars_cli.stats.sample import Sample, sample_key
 from mars_cli.stats.summaries import Result
 from mars_cli.workers.pool import hire
+from mars_cli.workflows.agent import Agent as Agent
 from mars_cli.workflows.batches import processes_that_fit
 from mars_cli.workflows.bounds import estimates
 from mars_cli.workflows.decide import PAIR_BY, Question, Row, tolerance, weigh

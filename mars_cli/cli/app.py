@@ -9,7 +9,9 @@ from mars_cli.cli.bench import bench
 from mars_cli.cli.bounds import bounds
 from mars_cli.cli.compare import compare
 from mars_cli.cli.confidence import confidence
+from mars_cli.cli.decide import decide
 from mars_cli.cli.flags.common import Help, flag, with_groups
+from mars_cli.cli.measure import measure
 from mars_cli.cli.next import next_arm
 from mars_cli.cli.policies import policies
 from mars_cli.cli.presets import presets
@@ -20,7 +22,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Simulated": [run, compare],
-    "Observed": [bounds, next_arm],
+    "Observed": [bounds, decide, next_arm, measure],
     "Checks and lists": [confidence, bench, presets, policies],
 }
 for panel, commands in _COMMANDS.items():

@@ -134,10 +134,11 @@ def _play(
 ) -> None:
     from mars_cli.report.console import live_view
     from mars_cli.report.measure import standing_grid
+    from mars_cli.report.page import Grid
     from mars_cli.workers.interrupts import as_interrupts
     from mars_cli.workflows.measure import is_look
 
-    deadline, before, grids = time.monotonic() + seconds, len(trial.rounds), []
+    deadline, before, grids = time.monotonic() + seconds, len(trial.rounds), list[Grid]()
 
     def more() -> bool:
         count = len(trial.rounds)

@@ -40,6 +40,10 @@ def next_arm(
         str | None,
         flag("--arms", metavar="A,B,C", help="All the arms, with those not yet observed."),
     ] = None,
+    count: Annotated[
+        int | None,
+        flag("--count", metavar="N", min=1, help="Make N independent choices, to split traffic."),
+    ] = None,
 ) -> None:
     """Print the arm to try next, given a log of rewards."""
     from mars_cli.cli import steps
@@ -55,10 +59,11 @@ def next_arm(
     label, chosen = adviser(policy[0] if policy else "mars", delta, plugins)
     log = read_observations(files, Reading.of(reading.given(), "data"), known_arms(arms), live=True)
     minimize = minimize or log.minimize
-    advice = advise(label, chosen, log, seed or 0, minimize)
+    advice = advise(label, chosen, log, seed or 0, minimize, count)
     steps.note(output, advice.notes)
     if form is None:
-        write(log.names[advice.choice] + "\n")
+        choices = [advice.choice] if advice.choices is None else advice.choices.tolist()
+        write("".join(f"{log.names[arm]}\n" for arm in choices))
         return
     asked = {"data": files, **reading.given(), "minimize": minimize, "seed": seed or 0}
     steps.show(output, next_report(advice, asked))

@@ -26,6 +26,10 @@ class BuiltIn(Policy):
         """Learn from a whole log of one run at once and return True, if that can be done."""
         return False
 
+    def absorb_counts(self, arms: Ints, rewards: Floats, weights: Ints) -> bool:
+        """The same for pulls that each stand for many, in no order."""
+        return False
+
     def check(self, horizon: int | None) -> None:
         """Raise InputError if it cannot play for this horizon, or for None from a log."""
 

@@ -53,10 +53,19 @@ class Player:
 
     def explain(self) -> tuple[Ints, Floats | None]:
         """Return a choice, and the indices behind it if there are any."""
-        if type(self.policy).choose is not Policy.choose and not traits(self.policy).indexed:
+        if not self._has_index():
             return self.choose(), None
         index = scores(self.policy)
         return pick(self.tally.leaders(index), self.policy.rng), self.tally.as_rewards(index)
+
+    def draws(self) -> bool:
+        """Say whether chance has a part in its choice, other than in breaking a tie of indices."""
+        before = str(self.policy.rng.bit_generator.state)
+        _ = scores(self.policy) if self._has_index() else self.choose()
+        return str(self.policy.rng.bit_generator.state) != before
+
+    def _has_index(self) -> bool:
+        return type(self.policy).choose is Policy.choose or traits(self.policy).indexed
 
     def observe(self, arms: Ints, rewards: Floats) -> None:
         """Record one pull in each run."""
@@ -64,12 +73,19 @@ class Player:
         self.policy.round += 1
         self.policy.update(arms, rewards)
 
-    def replay(self, arms: Ints, rewards: Floats) -> None:
-        """Record a single run's log of pulls, in order."""
-        if not traits(self.policy).absorb(arms, rewards):
+    def replay(self, arms: Ints, rewards: Floats, weights: Ints | None = None) -> bool:
+        """Record a single run's pulls, in order. Return False if it cannot take their weights."""
+        policy, hooks = self.policy, traits(self.policy)
+        if type(policy).update is Policy.update and not self.tally.trackers:
+            self.tally.record(arms, rewards, 1 if weights is None else weights)
+        elif weights is not None:
+            if not hooks.absorb_counts(arms, rewards, weights):
+                return False
+        elif policy.round or not hooks.absorb(arms, rewards):
             for arm, reward in zip(arms[:, None], rewards[:, None], strict=True):
                 self.observe(arm, reward)
-        self.policy.round = int(self.tally.pulls.sum())
+        policy.round = int(self.tally.pulls.sum())
+        return True
 
 
 def _flipped(policy: Policy) -> Policy:

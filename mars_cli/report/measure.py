@@ -29,8 +29,8 @@ def measure_report(trial: Trial, asked: dict[str, Any], ending: str) -> Report:
     means = zip(trial.arms, case.standing.contrasts.means.tolist(), strict=True)
     if quick := [arm for arm, mean in means if trial.unit and mean < _QUICK]:
         notes.append(
-            f"{series(quick)} took under {1000 * _QUICK:g} ms, much of which is starting a process. "
-            "Give a command more work, or let it time itself, with --reward stdout."
+            f"{series(quick)} took under {1000 * _QUICK:g} ms, much of which is starting a "
+            "process. Give a command more work, or let it time itself, with --reward stdout."
         )
     if ending and case.standing.chosen is None and not trial.question.within:
         notes.append("arms that are alike never part. --within says how close is good enough.")

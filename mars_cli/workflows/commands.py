@@ -7,6 +7,7 @@ import shutil
 from dataclasses import dataclass
 
 from mars_cli import limits
+from mars_cli.data.cells import Numbers
 from mars_cli.data.options import split_names, tidy
 from mars_cli.errors import InputError, RunError, clipped
 from mars_cli.workers.child import Ended, run_child
@@ -31,9 +32,8 @@ class Commands:
         if self.timed:
             return round(ended.seconds, 9)
         last = (ended.output.strip().splitlines() or [""])[-1].strip()
-        if re.fullmatch(r"[+-]?(\d++\.?\d*+|\.\d++)([eE][+-]?\d+)?", last):
-            if abs(float(last)) <= limits.LARGEST:
-                return float(last)
+        if (number := Numbers().read_plain([last])) is not None:
+            return float(number[0])
         printed = f"'{clipped(last)}'" if last else "nothing"
         raise _failure(
             f"'{arm}' should print a number alone on its last line, but printed {printed}", ended

@@ -167,7 +167,7 @@ def _table(log: Observations) -> tuple[Floats, int]:
     if (twice := cells[1:][cells[1:] == cells[:-1]]).size:
         key, arm = divmod(int(twice[0]), len(log.names))
         raise InputError(
-            f"the arm '{clipped(log.names[arm])}' has the key '{clipped(texts[used[key]])}' "
+            f"'{clipped(log.names[arm])}' has the key '{clipped(texts[used[key]])}' "
             "more than once. Pair by a column that tells its rows apart, or use --by or --where."
         )
     shared: Ints = np.flatnonzero(np.bincount(keys) > 1)
@@ -186,7 +186,7 @@ def _table(log: Observations) -> tuple[Floats, int]:
 
 
 def gate(case: Case, question: Question) -> tuple[str, list[str]]:
-    """Return "passed", "failed" or "open" for --expect-best, and the arms that it failed against."""
+    """Return "passed", "failed" or "open" for --expect-best, and any arms that fail it."""
     standing, names = case.standing, case.standing.names
     if question.expect_best not in names:
         return "open", []

@@ -1,5 +1,7 @@
 """Thompson sampling with a Beta posterior, for bounded rewards (Agrawal and Goyal 2012)."""
 
+import numpy as np
+
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
 
@@ -15,6 +17,16 @@ class BetaThompson(Ranged):
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         self._heads.ravel("F")[self.tally.slots] += self.rng.random(self.runs) < rewards
+
+    def absorb(self, arms: Ints, rewards: Floats) -> bool:
+        heads = self.rng.random(len(arms)) < self.tally.record(arms, rewards)
+        np.add.at(self._heads[0], arms, heads * 1.0)
+        return True
+
+    def absorb_counts(self, arms: Ints, rewards: Floats, weights: Ints) -> bool:
+        heads = self.rng.binomial(weights, self.tally.record(arms, rewards, weights))
+        np.add.at(self._heads[0], arms, heads)
+        return True
 
     def index(self) -> Floats:
         return self.rng.beta(1 + self._heads.T, 1 + (self.pulls - self._heads).T).T
