@@ -5,6 +5,15 @@ import math
 import pytest
 from helpers import SIGMAS, result
 
+from mars_cli.core.policies.rb_sda import RbSda
+
+
+class NoLastBlock(RbSda):
+    """RB-SDA itself has 15.2 where 14.8 is published. This departure from it explains the gap."""
+
+    def block_starts(self, spare):
+        return super().block_starts(spare.clip(1) - 1)
+
 
 @pytest.mark.parametrize(
     ("preset", "policy", "regret", "se"),
@@ -38,6 +47,22 @@ def test_the_mars_authors_stored_results(preset, policy, regret, se):
 def test_a_separate_implementations_results(preset, policy, regret, se):
     found = result(policy, preset, runs=1000)
     assert abs(found.regret - regret) < SIGMAS * math.hypot(found.regret_se, se)
+
+
+@pytest.mark.parametrize(
+    ("preset", "policy", "regret"),
+    [
+        ("random-bernoulli", "beta-thompson", 13.8),
+        ("random-bernoulli", "imed:family=bernoulli", 15.1),
+        ("random-bernoulli", NoLastBlock(forced=False), 14.8),
+        ("random-gaussian", "thompson", 41.2),
+        ("random-gaussian", "imed", 45.1),
+        ("random-gaussian", "rb-sda:forced=false", 38.1),
+    ],
+)
+def test_baudrys_random_problems(preset, policy, regret):
+    found = result(policy, preset, horizon=100, runs=10_000)
+    assert abs(found.regret - regret) < SIGMAS * math.sqrt(2) * found.regret_se
 
 
 def test_on_bernoulli_mars_beats_ucb_and_thompson(mars):

@@ -1,10 +1,9 @@
 """`mars run`."""
 
-from functools import partial
 from typing import Annotated
 
-from mars_cli.cli.flags.common import Delta, Output, Plugins, Policy, flag
-from mars_cli.cli.flags.racing import Arms, Horizon, Machines, Runs, Saving, Scale, Shift, Shuffle
+from mars_cli.cli.flags.common import Output, Policy, flag
+from mars_cli.cli.flags.racing import Arms, Machines, Playing, Saving
 from mars_cli.cli.flags.reading import Data
 
 
@@ -14,31 +13,23 @@ def run(
     output: Output,
     saving: Saving,
     machines: Machines,
+    playing: Playing,
     policy: Policy = None,
-    delta: Delta = None,
-    plugin: Plugins = None,
-    horizon: Horizon = None,
-    runs: Runs = None,
-    scale: Scale = None,
-    shift: Shift = None,
-    shuffle: Shuffle = False,
     max_regret: Annotated[
         str | None, flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
     ] = None,
 ) -> None:
     """Play one policy, by default the experiment's first, and show its regret."""
     from mars_cli.cli import play, steps
+    from mars_cli.experiment.load import load
+    from mars_cli.experiment.study import single
     from mars_cli.report.run import run_report
     from mars_cli.specs import validate
 
     steps.one_policy(policy)
     most = None if max_regret is None else validate(max_regret, float, "--max-regret", ge=0)
-    settings = {"horizon": horizon, "runs": runs, "scale": scale, "shift": shift}
-    settings["shuffle"] = "true" if shuffle else None
-    experiment = play.load_flags(
-        arms, reading, settings, policies=policy, delta=delta, plugins=plugin, keep=1
-    )
-    describe = partial(run_report, experiment)
-    [result] = play.play("run", experiment, describe, (machines, saving, output)).values()
+    experiment = load(arms.source, play.race_flags(arms, reading, playing, policy), keep=1)
+    [played] = play.play(single("run", experiment), run_report, (machines, saving, output))
+    [result] = played.results.values()
     if most is not None and result.regret > most:
         steps.fail(f"the mean regret, {result.regret:.6g}, is above --max-regret {most:g}.")

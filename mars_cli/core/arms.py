@@ -1,8 +1,9 @@
 """Reward distributions. Each turns one random word into one reward."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -43,6 +44,14 @@ class Distribution(Configurable, ABC):
     def binary(self) -> bool:
         """Say whether every reward is 0 or 1."""
         return False
+
+
+Law = TypeVar("Law", bound=Distribution)
+
+
+def with_mean(arm: Law, mean: Mean) -> Law:
+    vars(moved := copy.copy(arm))["mean"] = mean
+    return moved
 
 
 def _normal(bits: Words) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mars_cli.core.arms import Distribution
 from mars_cli.core.arrays import Floats, Ints, Words
+from mars_cli.core.drawn import Drawn
 from mars_cli.core.streams import generator, new_keys, words
 
 
@@ -31,12 +32,31 @@ class Bandit:
     def variances(self) -> Floats:
         return np.array([self.scale**2 * arm.variance() for arm in self.arms], np.float64)
 
+    @property
+    def random(self) -> bool:
+        """Whether some mean is drawn for each run. `means` and `gaps` are then of average arms."""
+        return any(isinstance(arm, Drawn) for arm in self.arms)
+
     def gaps(self) -> Floats:
         """Return how far each mean falls short of the best. The shift never enters."""
-        means = self.sign * np.array([arm.mean for arm in self.arms])
-        gaps = means.max() - means
+        return self._gaps(np.array([arm.mean for arm in self.arms]))
+
+    def run_gaps(self, runs: range) -> Floats:
+        """Return the gaps of each arm in each run."""
+        return self._gaps(self.run_means(runs))
+
+    def _gaps(self, means: Floats) -> Floats:
+        means = self.sign * means
+        gaps = means.max(axis=0) - means
         rounding = 2 * np.spacing(np.abs(means))  # as between the means of [0.1, 0.2] and [0.15]
         return self.scale * np.where(gaps > rounding, gaps, 0)
+
+    def run_means(self, runs: range) -> Floats:
+        """Return the mean of each arm in each run, before the scale and shift."""
+        means = np.empty((len(self.arms), len(runs)))
+        for row, arm, bits in zip(means, self.arms, self.lots("means", runs), strict=True):
+            row[:] = arm.means(bits) if isinstance(arm, Drawn) else arm.mean
+        return means
 
     def lots(self, purpose: str, runs: range) -> Words:
         """Return a random word for each arm and run, which is the same in any batch."""
@@ -56,10 +76,12 @@ class Rewards:
         self.bandit = bandit
         self._runs = np.arange(runs.start, runs.stop)
         self._keys = new_keys(generator(bandit.seed, "rewards"), len(bandit.arms))
+        self._means = bandit.run_means(runs) if bandit.random else None
 
     def draw(self, arm: int, pulls: Ints, rows: Ints | slice = slice(None)) -> Floats:
         """Return what `arm` pays at the given pulls, with a row for each selected run."""
         keys = words(self._keys[arm : arm + 1], self._runs[rows])
         law = self.bandit.arms[arm]
-        rewards = law.draw(words(keys[:, None], pulls), law.mean)
+        mean = law.mean if self._means is None else self._means[arm, rows, None]
+        rewards = law.draw(words(keys[:, None], pulls), mean)
         return self.bandit.scale * rewards + self.bandit.shift

@@ -83,7 +83,7 @@ class Scaled(BuiltIn):
             span = f"variances run from {least:.4g} to {most:.4g}, and the largest is"
         return (
             f"the arms' {span} far from that told to {{}}, which may help or hurt. Where a policy "
-            "takes `variance`, compare's --tune finds the best of several."
+            "takes `variance`, --tune on compare or sweep finds the best of several."
         )
 
 

@@ -1,6 +1,5 @@
 """Distributions that a plugin defines by their quantile function."""
 
-import copy
 import math
 from abc import abstractmethod
 
@@ -28,8 +27,7 @@ class Distribution(arms.Distribution):
         """Return the reward at each level between 0 and 1. `self.mean` may be an array."""
 
     def draw(self, bits: Words, mean: arms.Mean) -> Floats:
-        vars(moved := copy.copy(self))["mean"] = mean
-        return np.asarray(moved.quantile(uniform(bits)), np.float64)
+        return np.asarray(arms.with_mean(self, mean).quantile(uniform(bits)), np.float64)
 
     def variance(self) -> float:
         return float(_WEIGHTS @ (_at(self, _LEVELS) - self.mean) ** 2)

@@ -10,6 +10,7 @@ from mars_cli.core.bandit import Bandit, Rewards
 from mars_cli.core.player import Player
 
 CURVE_POINTS = 1000
+SKETCH = 25  # quantiles, at levels (i + ½)/25, among which are 10% and 90%
 _AHEAD = 32  # rounds between top-ups of the rewards drawn in advance
 
 
@@ -21,6 +22,8 @@ class Outcome(NamedTuple):
     pulls: Floats  # each arm's, over the runs
     mean: Floats  # of regret over the runs, at each of `curve_rounds`
     squares: Floats  # summed about that mean
+    best: Floats  # the pulls of a best arm, over the runs
+    sketch: Floats  # at each of those rounds, SKETCH quantiles of regret, or every run's, or none
 
 
 def curve_rounds(horizon: int) -> Ints:
@@ -66,13 +69,22 @@ class _Machine:
 
 
 def play(
-    player: Player, bandit: Bandit, runs: range, horizon: int, advance: Callable[[int], None]
+    player: Player,
+    bandit: Bandit,
+    runs: range,
+    horizon: int,
+    advance: Callable[[int], None],
+    sketched: bool = False,
 ) -> Outcome:
     """Play `runs`, telling `advance` of the pulls as they are made."""
-    machine, gaps = _Machine(bandit, runs), bandit.gaps()
+    machine = _Machine(bandit, runs)
+    gaps = bandit.run_gaps(runs) if bandit.random else bandit.gaps()
     marks = curve_rounds(horizon).tolist()
     mean, squares = np.empty((2, len(marks)))
     first_half, mark = machine.pulls.copy(), 0
+    sketch = np.empty((len(marks), min(len(runs), SKETCH) if sketched else 0))
+    ranks = np.arange(len(runs))
+    kept = (np.arange(SKETCH) + 0.5) / SKETCH * ranks[-1] if len(runs) > SKETCH else ranks
 
     for played in range(horizon):
         if played % _AHEAD == 0:
@@ -83,12 +95,15 @@ def play(
         arms = player.choose()
         player.observe(arms, machine.pull(arms))
         if played + 1 == marks[mark]:
-            regret = np.einsum("a,ar->r", gaps, machine.pulls)
+            regret = np.einsum("ar,ar->r" if gaps.ndim > 1 else "a,ar->r", gaps, machine.pulls)
             mean[mark] = centre = np.add.reduce(regret) / len(runs)
             squares[mark] = np.add.reduce(np.square(regret - centre))
+            if sketched:
+                sketch[mark] = np.interp(kept, ranks, np.sort(regret))
             mark += 1
 
-    second_half = machine.pulls - first_half
-    wrong = second_half[gaps == 0].max(axis=0) < second_half.max(axis=0)
+    second_half, best = machine.pulls - first_half, gaps.reshape(len(gaps), -1) == 0
+    wrong = (second_half * best).max(axis=0) < second_half.max(axis=0)
     pulls = machine.pulls.sum(axis=1).astype(np.float64)
-    return Outcome(regret, np.array(wrong.sum(), np.float64), pulls, mean, squares)
+    wrongs, bests = (np.array(count.sum(), np.float64) for count in (wrong, machine.pulls * best))
+    return Outcome(regret, wrongs, pulls, mean, squares, bests, sketch)

@@ -1,10 +1,11 @@
-"""The regret bounds of the MARS paper, which hold for δ = 1/n² at horizon n."""
+"""Bounds on regret: the MARS paper's, for δ = 1/n² at horizon n, and Lai and Robbins's."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
 
+from mars_cli.core.arms import Bernoulli, Exponential, Gaussian, Poisson
 from mars_cli.core.arrays import Floats
 from mars_cli.core.bandit import Bandit
 
@@ -20,6 +21,29 @@ def corollary(bandit: Bandit, horizon: int) -> float | None:
     The step x ≥ ψ*/4 holds up to ψ* = 1.59. Since x grows with ψ*, a larger one counts as 1.59.
     """
     return _bound(bandit, horizon, lambda psi: np.minimum(psi, 1.59) / 4)
+
+
+def lai_robbins(bandit: Bandit) -> float | None:
+    """Return C = Σ Δ/kl(μ, μ*), if the arms are of one family that has it (1985).
+
+    A policy that learns on every such problem has a regret of at least C·ln t as t → ∞.
+    """
+    first, gaps = bandit.arms[0], bandit.gaps()
+    if any(type(arm) is not type(first) for arm in bandit.arms):
+        return None
+    means = np.array([arm.mean for arm in bandit.arms])
+    means, best = means[gaps > 0], means[gaps.argmin()]
+    if isinstance(first, Gaussian) and first.sd and np.ptp(bandit.variances()) == 0:
+        kl = ((means - best) / first.sd) ** 2 / 2
+    elif isinstance(first, Bernoulli):
+        kl = bernoulli_kl(means, best)
+    elif isinstance(first, Exponential):
+        kl = means / best - 1 - np.log(means / best)
+    elif isinstance(first, Poisson):
+        kl = means * np.log(means / best) + best - means
+    else:
+        return None
+    return float((gaps[gaps > 0] / kl).sum()) if (kl > 0).all() else None
 
 
 def bernoulli_kl(p: Floats, q: Floats) -> Floats:

@@ -45,14 +45,16 @@ class Settings(Configurable):
 
 
 SECTIONS = ("arms", "data", "policies")
+STUDY = ("experiments", "vary", "tune")
 
 
-def locate(source: str | Path) -> Path:
-    """Return the file meant by a preset's name or a path. A preset's name wins."""
+def locate(source: str | Path, folder: Path = Path()) -> Path:
+    """Return the file meant by a preset's name or a path from `folder`. A preset's name wins."""
     path = Path(source)
     if isinstance(source, str) and as_name(source) in preset_names():
         return preset_path(source)
-    return path if path.suffix or len(path.parts) > 1 or path.exists() else preset_path(str(source))
+    named = path.suffix or len(path.parts) > 1 or (folder / path).exists()
+    return folder / path if named else preset_path(str(source))
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -73,10 +75,14 @@ def read_document(path: Path) -> dict[str, Any]:
     document = by_key(parsed.items(), str(path))
     if isinstance(version := document.get("format"), int) and version > FORMAT:
         raise InputError(f"{path} has format {version}, from a later release. Upgrade mars.")
-    known = [*parameters(Settings()), *SECTIONS]
-    for key in document.keys() - known:
-        raise InputError(f"{path}: {unknown('key', key, known)}")
+    check_keys(document, str(path), STUDY)
     return document
+
+
+def check_keys(table: dict[str, Any], where: str, more: tuple[str, ...]) -> None:
+    known = [*parameters(Settings()), *SECTIONS, *more]
+    for key in table.keys() - known:
+        raise InputError(f"{where}: {unknown('key', key, known)}")
 
 
 @dataclass(frozen=True)

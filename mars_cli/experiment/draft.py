@@ -39,6 +39,7 @@ class Draft:
     policies: list[Entry | Policy]  # none means the fair line-up
     delta: str | None
     plugins: tuple[Plugin, ...]
+    tune: Any = None  # the file's [tune] table
 
 
 def draft(source: str | Path | None, flags: Overrides) -> Draft:
@@ -47,7 +48,10 @@ def draft(source: str | Path | None, flags: Overrides) -> Draft:
     document = read_document(path)
     if source is None and (flags.arms or flags.data):
         del document["policies"]
-    return override(document, path, "the experiment" if source is None else str(source), flags)
+    if document.keys() & {"experiments", "vary"}:
+        raise InputError(f"{path} is a study of several cases. Use `mars sweep`.")
+    tune, where = document.pop("tune", None), "the experiment" if source is None else str(source)
+    return replace(override(document, path, where, flags), tune=tune)
 
 
 def override(document: dict[str, Any], path: Path, where: str, flags: Overrides) -> Draft:

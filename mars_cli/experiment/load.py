@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arms import Bernoulli, Distribution, Observed
+from mars_cli.core.arms import Distribution
 from mars_cli.core.bandit import Bandit, Rewards
 from mars_cli.core.families import traits
 from mars_cli.core.parameters import changed
@@ -16,16 +16,19 @@ from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, listing
 from mars_cli.experiment import lineup
+from mars_cli.experiment.arms import build_arms
 from mars_cli.experiment.document import Entry, Settings
 from mars_cli.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
 from mars_cli.experiment.model import Experiment
-from mars_cli.experiment.plugins import Plugin, check_arm, check_policy, distributions, registry
+from mars_cli.experiment.plugins import Plugin, check_policy, registry
 from mars_cli.specs import configure, format_spec, look_up
 
 
 def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -> Experiment:
     """Read, override and build. `keep` cuts the line-up short."""
-    experiment = build(draft(source, flags), keep)
+    if (written := draft(source, flags)).tune is not None:
+        raise InputError(f"{source} has a [tune] table. Use `mars compare` or `mars sweep`.")
+    experiment = build(written, keep)
     for label, policy in experiment.policies.items():
         lineup.check_range(label, policy, experiment.bandit)
     return experiment
@@ -34,10 +37,8 @@ def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -
 def build(draft: Draft, keep: int | None = None) -> Experiment:
     values, log = configure(Settings, draft.settings, draft.where), draft.arms
     files, notes = (log.sources, log.notes) if isinstance(log, Observations) else ((), ())
-    arms = _arms(draft)
-    pay = values.scale, values.shift, values.minimize, values.shuffle
-    bandit = Bandit(tuple(arms.values()), values.seed, *pay)
-    _check_size(bandit)
+    arms = build_arms(draft)
+    bandit = make_bandit(arms, values)
     line_up = draft.policies or policy_entries(lineup.fair(bandit), "the line-up")
     return Experiment(
         values.description or (f"Rewards resampled from {listing(files, 3)}" if files else ""),
@@ -90,27 +91,9 @@ def build_policies(
     return policies
 
 
-def _arms(draft: Draft) -> dict[str, Distribution]:
-    if isinstance(draft.arms, Observations) and draft.arms.weights is not None:
-        return {name: Bernoulli(mean=rate) for name, rate in draft.arms.rates().items()}
-    if isinstance(draft.arms, Observations):
-        return {name: Observed.of(rewards) for name, rewards in draft.arms.by_arm().items()}
-    if not draft.arms:
-        raise InputError(f"{draft.where}: arms: there are none. Add [[arms]] or [data], or --arm.")
-    if len(draft.arms) > limits.ARMS:
-        raise InputError(f"there are over {limits.ARMS:,} arms, the limit. Use fewer.")
-    arms: dict[str, Distribution] = {}
-    kinds = distributions(draft.plugins)
-    for number, entry in enumerate(draft.arms, 1):
-        if (label := entry.label or str(number)) in arms:
-            raise InputError(f"{entry.where}: two arms are labelled '{label}'. Give each its own.")
-        kind = look_up(kinds, entry.name, "distribution", "A plugin's needs --plugin FILE.py.")
-        where = f"{entry.where} {kind.name} (arm {label})"
-        arms[label] = check_arm(configure(kind, entry.values, where), where)
-    return arms
-
-
-def _check_size(bandit: Bandit) -> None:
+def make_bandit(arms: dict[str, Distribution], values: Settings) -> Bandit:
+    pay = values.scale, values.shift, values.minimize, values.shuffle
+    bandit = Bandit(tuple(arms.values()), values.seed, *pay)
     rewards = Rewards(replace(bandit, shift=0), range(1))
     sizes = [abs(rewards.draw(arm, np.arange(16))).max() for arm in range(len(bandit.arms))]
     if any(0 < size < limits.SMALLEST for size in (max(sizes), bandit.gaps().max())):
@@ -118,3 +101,4 @@ def _check_size(bandit: Bandit) -> None:
             f"the rewards or their gaps are below {limits.SMALLEST:g}, where their squares vanish. "
             "Use a smaller unit, or --scale."
         )
+    return bandit

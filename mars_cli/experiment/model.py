@@ -9,6 +9,7 @@ import numpy as np
 from mars_cli.core.arms import Distribution, Lognormal, Observed
 from mars_cli.core.arrays import Floats
 from mars_cli.core.bandit import Bandit
+from mars_cli.core.drawn import Drawn
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, listing, unknown
@@ -61,9 +62,8 @@ def observations(experiment: Experiment) -> dict[str, Floats]:
     return {label: arm.rewards for label, arm in arms if isinstance(arm, Observed)}
 
 
-def find_policy(experiment: Experiment, wanted: str, flag: str) -> str:
+def find_policy(policies: dict[str, Policy], wanted: str, flag: str) -> str:
     """Return the label meant by a label, or by a name that only one policy has."""
-    policies = experiment.policies
     if wanted in policies:
         return wanted
     matches = [label for label in policies if as_name(label) == as_name(wanted)] or [
@@ -89,7 +89,7 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
         "minimize": bandit.minimize,
         **({"shuffle": True} if bandit.shuffle else {}),
         "arms": [
-            {"label": label, "distribution": arm.name, **_arm_values(arm)}
+            {"label": label, **arm_table(arm)}
             for label, arm in zip(experiment.arms, bandit.arms, strict=True)
         ],
         "policies": [
@@ -99,10 +99,15 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
     }
 
 
-def _arm_values(arm: Distribution) -> dict[str, Any]:
+def arm_table(arm: Distribution) -> dict[str, Any]:
+    """Return an arm's distribution and parameters, as a file would give them."""
+    if isinstance(arm, Drawn):
+        span = "..".join(repr(end).removesuffix(".0") for end in arm.span)
+        return arm_table(arm.law) | ({"mean_sd": arm.mean_sd} if arm.mean_sd else {"mean": span})
+    values = parameters(arm)
     if isinstance(arm, Lognormal) and not arm.zeros:  # as in folders from before it had zeros
-        return {"mean": arm.mean, "sigma": arm.sigma}
-    if not isinstance(arm, Observed):
-        return parameters(arm)
-    digest = hashlib.sha256(arm.rewards.astype("<f8").tobytes()).hexdigest()
-    return {"mean": arm.mean, "count": len(arm.rewards), "data_sha256": digest}
+        del values["zeros"]
+    if isinstance(arm, Observed):
+        digest = hashlib.sha256(arm.rewards.astype("<f8").tobytes()).hexdigest()
+        values = {"mean": arm.mean, "count": len(arm.rewards), "data_sha256": digest}
+    return {"distribution": arm.name, **values}

@@ -15,9 +15,12 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mars_cli import limits
 from mars_cli.core import quantiles
 from mars_cli.core.arms import DISTRIBUTIONS, Distribution
+from mars_cli.core.drawn import Drawn
 from mars_cli.core.parameters import Configurable, parameters
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.policy import BadChoiceError, Policy
@@ -142,13 +145,17 @@ def _load(plugin: Plugin) -> list[type[Configurable]]:
 
 def check_arm(arm: Distribution, where: str) -> Distribution:
     """Return the arm, unless it is a plugin's and does not draw what it says."""
-    try:
-        with redirect_stdout(sys.stderr):
-            flaw = isinstance(arm, quantiles.Distribution) and quantiles.flaw(arm)
-    except (Exception, SystemExit) as error:
-        raise RunError(f"{where} failed at {_describe(error, _file(arm))}") from error
-    if flaw:
-        raise InputError(f"{where}: {flaw}. Mend {_file(arm)}.")
+    laws = arm.typical() if isinstance(arm, Drawn) else [arm]
+    for law in (law for law in laws if isinstance(law, quantiles.Distribution)):
+        try:
+            with redirect_stdout(sys.stderr):
+                flaw = quantiles.flaw(law)
+                if isinstance(arm, Drawn):  # it must take an array of means
+                    law.draw(np.ones((2, 3), np.uint64), np.full((2, 1), law.mean))
+        except (Exception, SystemExit) as error:
+            raise RunError(f"{where} failed at {_describe(error, _file(law))}") from error
+        if flaw:
+            raise InputError(f"{where}: {flaw}. Mend {_file(law)}.")
     return arm
 
 

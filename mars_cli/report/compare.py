@@ -4,15 +4,29 @@ from dataclasses import asdict
 
 from mars_cli.errors import counted
 from mars_cli.experiment.model import Experiment, resolved
-from mars_cli.report.page import Aside, Grid, Report
+from mars_cli.experiment.study import Study
+from mars_cli.report.page import Aside, Grid, Report, Row
 from mars_cli.report.run import LEGEND, bound_remarks, extent, heading, summary, with_error
 from mars_cli.report.text import percent, rounded, series
 from mars_cli.stats.ranking import Difference, against, leaders, ranked, runs_to_trust
 from mars_cli.stats.summaries import Result
+from mars_cli.workflows.study import Played
+
+TUNED = "A tuned policy has the values of least regret in as many runs on other rewards."
 
 
-def compare_report(experiment: Experiment, results: dict[str, Result], baseline: str) -> Report:
-    tests, results = against(results, baseline), ranked(results)
+def compare_rows(results: dict[str, Result], baseline: str) -> list[Row]:
+    tests = against(results, baseline)
+    return [
+        summary(result) | {"told": result.told, **asdict(tests[label])}
+        for label, result in ranked(results).items()
+    ]
+
+
+def compare_report(study: Study, baseline: str, played: list[Played]) -> Report:
+    [one] = played
+    experiment, baseline = one.experiment, one.labels[baseline]
+    tests, results = against(one.results, baseline), ranked(one.results)
 
     def difference(test: Difference) -> str:
         if test.verdict == "baseline":
@@ -41,12 +55,11 @@ def compare_report(experiment: Experiment, results: dict[str, Result], baseline:
         "verdicts are from paired t-tests, Holm-corrected at 5%."
     )
     view: list[str | Grid] = [*heading(experiment, extent(experiment)), grid]
+    if tuned := [one.labels[label] for label in one.case.candidates]:
+        view.append(f"Tuned: {series(tuned)}. {TUNED}")
     view += [*bound_remarks(experiment, results), Aside(legend)]
-    rows = [
-        summary(result) | {"told": result.told, **asdict(tests[label])}
-        for label, result in results.items()
-    ]
-    return Report(rows, resolved(experiment), view, _conclusion(experiment, results))
+    rows, settings = compare_rows(one.results, baseline), study.document | resolved(experiment)
+    return Report(rows, settings, view, _conclusion(experiment, results))
 
 
 def _conclusion(experiment: Experiment, results: dict[str, Result]) -> str:

@@ -5,14 +5,16 @@ import math
 import numpy as np
 
 from mars_cli.core.arms import Distribution, Observed
+from mars_cli.core.drawn import Drawn
 from mars_cli.core.families import traits
 from mars_cli.core.parameters import changed
 from mars_cli.errors import counted
-from mars_cli.experiment.model import Experiment, resolved
+from mars_cli.experiment.model import Experiment, arm_table, resolved
 from mars_cli.report.page import Aside, Grid, Picture, Report, Row, Title
 from mars_cli.report.text import bars, percent, precise, rounded
 from mars_cli.specs import format_spec
 from mars_cli.stats.summaries import COLUMNS, Result
+from mars_cli.workflows.study import Played
 
 LEGEND = (
     "Regret is the mean over runs of Σ gap × pulls, ± one standard error. One run in 20 ends "
@@ -52,7 +54,7 @@ def with_error(result: Result) -> str:
 def bound_remarks(experiment: Experiment, results: dict[str, Result]) -> list[str]:
     """Put Theorem 3's bound beside the measured regret, for each policy that it is about."""
     return [
-        f"Theorem 3 does not apply to {label}: it needs symmetric, sub-Gaussian arms."
+        f"Theorem 3 does not apply to {label}: it needs fixed, symmetric, sub-Gaussian arms."
         if result.regret_bound is None
         else f"Theorem 3 bounds the regret of {label} by {result.regret_bound:.5g}; "
         f"it was {with_error(result)}."
@@ -62,7 +64,8 @@ def bound_remarks(experiment: Experiment, results: dict[str, Result]) -> list[st
     ]
 
 
-def run_report(experiment: Experiment, results: dict[str, Result]) -> Report:
+def run_report(played: list[Played]) -> Report:
+    experiment, results = played[0].experiment, played[0].results
     [(label, result)] = results.items()
     show = rounded(result.regret)
     figures = [
@@ -88,25 +91,29 @@ def run_report(experiment: Experiment, results: dict[str, Result]) -> Report:
 def _arms(experiment: Experiment, result: Result) -> Grid:
     means, gaps, shares = experiment.means, experiment.gaps, result.pulls / result.horizon
     show, shown = precise(means), np.sort(gaps.argsort(kind="stable")[:_MOST_ARMS])
+    random = experiment.bandit.random
     rows = [
         [
             experiment.arms[arm],
             _describe(experiment.bandit.arms[arm]),
-            show(means[arm]),
-            f"{gaps[arm]:.6g}" if gaps[arm] else "best",
+            "drawn" if isinstance(experiment.bandit.arms[arm], Drawn) else show(means[arm]),
+            "varies" if random else f"{gaps[arm]:.6g}" if gaps[arm] else "best",
             percent(shares[arm]),
             "█" * round(10 * shares[arm]),
         ]
         for arm in shown
     ]
     if rest := len(means) - len(shown):
-        rows.append([f"{rest:,} worse", "", "", "", percent(1 - shares[shown].sum()), ""])
+        rows.append([f"{rest:,} more", "", "", "", percent(1 - shares[shown].sum()), ""])
     return Grid(["arm", "rewards", ">mean", ">gap", ">pulls", ""], rows)
 
 
 def _describe(arm: Distribution) -> str:
     if isinstance(arm, Observed):
         return f"{len(arm.rewards):,} observed"
+    if isinstance(arm, Drawn):
+        drawn = {k: v for k, v in arm_table(arm).items() if k in ("mean", "mean_sd")}
+        return format_spec(arm.law.name, changed(arm.law) | drawn)
     return format_spec(arm.name, {k: v for k, v in changed(arm).items() if k != "mean"})
 
 

@@ -74,8 +74,35 @@ def runs_to_trust(results: dict[str, Result], bandit: Bandit) -> int:
     second best arm loses horizon × the smallest gap. The answer is rounded up to two digits.
     """
     first, second, *_ = ranked(results).values()
-    gaps = bandit.gaps()
-    loss = first.horizon * float(gaps[gaps > 0].min())
+    gaps = bandit.run_gaps(range(min(first.runs, 1000) if bandit.random else 1))
+    loss = first.horizon * float(np.where(gaps > 0, gaps, gaps.max()).min(axis=0).mean())
     needed = math.ceil(3 * loss / (second.regret - first.regret))
     unit: int = 10 ** max(len(str(needed)) - 2, 0)
     return needed if needed <= first.runs else -(-needed // unit) * unit
+
+
+def ratios(results: dict[str, Result]) -> dict[str, float]:
+    """Return each policy's regret over the lowest."""
+    regrets = {label: result.regret for label, result in results.items()}
+    lowest = min(regrets.values(), default=0)
+    return {k: x / lowest if lowest else math.inf if x else 1.0 for k, x in regrets.items()}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A policy's ratios over the cases in which it played."""
+
+    cases: int
+    mean: float  # geometric
+    worst: float
+    worst_case: int
+
+
+def standings(cases: list[dict[str, float]]) -> dict[str, Standing]:
+    """Rank the policies by their ratios. Those that missed a case come after all the others."""
+    found = {}
+    for label in dict.fromkeys(label for case in cases for label in case):
+        own = {at: case[label] for at, case in enumerate(cases) if label in case}
+        mean, worst = math.exp(np.log(list(own.values())).mean()), max(own, key=own.__getitem__)
+        found[label] = Standing(len(own), mean, own[worst], worst)
+    return dict(sorted(found.items(), key=lambda item: (item[1].cases < len(cases), item[1].mean)))

@@ -1,48 +1,84 @@
-"""Finished batches on disk: plain arrays, with a format version and a checksum."""
+"""Finished batches on disk: plain arrays, with a format version and a checksum.
+
+A batch is filed under a key for all that decides its figures, so it serves any job that needs it.
+"""
 
 import hashlib
+import json
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from mars_cli.core.arrays import Floats
+from mars_cli.core.drawn import Drawn
+from mars_cli.core.player import identity
 from mars_cli.core.simulation import Outcome
+from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.files import atomic
 
-FORMAT = 1
+FORMAT = 2
+
+
+def keys(experiment: Experiment) -> dict[str, str]:
+    """Return each policy's key. No label enters it, and nor does any other policy."""
+    case = resolved(experiment)
+    del case["description"], case["policies"]
+    for table, arm in zip(case["arms"], experiment.bandit.arms, strict=True):
+        table["label"] = _origin(arm.law if isinstance(arm, Drawn) else arm)
+    digest, found = hashlib.sha256(json.dumps(case, sort_keys=True).encode()), {}
+    for label, policy in experiment.policies.items():
+        own = digest.copy()
+        own.update(json.dumps([_origin(policy), identity(policy, experiment.horizon)]).encode())
+        found[label] = (
+            f"{re.sub('[^a-z0-9]', '-', policy.name.lower())[:24]}-{own.hexdigest()[:20]}"
+        )
+    return found
+
+
+def _origin(thing: object) -> str:
+    """Tell users' classes apart. A plugin's module is named after the digest of its source."""
+    kind = type(thing)
+    return "" if kind.__module__.startswith("mars_cli.") else f"{kind.__module__}.{kind.__name__}"
+
+
+def file_name(key: str, runs: range) -> str:
+    return f"{key}-runs-{runs[0] + 1}-{runs.stop}.npz"
 
 
 class Checkpoints:
-    def __init__(self, folder: Path, fingerprint: str, sizes: dict[str, int]) -> None:
-        self.folder, self.sizes = folder, sizes
-        self._fingerprint = fingerprint
+    def __init__(self, folder: Path, sizes: dict[str, int]) -> None:
+        self.folder, self.sizes = folder, sizes  # the runs in a batch, by key
 
-    def path(self, label: str, runs: range) -> Path:
-        policy = list(self.sizes).index(label)
-        return self.folder / f"policy-{policy + 1}-runs-{runs[0] + 1}-{runs.stop}.npz"
+    def path(self, key: str, runs: range) -> Path:
+        return self.folder / file_name(key, runs)
 
-    def save(self, label: str, runs: range, arrays: Outcome) -> None:
-        with atomic(self.path(label, runs)) as file:
-            np.savez(
-                file, format=FORMAT, sha256=self._digest(label, runs, arrays), **arrays._asdict()
-            )
+    def save(self, key: str, runs: range, arrays: Outcome) -> None:
+        path = self.path(key, runs)
+        with atomic(path) as file:
+            np.savez(file, format=FORMAT, sha256=_digest(path.name, arrays), **arrays._asdict())
 
-    def load(self, label: str, runs: range) -> Outcome | None:
-        """Return a batch's results, unless they are missing, damaged or another batch's."""
-        try:
-            with (
-                self.path(label, runs).open("rb") as file,
-                np.load(file, allow_pickle=False) as stored,
-            ):
-                arrays = Outcome(*(stored[name] for name in Outcome._fields))
-                sound = stored["format"] == FORMAT and stored["sha256"] == self._digest(
-                    label, runs, arrays
-                )
-        except Exception:  # damage shows as any of a dozen errors, and the cure is the same
-            return None
-        return arrays if sound else None
+    def load(self, key: str, runs: range) -> Outcome | None:
+        path = self.path(key, runs)
+        arrays = read_arrays(path, FORMAT, Outcome._fields, path.name)
+        return Outcome(*arrays) if arrays else None
 
-    def _digest(self, label: str, runs: range, arrays: Outcome) -> str:
-        digest = hashlib.sha256(f"{self._fingerprint} {self.path(label, runs).name}".encode())
-        for array in arrays:
-            digest.update(array.astype("<f8").tobytes())
-        return digest.hexdigest()
+
+def read_arrays(path: Path, version: int, names: Sequence[str], salt: str) -> list[Any]:
+    """Return a batch's arrays, or none if they are missing, damaged or another batch's."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            arrays = [stored[name] for name in names]
+            sound = stored["format"] == version and stored["sha256"] == _digest(salt, arrays)
+    except Exception:  # damage shows as any of a dozen errors, and the cure is the same
+        return []
+    return arrays if sound else []
+
+
+def _digest(salt: str, arrays: Iterable[Floats]) -> str:
+    digest = hashlib.sha256(salt.encode())
+    for array in arrays:
+        digest.update(array.astype("<f8").tobytes())
+    return digest.hexdigest()

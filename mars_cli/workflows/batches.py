@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mars_cli.core.arrays import Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import traits
 from mars_cli.core.player import Player, identity
 from mars_cli.core.policy import Policy
-from mars_cli.core.simulation import Outcome, loop_memory, play
+from mars_cli.core.simulation import SKETCH, Outcome, loop_memory, play
 from mars_cli.core.streams import generator
 from mars_cli.experiment.model import Experiment
 from mars_cli.experiment.plugins import blame, recipe
@@ -15,6 +16,7 @@ from mars_cli.workers.job import Progress
 from mars_cli.workers.machine import room_for
 
 BUDGET = 250 * 10**6  # bytes for a batch, unless a single run needs more
+_SKETCHED = 100 * SKETCH  # points for each round, after which a policy's batches keep no sketch
 
 
 @dataclass(frozen=True)
@@ -26,17 +28,25 @@ class Batch:
     bandit: Bandit
     horizon: int
     runs: range
+    sketched: bool = False
 
     def __call__(self, progress: Progress) -> Outcome:
         return self.play(progress)[1]
 
-    def play(self, progress: Progress) -> tuple[Player, Outcome]:
+    def play(self, progress: Progress) -> tuple[Ints, Outcome]:
+        """Return each run's pulls, as the policy saw them, and the outcome."""
         policy, bandit, runs, horizon = self.build(), self.bandit, self.runs, self.horizon
         rng = generator(bandit.seed, "policy", identity(policy, horizon), runs.start)
         pulls = len(runs) * horizon
         with blame(self.label, policy):
             player = Player(policy, len(runs), len(bandit.arms), horizon, rng, bandit.sign)
-            return player, play(player, bandit, runs, horizon, lambda n: progress(n / pulls))
+            found = play(
+                player, bandit, runs, horizon, lambda n: progress(n / pulls), self.sketched
+            )
+        # A policy and its trackers refer to each other, and would wait for the garbage collector.
+        player.tally.trackers.clear()
+        vars(player.policy).clear()
+        return player.tally.pulls, found
 
 
 def _run_memory(experiment: Experiment, label: str) -> int:
@@ -67,11 +77,12 @@ def processes_that_fit(experiment: Experiment) -> int:
     )
 
 
-def batches(experiment: Experiment, sizes: dict[str, int]) -> list[Batch]:
-    runs = range(experiment.runs)
-    builds = {label: recipe(experiment.policies[label], experiment.plugins) for label in sizes}
-    return [
-        Batch(label, builds[label], experiment.bandit, experiment.horizon, runs[at : at + size])
-        for label, size in sizes.items()
-        for at in runs[::size]
-    ]
+def batches(experiment: Experiment, sizes: dict[str, int], sketch: bool = False) -> list[Batch]:
+    runs, found = range(experiment.runs), []
+    for label, size in sizes.items():
+        build = recipe(experiment.policies[label], experiment.plugins)
+        head = label, build, experiment.bandit, experiment.horizon
+        for number, at in enumerate(runs[::size]):
+            sketched = sketch and number * min(size, SKETCH) < _SKETCHED
+            found.append(Batch(*head, runs[at : at + size], sketched))
+    return found

@@ -41,8 +41,8 @@ def _uneven(experiment: Experiment, label: str) -> bool:
     )
     try:
         with redirect_stderr(io.StringIO()):
-            players = (batch.play(unwatched)[0] for batch in batches(probe, batch_sizes(probe)))
-            pulls = np.concatenate([player.tally.pulls for player in players])
+            some = batches(probe, batch_sizes(probe))
+            pulls = np.concatenate([batch.play(unwatched)[0] for batch in some])
     except RunError:  # the race will report it, if it happens there
         return False
     # If the policy is fair, every place has the same spread. One pull is left over from turns.

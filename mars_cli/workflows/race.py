@@ -1,48 +1,71 @@
-"""Playing every policy of an experiment, from where its checkpoints left off."""
+"""Playing every policy of some experiments, from where their checkpoints left off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
+from mars_cli.core.parameters import parameters
 from mars_cli.core.simulation import Outcome
-from mars_cli.errors import RunError
+from mars_cli.errors import RunError, listing
 from mars_cli.experiment.model import Experiment
 from mars_cli.stats.summaries import Result, merge
-from mars_cli.storage.checkpoints import Checkpoints
+from mars_cli.storage.checkpoints import Checkpoints, keys
 from mars_cli.workers.pool import Pool
 from mars_cli.workflows.batches import Batch, batch_sizes, batches
 
 
-def race(
-    experiment: Experiment,
+def race(experiment: Experiment, pool: Pool) -> dict[str, Result]:
+    """Return each policy's result, by label."""
+    return races([experiment], pool)[0]
+
+
+def races(
+    experiments: Sequence[Experiment],
     pool: Pool,
     store: Checkpoints | None = None,
     note: Callable[[str], None] = lambda _: None,
-) -> dict[str, Result]:
-    """Return each policy's result, by label."""
-    every = batches(experiment, store.sizes if store else batch_sizes(experiment))
-    todo = [
-        batch for batch in every if store is None or store.load(batch.label, batch.runs) is None
-    ]
-    paths = [store.path(batch.label, batch.runs) for batch in todo] if store else []
+    sketch: bool = False,
+) -> list[dict[str, Result]]:
+    """Return each experiment's results. What several have in common is played once."""
+    keyed = [keys(experiment) for experiment in experiments]
+    players: dict[str, tuple[Experiment, str]] = {}
+    every: list[tuple[str, Batch]] = []
+    for experiment, own in zip(experiments, keyed, strict=True):
+        for label, size in batch_sizes(experiment).items():
+            if (key := own[label]) not in players:
+                players[key] = experiment, label
+                sizes = {label: store.sizes[key] if store else size}
+                every += [(key, batch) for batch in batches(experiment, sizes, sketch)]
+    todo = [(key, batch) for key, batch in every if not (store and store.load(key, batch.runs))]
+    paths = [store.path(key, batch.runs) for key, batch in todo] if store else []
     if damaged := [path.name for path in paths if path.exists()]:
-        note(f"redoing damaged checkpoints: {', '.join(damaged)}.")
+        note(f"redoing damaged checkpoints: {listing(damaged)}.")
     if len(todo) < len(every):
         note(f"resuming: {len(every) - len(todo)} of {len(every)} batches are done already.")
 
     def save(number: int, arrays: Outcome) -> None:
         if store:
-            store.save(todo[number].label, todo[number].runs, arrays)
+            store.save(todo[number][0], todo[number][1].runs, arrays)
 
-    unsaved, fresh = set(map(id, todo)), pool.run(todo, len(todo), save)
+    unsaved = {id(batch) for _, batch in todo}
+    fresh = pool.run([batch for _, batch in todo], len(todo), save)
 
-    def outcome(batch: Batch) -> Outcome:
+    def outcome(key: str, batch: Batch) -> Outcome:
         stored = store and id(batch) not in unsaved
-        if found := store.load(batch.label, batch.runs) if store and stored else next(fresh):
+        if found := store.load(key, batch.runs) if store and stored else next(fresh):
             return found
         raise RunError("a checkpoint changed during the race. Run the same command again.")
 
-    shape = experiment.bandit, experiment.runs, experiment.horizon
-    return {
-        label: merge(label, experiment.policies[label], *shape, map(outcome, group))
-        for label, group in groupby(every, lambda batch: batch.label)
-    }
+    results = {}
+    for key, group in groupby(every, lambda item: item[0]):
+        experiment, label = players[key]
+        shape = experiment.bandit, experiment.runs, experiment.horizon
+        outcomes = (outcome(*item) for item in group)
+        results[key] = merge(label, experiment.policies[label], *shape, outcomes)
+    return [
+        {
+            label: replace(results[own[label]], policy=label, parameters=parameters(policy))
+            for label, policy in experiment.policies.items()
+        }
+        for experiment, own in zip(experiments, keyed, strict=True)
+    ]

@@ -23,7 +23,7 @@ def test_the_four_formats(mars):
     [same] = document["results"]
     assert (same["regret"], same["regret_bound"]) == (row["regret"], None)
     assert np.dot(same["pulls"], [0, 1 / 2, 2 / 3, 3 / 4, 4 / 5]) == pytest.approx(row["regret"])
-    assert f"| mars | 12 | 60 | {row['regret']:.6g} |" in mars(f"run {SMALL} -f markdown").out
+    assert f"| mars | 12 | 60 | {row['regret']:.4g} |" in mars(f"run {SMALL} -f markdown").out
     table = mars(f"run {SMALL}")
     assert f"mars {row['regret']:.1f} ± {row['regret_se']:.1f}" in table.words
     assert (table.err, "standard error" in table.words) == ("", True)
@@ -61,7 +61,7 @@ def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
 
 
 def test_listings(mars):
-    assert len(mars("presets -f csv").rows) == 12
+    assert len(mars("presets -f csv").rows) == 14
     assert "phe low=0 high=1 a=2.1 range" in mars("policies").words
     assert len(mars("policies -f json").json["results"]) == 18 + 10
     assert mars("--version").out == f"mars {mars_cli.__version__}\n"
@@ -90,7 +90,7 @@ def test_a_saved_experiment_gives_the_same_bytes(mars, arms):
     assert (
         Path("first/curves.csv")
         .read_bytes()
-        .startswith(b"policy,round,regret,regret_se\r\nmars,1,")
+        .startswith(b"policy,round,regret,regret_se,regret_p10,regret_p90\r\nmars,1,")
     )
     assert Path("first/runs.csv").read_bytes().startswith(b"policy,run,regret\r\nmars,1,")
 

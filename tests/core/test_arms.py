@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
-from helpers import ROOT, assert_mean, assert_rate
+from helpers import ROOT, assert_mean, assert_rate, result
 from scipy import stats
 
+from mars_cli import load_experiment
 from mars_cli.core import arms
 from mars_cli.core.bandit import Bandit, Rewards
 from mars_cli.core.player import Player
 from mars_cli.core.policy import Policy
 from mars_cli.core.simulation import curve_rounds, play
 from mars_cli.core.streams import generator, uniform, words
+from mars_cli.core.theory import lai_robbins
 from mars_cli.experiment.plugins import Plugin, distributions
 
 WEIBULL = distributions([Plugin.read(ROOT / "docs/examples/weibull.py")])["weibull"]
@@ -75,6 +77,46 @@ def test_shuffling_is_uniform_and_the_same_in_any_batch():
     assert some.tolist() == every[40:60].tolist()
     for regret in (0, 2, 4):
         assert_rate((every == regret).sum(), 3000, 1 / 3)
+
+
+@pytest.mark.parametrize(
+    ("spec", "law"),
+    [
+        ("gaussian:mean=1,mean_sd=2", stats.norm(1, 2)),
+        *((f"{name}:mean=0..1", stats.uniform()) for name in [*arms.DISTRIBUTIONS, "weibull"]),
+    ],
+)
+def test_drawn_means_have_their_law_and_are_the_rewards_means(spec, law):
+    plugins = [ROOT / "docs/examples/weibull.py"]
+    bandit = load_experiment(arms=[f"{spec},count=2"], plugins=plugins).bandit
+    means = bandit.run_means(range(1000))
+    assert stats.kstest(means.ravel(), law.cdf).pvalue > 1e-4
+    assert_mean((means[0] - law.mean()) * (means[1] - law.mean()), 0)
+    errors = Rewards(bandit, range(500, 1000)).draw(1, np.arange(20)).mean(axis=1) - means[1, 500:]
+    assert_mean(errors, 0)
+    assert_mean(errors * (means[1, 500:] - law.mean()), 0)
+
+
+def test_a_random_problem_is_judged_by_each_runs_own_means():
+    class First(Policy):
+        name = "first"
+
+        def choose(self):
+            return np.zeros(self.runs, int)
+
+    found = result(First(), arms=["bernoulli:mean=0..1,count=3"], horizon=2, runs=3000)
+    assert_mean(found.regrets, 2 * (3 / 4 - 1 / 2))
+    assert_rate((found.regrets == 0).sum(), 3000, 1 / 3)
+    assert found.best_arm_share == (found.regrets == 0).mean()
+    assert found.wrong_arm_rate == (found.regrets > 0).mean()
+
+
+def test_lai_and_robbins_constant():
+    found = [lai_robbins(load_experiment(p).bandit) for p in ("gaussian", "clicks", "exponential")]
+    assert found == pytest.approx([12.1667, 4.5533, 75.682], rel=2e-5)
+    counts = load_experiment(arms=["poisson:mean=1", "poisson:mean=2"], scale=3, minimize=True)
+    assert lai_robbins(counts.bandit) == pytest.approx(3 / (2 * np.log(2) - 1))
+    assert lai_robbins(load_experiment("unequal-noise").bandit) is None
 
 
 def test_discrete_arms_pay_at_their_rates():

@@ -61,6 +61,32 @@ def idle(monkeypatch):
         ("run --delta theory -n 5000", "Lower the horizon"),
         ("run -n 1000000000000", "Lower --horizon"),
         ("run -r 100000000", "Lower --runs"),
+        ("run --arm bernoulli:mean=0..2", "less than or equal to 1"),
+        ("run --arm gaussian:mean=1..0", "from low to high"),
+        ("run --arm bernoulli:mean=0.5,mean_sd=1", "mean=0..1"),
+        ("run --arm gaussian:mean=0,count=0", "count"),
+        ("run --arm gaussian:mean=0,count=1e12", "the limit"),
+        ("run uniform --lower-bound", "all Bernoulli"),
+        ("run random-gaussian --lower-bound", "fixed means"),
+        ("confidence random-gaussian", "fixed means"),
+        ("compare --tune ucb", "has no values"),
+        ("compare --tune scale=1,2", "a policy's parameter"),
+        ("compare --tune ucb.varience=1", "Did you mean 'variance'"),
+        ("compare --tune ucb.variance=1,1.0", "only once"),
+        ("compare -p kl-ucb --tune kl-ucb.high=1,2", "needs rewards"),
+        ("sweep --vary scal=1", "Did you mean 'scale'"),
+        ("sweep --vary scale=1,-1", "greater than 0"),
+        ("sweep --vary scale=1 --vary Scale=2", "twice"),
+        ("sweep uniform --vary arms.sd=1", "unknown parameter 'sd'"),
+        ("sweep uniform --vary arms.6.mean=1", "unknown arm '6'"),
+        ("sweep uniform --vary ucb.delta=0.1 --tune ucb.delta=0.2", "both varied and tuned"),
+        ("sweep uniform -p kl-ucb", "no policy suits"),
+        ("sweep uniform uniform", "two experiments"),
+        ("sweep -r 1000000", "fewer values"),
+        (
+            "sweep -r 1" + "".join(f" --vary arms.{k}.mean=1,2,3,4,5,6" for k in range(30)),
+            "fewer values",
+        ),
         ("compare -p mars -p mars", "label=second"),
         ("compare --baseline phe", "ambiguous"),
         ("compare --expect-best nobody", "unknown policy"),
@@ -108,6 +134,24 @@ def test_bad_files_exit_2(mars, idle, text, cause):
     outcome = mars("compare my.toml")
     assert outcome.code == 2
     assert cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("experiments = []", "1 to 10,000"),
+        ("experiments = [3]", "valid string"),
+        ('experiments = ["my.toml"]', "is a study"),
+        ('experiments = ["uniform"]\n' + ARMS, "inside [[experiments]]"),
+        ('[[experiments]]\nsource = "uniform"\nhorizn = 3', "Did you mean 'horizon'"),
+        ("vary = 3\n" + ARMS, "a table of lists"),
+        (ARMS + "[vary]\nscale = [[1]]", "not allowed"),
+    ],
+)
+def test_bad_studies_exit_2(mars, idle, text, cause):
+    Path("my.toml").write_text(text)
+    outcome = mars("sweep my.toml")
+    assert (outcome.code, cause in outcome.err) == (2, True)
 
 
 def test_a_plot_without_the_extra(mars, idle, monkeypatch):

@@ -22,6 +22,8 @@ from helpers import (
     write_gated,
 )
 
+from mars_cli.workflows.batches import Batch
+
 RACE = "compare -p ucb -p mars -n 30 -r 8 -f csv -o out"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -60,7 +62,7 @@ def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
     assert (process.returncode, "Traceback" in err) == (code, False)
     wait_until(lambda: all(map(gone, workers)))
 
-    finished = len(list(Path("out").glob("*/policy-1-*.npz")))
+    finished = len(list(Path("out").glob("*/gated-*.npz")))
     forget_starts(tmp_path)
     assert "resuming" in mars(f"{GATED_RACE} -o out").err
     assert len(started(tmp_path)) == 8 - finished <= 5
@@ -108,7 +110,7 @@ def test_a_damaged_checkpoint_is_redone(mars, damage):
     [
         ("--seed 1", "seed was 0 and is now 1"),
         ("--delta 0.1", "policy mars delta was 0.001 and is now 0.1"),
-        ("-p besa", "the policies were [ucb, mars] and are now [ucb, mars, besa]"),
+        ("--shuffle", "shuffle was not given and is now True"),
     ],
 )
 def test_another_experiment_is_refused_until_overwrite(mars, flags, difference):
@@ -139,19 +141,83 @@ def test_files_that_mars_did_not_write_are_safe(mars):
     assert Path("observations.csv").read_text() == "a,1\n"
 
 
-def test_a_folder_of_format_1_opens_whole(mars, monkeypatch):
-    shutil.copytree(ROOT / "tests/stored/format-1", "out")
-    stored = Path("out/runs.csv").read_text()
-    Path("out/runs.csv").unlink()
-    monkeypatch.setattr("mars_cli.workflows.batches.play", lambda *_: pytest.fail("it was redone"))
-    outcome = mars("compare out/experiment.toml -o out")
-    assert (outcome.code, Path("out/runs.csv").read_text()) == (0, stored)
+@pytest.fixture
+def played(monkeypatch):
+    """The label of each batch that is played."""
+    labels, call = [], Batch.__call__
+    monkeypatch.setattr(Batch, "__call__", lambda b, p: labels.append(b.label) or call(b, p))
+    return labels
+
+
+@pytest.mark.parametrize(("version", "command"), [(1, "compare"), (2, "sweep")])
+def test_a_stored_folder_opens_whole(mars, played, version, command):
+    shutil.copytree(ROOT / f"tests/stored/format-{version}", "out")
+    stored, line = contents(Path("out")), f"{command} out/experiment.toml -o out"
+    for _ in range(2):
+        Path("out/runs.csv").unlink()
+        assert (mars(line).code, played) == (0, [])
+        for name in ("runs.csv", "experiment.toml"):
+            assert Path("out", name).read_bytes() == stored[name]
 
     manifest = json.loads(Path("out/manifest.json").read_text())
-    Path("out/manifest.json").write_text(json.dumps(manifest | {"format": 2}))
-    assert "later release" in mars("compare out/experiment.toml -o out").err
-    Path("out/manifest.json").write_text("{")
-    assert "damaged" in mars("compare out/experiment.toml -o out").err
+    assert (manifest["format"], list(Path("out").glob("*/policy-*"))) == (2, [])
+    Path("out/manifest.json").write_text(json.dumps(manifest | {"format": 3}))
+    assert "later release" in mars(line).err
+    for text in ("{", json.dumps(manifest | {"copies": {"../mine.txt": ""}})):
+        Path("out/manifest.json").write_text(text)
+        assert "damaged" in mars(line).err
+
+
+def test_a_folder_of_format_1_grows_and_keeps_its_figures(mars, played):
+    source = ROOT / "tests/stored/format-1"
+    shutil.copytree(source, "out")
+    line = "compare -p ucb -p phe:high=3 -p mars:delta=0.1 -o out --band runs --plot p.png"
+    outcome = mars(line, source / "experiment.toml")
+    assert (played, "no band is drawn for phe:high=3 and mars" in outcome.err) == (["ucb"], True)
+    for name, columns in (("summary.csv", 10), ("curves.csv", 4)):
+        old, new = (
+            {tuple(row.split(",")[:columns]) for row in (folder / name).read_text().splitlines()}
+            for folder in (source, Path("out"))
+        )
+        assert old < new
+    assert "ucb" in Path("out/experiment.toml").read_text()
+
+
+SWEEP = "sweep gaussian -p mars -p ucb -n 30 -r 8"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "new"),
+    [
+        ("run -p mars -n 30 -r 8", "compare -p besa -p mars -n 30 -r 8", ["besa"]),
+        (SWEEP, f"{SWEEP} uniform -p chk", ["chk", "mars", "ucb", "chk"]),
+        (f"{SWEEP} --vary scale=1,2", f"{SWEEP} --vary scale=3,2,1", ["mars", "ucb"]),
+        (f"{SWEEP} --vary ucb.variance=1", f"{SWEEP} --vary ucb.variance=1,2", ["ucb"]),
+        (
+            f"{SWEEP} --tune ucb.variance=1",
+            f"{SWEEP} --tune ucb.variance=1,99",
+            ["ucb with variance=99"],
+        ),
+    ],
+)
+def test_a_job_that_grows_plays_only_what_is_new(mars, played, before, after, new):
+    mars(f"{after} -o whole")
+    mars(f"{before} -o out")
+    played.clear()
+    assert (mars(f"{after} -o out").code, played) == (0, new)
+    assert contents(Path("out")) == contents(Path("whole"))
+    assert "holds another experiment" in mars(f"{before} -o out").err
+    assert contents(Path("out")) == contents(Path("whole"))
+
+
+def test_growth_replaces_no_input_and_no_edited_file(mars):
+    mars(RACE)
+    edited = Path("out/experiment.toml").read_text() + "# mine\n"
+    Path("out/experiment.toml").write_text(edited)
+    assert "not as mars wrote it" in mars(f"{RACE} -p besa").err
+    outcome = mars(f"{RACE} -p besa out/experiment.toml")
+    assert (len(outcome.rows), "is an input" in outcome.err) == (3, True)
+    assert Path("out/experiment.toml").read_text() == edited
 
 
 @posix

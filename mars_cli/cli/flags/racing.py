@@ -3,11 +3,20 @@
 import dataclasses
 import functools
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from mars_cli.cli.flags.common import Minimize, Plot, Seed, experiment_flag, flag, output_flag
+from mars_cli.cli.flags.common import (
+    Delta,
+    Minimize,
+    Plot,
+    Plugins,
+    Seed,
+    experiment_flag,
+    flag,
+    output_flag,
+)
 
 _workers = functools.partial(flag, panel="Workers")
 
@@ -28,21 +37,59 @@ Policies = Annotated[
 Horizon = Annotated[
     str | None, experiment_flag("--horizon", "-n", metavar="N", help="Rounds in a run.")
 ]
-Runs = Annotated[str | None, experiment_flag("--runs", "-r", metavar="N", help="Replications.")]
 Scale = Annotated[
     str | None, experiment_flag("--scale", metavar="A", help="Multiply every reward by A > 0.")
 ]
 Shift = Annotated[
     str | None, experiment_flag("--shift", metavar="B", help="Then add B to every reward.")
 ]
-Shuffle = Annotated[
-    bool, experiment_flag("--shuffle", help="Show policies the arms in a new order in each run.")
-]
 
 
 @dataclasses.dataclass(frozen=True)
-class Arms:
-    source: Source = None
+class Playing:
+    delta: Delta = None
+    plugin: Plugins = None
+    horizon: Horizon = None
+    runs: Annotated[
+        str | None, experiment_flag("--runs", "-r", metavar="N", help="Replications.")
+    ] = None
+    scale: Scale = None
+    shift: Shift = None
+    shuffle: Annotated[
+        bool,
+        experiment_flag("--shuffle", help="Show policies the arms in a new order in each run."),
+    ] = False
+
+
+@dataclasses.dataclass(frozen=True)
+class Judging:
+    every: Annotated[bool, flag("--all", help="Add every built-in policy that suits the arms.")] = (
+        False
+    )
+    tune: Annotated[
+        list[str] | None,
+        flag(
+            "--tune",
+            metavar="KEY=V,...",
+            help="Give POLICY.PARAMETER its best value, found on other rewards. Repeatable.",
+        ),
+    ] = None
+    baseline: Annotated[
+        str | None,
+        flag("--baseline", metavar="LABEL", help="What to compare with. Default: the first."),
+    ] = None
+    expect_best: Annotated[
+        str | None,
+        flag(
+            "--expect-best",
+            metavar="LABEL",
+            help="Test every policy against this one, and exit 1 if any is significantly better.",
+        ),
+    ] = None
+
+
+@dataclasses.dataclass(frozen=True)
+class ArmFlags:
     arm: Annotated[
         list[str] | None,
         experiment_flag(
@@ -62,6 +109,11 @@ class Arms:
 
 
 @dataclasses.dataclass(frozen=True)
+class Arms(ArmFlags):
+    source: Source = None
+
+
+@dataclasses.dataclass(frozen=True)
 class Saving:
     out: Annotated[
         Path | None,
@@ -71,6 +123,21 @@ class Saving:
         bool, output_flag("--overwrite", help="Start afresh, replacing the results in --out.")
     ] = False
     plot: Plot = None
+    log_x: Annotated[bool, output_flag("--log-x", help="Give the plot a logarithmic x axis.")] = (
+        False
+    )
+    band: Annotated[
+        Literal["mean", "runs"] | None,
+        output_flag(
+            "--band",
+            metavar="mean|runs",
+            case_sensitive=False,
+            help="Shade the mean's 95% interval (the default), or 10% to 90% of the runs.",
+        ),
+    ] = None
+    lower_bound: Annotated[
+        bool, output_flag("--lower-bound", help="Draw Lai and Robbins's asymptotic bound.")
+    ] = False
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What all the plots share: a style that survives greyscale and colour-blindness, and saving."""
 
+import hashlib
 import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +10,18 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from mars_cli.core.policies import POLICIES
 from mars_cli.files import atomic
 from mars_cli.report.text import printable
 
 # Okabe and Ito's palette, less its yellow. Markers and dashes carry the same information.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+# For the policies in their order: the same colours for the commonest, then Paul Tol's and others.
+_POLICY_COLOURS = (
+    *("#0072B2", "#E69F00", "#009E73", "#882255", "#999933", "#CC79A7", "#56B4E9", "#8C510A"),
+    *("#332288", "#44AA99", "#117733", "#000000", "#888888", "#D55E00", "#AA4499", "#CC3311"),
+    *("#6699CC", "#DDAA33"),
+)
 _MARKERS = "os^vDPX*<>hp"
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 _STYLE: dict[Any, Any] = {
@@ -43,6 +51,16 @@ def style(number: int) -> dict[str, Any]:
         "marker": _MARKERS[number % len(_MARKERS)],
         "linestyle": _DASHES[number % len(_DASHES)],
     }
+
+
+def policy_style(label: str) -> dict[str, Any]:
+    """Return a style that follows from the label alone. Any but a built-in's name is hollow."""
+    if label in POLICIES:
+        number = list(POLICIES).index(label)
+        return style(number) | {"color": _POLICY_COLOURS[number % len(_POLICY_COLOURS)]}
+    number = int.from_bytes(hashlib.sha256(label.encode(errors="replace")).digest()[:8])
+    colour = _POLICY_COLOURS[(number >> 32) % len(_POLICY_COLOURS)]
+    return style(number) | {"color": colour, "markerfacecolor": "white"}
 
 
 def literal(text: str, width: int = 40) -> str:

@@ -1,0 +1,47 @@
+"""`mars sweep`."""
+
+from typing import Annotated
+
+import typer
+
+from mars_cli.cli.flags.common import Output, flag
+from mars_cli.cli.flags.racing import ArmFlags, Judging, Machines, Playing, Policies, Saving
+from mars_cli.cli.flags.reading import Data
+
+
+def sweep(
+    arms: ArmFlags,
+    reading: Data,
+    output: Output,
+    saving: Saving,
+    machines: Machines,
+    playing: Playing,
+    judging: Judging,
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[EXPERIMENT]...",
+            help="Presets and TOML files, or one study file. Default: every preset.",
+            show_default=False,
+        ),
+    ] = None,
+    policy: Policies = None,
+    vary: Annotated[
+        list[str] | None,
+        flag(
+            "--vary",
+            metavar="KEY=V,...",
+            help="A case for each value of scale, shift, horizon, arms.PARAMETER, "
+            "arms.LABEL.PARAMETER or POLICY.PARAMETER. Repeatable, making a grid.",
+        ),
+    ] = None,
+) -> None:
+    """Race policies over several experiments or a grid of values, and rank them over all."""
+    from mars_cli.cli import play
+    from mars_cli.experiment import study
+    from mars_cli.experiment.outline import outline
+    from mars_cli.report.sweep import sweep_report
+
+    plan = outline(sources or (), play.race_flags(arms, reading, playing, policy))
+    cases = study.sweep(plan, vary or (), judging.tune or (), judging.every)
+    play.judge(cases, sweep_report, judging, (machines, saving, output))

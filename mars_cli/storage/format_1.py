@@ -1,0 +1,47 @@
+"""Taking over a folder of format 1, which filed batches by their policy's place in the line-up."""
+
+import hashlib
+import json
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mars_cli.core.simulation import Outcome
+from mars_cli.experiment.model import Experiment
+from mars_cli.storage.checkpoints import Checkpoints, file_name, keys, read_arrays
+
+CHECKPOINT = r"policy-\d{1,3}"  # what stood for a key
+
+
+def migrate(folder: Path, stored: dict[str, Any], experiment: Experiment) -> dict[str, int]:
+    """Copy the sound batches to their keys, and return the batch sizes. They have no sketch."""
+    fingerprint = hashlib.sha256(json.dumps(stored["job"], sort_keys=True).encode()).hexdigest()
+    store, key, best = Checkpoints(folder, {}), keys(experiment), experiment.gaps == 0
+    for place, (label, size) in enumerate(stored["batch_runs"].items(), 1):
+        store.sizes[key[label]] = size
+        for start in range(0, experiment.runs, size):
+            runs = range(experiment.runs)[start : start + size]
+            name, fields = file_name(f"policy-{place}", runs), Outcome._fields[:5]
+            if old := read_arrays(folder / name, 1, fields, f"{fingerprint} {name}"):
+                regret, wrong, pulls, mean, squares = old
+                new = np.array(pulls[best].sum()), np.empty((len(mean), 0))
+                store.save(key[label], runs, Outcome(regret, wrong, pulls, mean, squares, *new))
+    return store.sizes
+
+
+def copies(folder: Path, job: dict[str, Any]) -> Iterator[Path]:
+    """Yield the copies of the inputs that look as mars wrote them. They had no digests."""
+    with suppress(OSError), (file := folder / "observations.csv").open("rb") as lines:
+        rows = sum(arm.get("count", 0) for arm in job["arms"])
+        if lines.readline() == b"pull,arm,reward\r\n" and sum(1 for _ in lines) == rows:
+            yield file
+    with suppress(OSError, ValueError, RecursionError):
+        text = (file := folder / "experiment.toml").read_bytes().decode()
+        saved = tomllib.loads(text)
+        same = all(saved[key] == job[key] for key in saved.keys() & job.keys())
+        if same and {"format", "shift", "policies"} <= saved.keys() and "\n#" not in f"\n{text}":
+            yield file
