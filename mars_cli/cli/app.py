@@ -16,12 +16,13 @@ from mars_cli.cli.next import next_arm
 from mars_cli.cli.policies import policies
 from mars_cli.cli.presets import presets
 from mars_cli.cli.run import run
+from mars_cli.cli.sweep import sweep
 from mars_cli.version import __version__
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Simulated": [run, compare],
+    "Simulated": [run, compare, sweep],
     "Observed": [bounds, decide, next_arm, measure],
     "Checks and lists": [confidence, bench, presets, policies],
 }

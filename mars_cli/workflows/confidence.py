@@ -78,6 +78,8 @@ def plan_audit(
     each_arm: bool,
     ranks: bool,
 ) -> Audit:
+    if experiment.bandit.random:
+        raise InputError("an audit needs arms of fixed means, but these are drawn. Use --arm.")
     if typed_delta.strip().lower() == "theory":
         raise InputError("--delta theory means 1/horizon², but there is none here. Give a number.")
     delta, sides = validate(typed_delta, float, "--delta", gt=0, lt=1), 1 + (side == "both")

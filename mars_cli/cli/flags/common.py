@@ -31,7 +31,7 @@ Delta = Annotated[
 Plugins = Annotated[
     list[Path] | None,
     experiment_flag(
-        "--plugin", metavar="FILE.py", help="Add the policies in this file. Repeatable."
+        "--plugin", metavar="FILE.py", help="Add the policies and arms in this file. Repeatable."
     ),
 ]
 Minimize = Annotated[bool, experiment_flag("--minimize", help="Lower rewards are better.")]
@@ -39,7 +39,7 @@ Seed = Annotated[
     int | None,
     experiment_flag("--seed", metavar="N", min=0, help="Seeds all randomness. Default: 0."),
 ]
-Form = Literal["table", "csv", "json", "markdown"]
+Form = Literal["table", "csv", "json", "markdown", "latex"]
 Format = Annotated[
     Form | None,
     output_flag(
@@ -47,7 +47,7 @@ Format = Annotated[
         "-f",
         metavar="FORMAT",
         case_sensitive=False,
-        help="table (the default), csv, json or markdown.",
+        help="table (the default), csv, json, markdown or latex.",
     ),
 ]
 Plot = Annotated[
