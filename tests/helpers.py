@@ -90,3 +90,7 @@ def started(folder):
 def forget_starts(folder):
     for path in folder.glob("started-*"):
         path.unlink()
+
+
+def log(**arms):
+    return "arm,reward\n" + "".join(f"{arm},{x}\n" for arm, xs in arms.items() for x in xs)

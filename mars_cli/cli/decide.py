@@ -37,7 +37,7 @@ def decide(
     from mars_cli.cli import ruling, steps
     from mars_cli.data.observations import ROW, read_observations
     from mars_cli.data.options import Reading
-    from mars_cli.errors import InputError
+    from mars_cli.errors import DoubtError, InputError
     from mars_cli.report.decide import decide_report
     from mars_cli.workflows.decide import BY, PAIR_BY, weigh
 
@@ -49,9 +49,14 @@ def decide(
             "in each row, give --pair-by COLUMN."
         )
     labels = {ROW: "" if paired and pair_by is None else None, PAIR_BY: pair_by, BY: by}
-    log = read_observations(
-        files, options, labels={k: v for k, v in labels.items() if v is not None}
-    )
+    try:
+        log = read_observations(
+            files, options, labels={k: v for k, v in labels.items() if v is not None}
+        )
+    except DoubtError as doubt:
+        if doubt.flags[:1] == ["--where"] and by is None:  # here every value can be kept
+            doubt.flags = [BY, doubt.flags[1].partition("=")[0]]
+        raise
     question = ruling.question(asking, log.names, log.unit, log.minimize, sequential)
     cases = weigh(log, question)
     steps.note(output, log.notes)

@@ -1,7 +1,6 @@
 """The report of `mars decide`, which `mars measure` shares."""
 
 import math
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -46,31 +45,26 @@ def decide_report(cases: list[Case], question: Question, asked: dict[str, Any]) 
 
 
 def decision_grid(rows: list[Row], unit: str) -> Grid:
-    means = [abs(row.mean) for row in rows if row.count]
-    scale, name = time_scale(min(means, default=0)) if unit == "s" else (1, "")
-    show = to_the_width(
-        [(r.diff_high - r.diff_low) / scale for r in rows], max(means, default=0) / scale
-    )
-    ratio = to_the_width([row.ratio_high - row.ratio_low for row in rows], 1)
+    sizes = [abs(row.mean) for row in rows if abs(row.mean) > 0] or [0]
+    scale, name = time_scale(max(sizes)) if unit == "s" else (1, "")
+    widths = [(row.diff_high - row.diff_low) / scale for row in rows]
+    show = to_the_width(widths, max(min(sizes), max(sizes) / 1000) / scale)
 
-    def cells(row: Row, kind: str, show: Callable[[float], str], scale: float) -> list[str]:
-        value, low, high = (getattr(row, kind + end) / scale for end in ("", "_low", "_high"))
-        if row.verdict == "reference" or math.isnan(value):
-            return ["", ""]
-        return [show(value), "too few" if math.isinf(low) else f"{show(low)} to {show(high)}"]
-
-    ratios = any(row.ratio > 0 for row in rows)
-    headings = ["arm", ">count", f">mean {name}".strip(), ">diff", ">interval"]
-    lines = [
-        [
-            *(row.arm, f"{row.count:,}", show(row.mean / scale) if row.count else ""),
-            *cells(row, "diff", show, scale),
-            *(cells(row, "ratio", ratio, 1) if ratios else []),
-            row.verdict,
+    def intervals(row: Row) -> list[str]:
+        if row.verdict == "reference" or math.isinf(row.diff_low):
+            return ["" if row.verdict == "reference" else "too few", ""]
+        ratio = to_the_width([row.ratio_high - row.ratio_low], row.ratio if row.ratio > 1 else 1)
+        return [
+            f"{show(row.diff_low / scale)} to {show(row.diff_high / scale)}",
+            f"{ratio(row.ratio_low)} to {ratio(row.ratio_high)}" if row.ratio > 0 else "none",
         ]
-        for row in rows
+
+    lines = [
+        [r.arm, f"{r.count:,}", show(r.mean / scale) if r.count else "", *intervals(r), r.verdict]
+        for r in rows
     ]
-    return Grid([*headings, *([">ratio", ">interval"] if ratios else []), "verdict"], lines)
+    mean, diff = (f">{word} ({name})" if name else f">{word}" for word in ("mean", "diff"))
+    return Grid(["arm", ">count", mean, diff, ">ratio", "verdict"], lines)
 
 
 def _overall(cases: list[Case]) -> str:

@@ -32,7 +32,7 @@ def go_together(one: Floats, other: Floats) -> bool:
 
 def _association(one: Floats, other: Floats) -> float:
     """Return Spearman's correlation, or 0 if chance would give as much once in 500 times."""
-    if len(one) < 6:
+    if len(one) < 8:
         return 0.0
     x, y = (_ranks(values) for values in (one, other))
     rho = float(x @ y) / (math.sqrt((x @ x) * (y @ y)) or math.inf)

@@ -22,7 +22,7 @@ def doubts(log: Observations, ranked: list[str]) -> list[str]:
                 "the drift can pass for a difference. Unless the file is just sorted, measure "
                 "them in shuffled rounds, as `mars measure` does."
             )
-    if not notes and go_together(rewards[one], rewards[other]):
+    if not (notes or log.minimize) and go_together(rewards[one], rewards[other]):
         notes.append(
             f"the rewards of {one} and {other} look paired. If they are, `mars decide` with "
             "--paired or --pair-by COLUMN is far sharper."

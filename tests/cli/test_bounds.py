@@ -1,20 +1,15 @@
-import shlex
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SIGMAS, assert_rate
+from helpers import SIGMAS, assert_rate, log
+from scipy import stats
 
 from mars_cli import interval
-from mars_cli.stats.shape import asymmetry
+from mars_cli.stats.shape import looks_skewed
 
 # Darwin (1876): differences in the height of crossed and selfed maize, in eighths of an inch.
 DARWIN = [49, -67, 8, 16, 6, 23, 28, 41, 14, 29, 56, 24, 75, 60, -48]
-
-
-def log(**arms):
-    return "arm,reward\n" + "".join(f"{arm},{x}\n" for arm, xs in arms.items() for x in xs)
 
 
 def test_darwins_interval(mars):
@@ -40,21 +35,64 @@ def test_a_long_sample_is_covered_at_the_level_and_hardly_depends_on_the_seed():
     assert 0 < abs(one[0] - other[0]) < SIGMAS * 2**0.5 * 0.0015
 
 
-def test_no_arm_is_best_unless_the_intervals_show_it(mars):
-    apart, close = log(a=range(8), b=range(20, 28)), log(a=range(8), b=range(1, 9))
-    assert "b is best" in mars("bounds -", stdin=apart).words
-    assert "a is best" in mars("bounds - --minimize", stdin=apart).words
-    assert "No clear winner" in mars("bounds -", stdin=close).words
+def test_it_names_no_winner(mars):
+    assert "is best" not in mars("bounds -", stdin=log(a=range(8), b=range(20, 28))).words.replace(
+        "which arm is best", ""
+    )
 
 
-def test_differences_use_half_the_error_rate(mars):
-    text = log(a=DARWIN, b=range(100, 110))
-    b, a = mars("bounds - --baseline A -f csv", stdin=text).rows
-    assert " ".join(b) == "arm count mean low high level diff diff_low diff_high"
-    (low_a, high_a), (low_b, high_b) = interval(DARWIN, 0.975), interval(range(100, 110), 0.975)
-    assert (b["diff_low"], b["diff_high"]) == pytest.approx((low_b - high_a, high_b - low_a))
-    assert (b["diff"], a["diff"]) == pytest.approx((104.5 - np.mean(DARWIN), 0))
+def test_differences_are_those_of_decide(mars):
+    text, ends = (
+        log(a=DARWIN, b=range(100, 110), c=range(9)),
+        ("diff", "diff_low", "diff_high", "verdict"),
+    )
+    rows, same = (mars(f"{c} - --baseline A -f csv", stdin=text).rows for c in ("bounds", "decide"))
+    assert (
+        " ".join(rows[0]) == "arm count mean low high level diff diff_low diff_high method verdict"
+    )
+    assert [[row[end] for end in ends] for row in rows] == [
+        [row[end] for end in ends] for row in same
+    ]
     assert "b is worse than a by" in mars("bounds - --baseline a --minimize", stdin=text).words
+
+
+def test_binary_rewards(mars):
+    text = log(A=[1] * 28 + [0] * 922, B=[0] * 50, C=[1] * 20)
+    c, _, b = mars("bounds - --baseline A -f json", stdin=text).json["results"]
+    assert (b["low"], b["high"], c["low"], c["high"]) == pytest.approx(
+        (0, 0.0711, 0.8316, 1), abs=5e-5
+    )
+    assert (b["method"], b["verdict"], c["verdict"]) == ("binomial", "unclear", "better")
+
+
+def test_one_verdict_on_a_real_difference(mars):
+    text = log(A=[1] * 300 + [0] * 9700, B=[1] * 380 + [0] * 9620)
+    words = mars("bounds - --baseline A", stdin=text).words
+    assert ("B is better than A" in words, "cannot tell" in words) == (True, False)
+
+
+def test_the_method_follows_the_rewards(mars):
+    def methods(flags="", **arms):
+        return [row["method"] for row in mars(f"bounds - -f csv {flags}", stdin=log(**arms)).rows]
+
+    skewed = np.random.default_rng(0).exponential(size=200)
+    assert methods(a=DARWIN, b=skewed) == ["typical-values", "skew-t"]
+    assert methods("--method Skew_T", a=DARWIN) == ["skew-t"]
+    sales = log(a=[0] * 97 + [30, 40, 50], b=[0] * 50)
+    _, none = mars("bounds - -f csv", stdin=sales).rows
+    assert none["high"] == pytest.approx(stats.t.isf(0.025, 49) * (5000 / 3) ** 0.5 / 50)
+    assert mars("bounds - --method binomial", stdin=sales).code == 2
+    assert "may not hold" in mars("bounds - --method typical-values", stdin=log(a=skewed)).err
+
+
+def test_skew_t_by_hand():
+    # Of 0, 1, 2, 9: m = 3, s² = 50/3 and k₃ = 120, so v = 25/6 and κ = 7.5.
+    v, q = 25 / 6, stats.t.isf(0.1, 3)
+    c = 7.5 / (6 * v**1.5)
+    g = (np.cbrt(1 + 6 * c * (-q - c)) - 1) / (2 * c)
+    assert interval([0, 1, 2, 9], 0.8, method="skew-t") == pytest.approx(
+        (3 - q * v**0.5, 3 - g * v**0.5)
+    )
 
 
 def test_too_few_observations(mars):
@@ -63,23 +101,16 @@ def test_too_few_observations(mars):
     assert "needs 6 observations an arm, but a has 3" in outcome.err
 
 
-def test_the_skew_warning_names_a_command_that_finds_the_fault(mars):
-    Path("my log.csv").write_text(log(a=[0] * 9 + [1]))
-    command = shlex.split(mars("bounds --level 0.9", "my log.csv").err.split("with: ")[1])
-    assert command[-2:] == ["--delta", "0.1"]
-    assert mars("", *command[1:], "--check").code == 1
-
-
 @pytest.mark.parametrize("count", [10, 50, 500])
 def test_symmetric_data_seldom_look_skewed(count):
     rng = np.random.default_rng(count)
     for draw in (rng.normal, rng.uniform, lambda size: rng.integers(2, size=size) * 1.0):
-        alarms = sum(bool(asymmetry(draw(size=count), 1)) for _ in range(500))
+        alarms = sum(looks_skewed(draw(size=count), 1) for _ in range(500))
         assert alarms < 500 * 0.02 + SIGMAS * (500 * 0.02) ** 0.5
 
 
 def test_skewed_data_look_skewed():
-    assert asymmetry(np.random.default_rng(0).exponential(size=200), 5) == "looks skewed"
+    assert looks_skewed(np.random.default_rng(0).exponential(size=200), 5)
 
 
 def test_names_stay_text(mars):

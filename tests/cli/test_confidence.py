@@ -7,7 +7,8 @@ from helpers import assert_rate
 from scipy import stats
 
 from mars_cli.core.streams import generator, new_keys
-from mars_cli.stats.coverage import binomial_interval, verdict
+from mars_cli.stats.coverage import verdict
+from mars_cli.stats.intervals.binomial import beta_bounds
 from mars_cli.stats.intervals.bootstrap import Bootstrap
 
 
@@ -73,8 +74,8 @@ def test_an_undefined_method_says_so(mars):
 
 
 def test_the_binomial_test_and_interval_are_exact():
-    assert binomial_interval(7, 20) == pytest.approx(tuple(stats.binomtest(7, 20).proportion_ci()))
-    assert binomial_interval(20, 20)[1] == 1
+    assert beta_bounds(7, 20, 0.025) == pytest.approx(tuple(stats.binomtest(7, 20).proportion_ci()))
+    assert beta_bounds(20, 20, 0.025)[1] == 1
     verdicts = np.array([verdict(misses, 2000, 0.05, 10) for misses in range(300)])
     chances = stats.binom.pmf(np.arange(300), 2000, 0.05)
     for wrong in ("under", "over"):
@@ -103,3 +104,20 @@ def test_jobs_and_other_methods_change_no_row(mars):
     line = "confidence --samples 2,20 --trials 3000 -f csv --method mars"
     assert mars(line).rows == mars(f"{line} --method student-t -j 2 --plot p.png").rows[:2]
     assert Path("p.png").exists()
+
+
+def test_the_methods_for_skewed_and_binary_rewards(mars):
+    line = "confidence --side both --samples 20 --trials 4000 -f csv --method"
+    old, new = mars(f"{line} typical-values --method skew-t exponential --trials 1500").rows
+    assert (old["verdict"], new["verdict"]) == ("under", "ok")
+    [row] = mars(f"{line} binomial clicks").rows
+    assert_rate(row["misses"], 4000, stats.binom.sf(5, 20, 0.1))  # 6 of 20 is 0.119 to 0.543
+    assert (
+        mars(f"{line} binomial uniform").code == mars(f"{line} binomial clicks --scale 2").code == 2
+    )
+
+
+def test_the_legend_of_many_arms_is_cut_short(mars):
+    arms = " ".join(f"--arm gaussian:mean={mean}" for mean in range(100))
+    mars(f"confidence {arms} --each-arm --samples 2 --trials 20 --plot p.svg")
+    assert Path("p.svg").read_text().count("<!-- mars, arm ") < 30

@@ -92,3 +92,24 @@ def test_rare_rewards_draw_a_warning(mars):
     rare = "a,0\nb,0\n" * 9 + "a,1\n"
     assert "-p beta-thompson" in mars("next -", stdin=rare).err
     assert mars("next - -p beta-thompson", stdin=rare).err == mars("next -", stdin=LOG).err == ""
+
+
+def test_count_splits_traffic_by_the_posterior(mars):
+    text = "variant,visitors,conversions\nA,1,1\nB,1,0\n"
+    line = "next - --count-column visitors -p beta-thompson --count 3000"
+    arms = mars(line, stdin=text).out.split()
+    assert_rate(arms.count("A"), 3000, 5 / 6)  # the chance of Beta(2, 1) above Beta(1, 2)
+    assert [row["pulls"] for row in mars(f"{line} -f csv", stdin=text).rows] == [
+        arms.count(a) for a in "AB"
+    ]
+    assert "every choice goes to C" in mars(f"{line} --arms A,B,C --count 5", stdin=text).err
+
+
+@pytest.mark.parametrize("name", ["mars", "ucb", "jump-ucb"])
+def test_count_refuses_a_policy_that_would_repeat_itself(mars, name):
+    outcome = mars(f"next - -p {name} --count 9", stdin=LOG)
+    assert (outcome.code, "-p student-thompson" in outcome.err) == (2, True)
+
+
+def test_a_half_written_line_is_noted(mars):
+    assert "half written" in mars("next -", stdin=LOG + "a,1").err

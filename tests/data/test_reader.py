@@ -1,6 +1,5 @@
 import csv
 import io
-from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -218,11 +217,31 @@ def test_what_the_csv_module_writes_is_read_back(read, rows, delimiter):
 
 
 @given(
-    st.lists(st.sampled_from([*',;\t "#\n\n\n1.-a', "arm", "reward", "NA", "Total"])), st.booleans()
+    st.lists(st.tuples(st.sampled_from(["a", "b c", "Ü"]), st.integers(-9, 999)), min_size=1),
+    st.sampled_from([",", ";", "\t", "   "]),
+    st.sampled_from(["", "Timings of March\n", "# a note\n\n"]),
+    st.lists(
+        st.tuples(st.integers(0, 30), st.sampled_from(["", "# later", "a{0}NA", "arm{0}reward"]))
+    ),
 )
-def test_any_text_is_read_or_an_input_error(read, parts, wide):
-    with suppress(InputError):
-        assert all(read("".join(parts), wide=wide).values())
+def test_clutter_changes_no_reward(read, rows, mark, title, clutter):
+    lines, expected = [f"{arm}{mark}{x / 4}" for arm, x in rows], {}
+    for at, line in clutter:
+        lines.insert(at, line.format(mark))
+    for arm, x in rows:
+        expected.setdefault(arm, []).append(x / 4)
+    assert read(f"{title}arm{mark}reward\n" + "\n".join(lines)) == expected
+
+
+@given(
+    st.integers(0, len(CLEAN)), st.sampled_from([*',;\t "#\n1.-a{[', "NA", "Total"]), st.booleans()
+)
+def test_a_slip_gives_a_message_or_loses_at_most_a_row(read, at, slip, wide):
+    try:
+        found = read(CLEAN[:at] + slip + CLEAN[at:], wide=wide)
+    except InputError as error:
+        found = None, str(error)
+    assert "data.txt" in found[1] if type(found) is tuple else sum(map(len, found.values())) >= 2
 
 
 @given(st.text("'=+-@1a\t"))

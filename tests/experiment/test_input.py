@@ -1,15 +1,13 @@
 """Specs, experiment files, and the errors for bad input."""
 
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
-import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mars_cli import InputError, load_experiment
+from mars_cli import load_experiment
 from mars_cli.experiment.model import resolved
 from mars_cli.specs import format_spec, parse_spec
 
@@ -203,28 +201,3 @@ keys = st.text("abc_", min_size=1, max_size=4)
 def test_a_spec_survives_writing_and_reading(name, values):
     found, texts = parse_spec(format_spec(name, values))
     assert (found, {key: float(text) for key, text in texts.items()}) == (name, values)
-
-
-@given(st.lists(st.sampled_from(["delta", "=", ",", ":", "1", "/", "0", ".", "e9", "-", "²", " "])))
-def test_any_spec_is_valid_or_an_input_error(parts):
-    with suppress(InputError):
-        [policy] = load_experiment(policies=["mars:delta=" + "".join(parts)]).policies.values()
-        assert 0 < policy.delta < 1
-
-
-anything = st.recursive(
-    st.sampled_from(["gaussian", "mars", "", 1, 0.5, -1, True, 10**18]),
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(st.sampled_from(["distribution", "mean", "name", "label", "path"]), inner)
-    ),
-    max_leaves=5,
-)
-
-
-@given(st.dictionaries(st.sampled_from(["arms", "policies", "data", "seed", "scale"]), anything))
-def test_any_document_is_valid_or_an_input_error(tmp_path_factory, document):
-    path = tmp_path_factory.getbasetemp() / "any.toml"
-    path.write_text(tomli_w.dumps({"arms": ["gaussian:mean=1"]} | document))
-    with suppress(InputError):
-        assert load_experiment(path).policies

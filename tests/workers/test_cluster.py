@@ -94,6 +94,40 @@ def test_audits_failures_and_versions(mars, cluster, workers, monkeypatch):
     assert (outcome.code, "numpy 1.0, but" in outcome.err) == (2, True)
 
 
+def test_ctrl_c_frees_the_workers(tmp_path, cluster, workers):
+    def busy():
+        return any(
+            connected.client.run(lambda dask_worker: dask_worker.state.executing_count).values()
+        )
+
+    process = start(f"run -p ucb -n 100000000 -r 1 --scheduler {cluster[0]}", tmp_path)
+    with module.connect(cluster[0]) as connected:
+        wait_until(busy)
+        os.killpg(process.pid, signal.SIGINT)
+        process.communicate(timeout=60)
+        assert process.returncode == 130
+        wait_until(lambda: not busy(), 20)
+
+
+def test_a_silent_scheduler_ends_the_race(mars, cluster, workers, monkeypatch):
+    monkeypatch.setattr(module, "SILENT_SECONDS", 0.5)
+    monkeypatch.setattr(module, "CONNECT_SECONDS", 1)
+    with module.connect(cluster[0]) as connected:
+        scheduler = connected.client.run_on_scheduler(os.getpid)
+    finish = module.Cluster.finish
+
+    def stop_and_finish(*arguments):
+        os.kill(scheduler, signal.SIGSTOP)
+        return finish(*arguments)
+
+    monkeypatch.setattr(module.Cluster, "finish", stop_and_finish)
+    try:
+        outcome = mars(f"run -r 2 --scheduler {cluster[0]}")
+    finally:
+        os.kill(scheduler, signal.SIGCONT)
+    assert (outcome.code, "silent" in outcome.err) == (3, True)
+
+
 def test_an_unreachable_scheduler(mars, monkeypatch):
     monkeypatch.setattr(module, "CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:

@@ -90,6 +90,7 @@ class Contrasts(ABC):
             diffs, ratios = self.lows(i, j)
             diffs = np.where(np.abs(diffs) <= self.slack(i, j), 0, diffs)
             # Rounding must not let a ratio and its difference disagree.
+            ratios = np.where((diffs == 0) & (np.abs(ratios - 1) < 1e-9), 1, ratios)
             ratios = np.where(diffs > 0, np.maximum(ratios, 1 + 1e-15), np.clip(ratios, 0, 1))
             for at, pair in enumerate(_pairs(i, j)):
                 back = (at + len(new)) % len(i)

@@ -1,0 +1,201 @@
+"""The methods behind `mars decide`: by hand, against other implementations, and by simulation."""
+
+import itertools
+import math
+import re
+import runpy
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, SIGMAS
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from mars_cli import InputError, decide
+from mars_cli.core.subsamples import Subsamples
+from mars_cli.stats.contrasts import base, unpaired
+from mars_cli.stats.contrasts.shared_subsamples import PairedSubsamples, bits_for
+from mars_cli.stats.intervals.typical_values import typical_values
+from mars_cli.stats.sample import sample_key
+
+RATES = runpy.run_path(str(ROOT / ".ci/error_rates.py"))
+GOALS = RATES["FALSE_WINNERS"] | RATES["POWER"] | RATES["COVERAGE"]
+
+
+def excess(event, goal, trials=1500):
+    """Return by how many standard errors the event's share is above the goal."""
+    return (RATES["share"](event, trials) - goal) / math.sqrt(goal * (1 - goal) / trials)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, (_, goal) in GOALS.items() if goal and "10,000" not in name]
+)
+def test_error_rates_and_power(name):
+    sign = 1 if name in RATES["FALSE_WINNERS"] else -1
+    assert sign * excess(*GOALS[name], 500 if name in RATES["POWER"] else 1000) < SIGMAS
+
+
+def test_without_the_allowance_for_zeros_revenue_would_fail(monkeypatch):
+    monkeypatch.setattr(unpaired, "jump", lambda rewards: np.zeros(1))
+    assert excess(*GOALS["Revenue, 950 and 50"], 1000) > SIGMAS
+
+
+def test_watching_is_safe_only_with_the_smaller_levels(monkeypatch):
+    event = RATES["watched"](RATES["gaussian"](), 500, 1.4)
+    assert excess(event, 0.05, 200) < SIGMAS
+    monkeypatch.setattr(
+        base.Risk, "tails", lambda self, counts: np.full(len(counts), self.error / 2)
+    )
+    assert excess(event, 0.05, 200) > SIGMAS
+
+
+def contrast(a, b, **options):
+    return next(
+        row for row in decide({"a": a, "b": b}, baseline="b", **options).rows if row.arm == "a"
+    )
+
+
+def test_on_gaussian_rewards_it_is_within_a_tenth_of_welchs_width():
+    samples = np.random.default_rng(0).normal(-9, 1, size=(200, 2, 20))
+    ratios = []
+    for a, b in samples:
+        row, (low, high) = (
+            contrast(a, b),
+            stats.ttest_ind(a, b, equal_var=False).confidence_interval(),
+        )
+        ratios.append((row.diff_high - row.diff_low) / (high - low))
+    assert 1 - 1e-9 < min(ratios) <= np.mean(ratios) < 1.1 - SIGMAS * stats.sem(ratios)
+
+
+def test_without_skew_it_is_welchs_interval_and_a_ratio_inverts_that():
+    a, b = np.array([8.0, 10, 12, 14, 16]), np.array([9.0, 10, 11])
+    row = contrast(a, b)
+    assert (row.diff_low, row.diff_high) == pytest.approx(
+        tuple(stats.ttest_ind(a, b, equal_var=False).confidence_interval())
+    )
+    for end in (row.ratio_low, row.ratio_high):
+        assert stats.ttest_ind(a, end * b, equal_var=False).pvalue == pytest.approx(0.05)
+
+
+def test_rates_by_hand():
+    row = contrast([1] * 12 + [0] * 28, [0] * 30)
+    low, high = stats.beta(12.5, 28.5).ppf([0.025, 0.975])
+    none = stats.beta(0.5, 30.5).ppf(0.975)
+    assert (row.diff_low, row.diff_high) == pytest.approx((0.3 - math.hypot(0.3 - low, none), high))
+    assert math.isnan(row.ratio)
+
+    row = contrast([1] * 14 + [0] * 2 + [1, 0] * 11, [0] * 14 + [1] * 2 + [1, 0] * 11, paired=True)
+    p, q = 15 / 40, 3 / 40
+    reach = stats.norm.isf(0.025) * math.sqrt((p + q - (p - q) ** 2) / 40)
+    assert (row.diff_low, row.diff_high) == pytest.approx((p - q - reach, p - q + reach))
+    assert contrast([1] * 6 + [0], [0] * 6 + [1], paired=True).verdict == "unclear"  # p = 1/8
+
+
+def test_a_paired_ratios_ends_are_the_subsets_ratios():
+    a, b = np.array([[11.0, 22, 31, 42, 51, 62, 75], [10, 20, 30, 40, 50, 60, 70]])
+    subsets = [list(c) for size in range(1, 8) for c in itertools.combinations(range(7), size)]
+    ratios, row = sorted(a[s].sum() / b[s].sum() for s in subsets), contrast(a, b, paired=True)
+    assert (row.ratio_low, row.ratio_high) == pytest.approx((ratios[2], ratios[-3]))  # ⌊128/40⌋ = 3
+    ends = typical_values((a - b)[None], sample_key(0), Fraction(1, 40))
+    assert [row.diff_low, row.diff_high] == pytest.approx(np.ravel(ends))
+
+
+@pytest.mark.parametrize("count", [9, 17, 300])
+def test_the_sweep_has_marss_own_subsamples(count):
+    table, key, tail = np.random.default_rng(count).normal(5, 1, (3, count)), sample_key(1), 0.02
+    size, swept = 2 ** bits_for(count, tail), PairedSubsamples(table, tail, key)
+    means = Subsamples.of(table, key.repeat(3), size).means()
+    i, j = np.array([0, 1, 2]), np.array([1, 2, 0])
+    lows = np.sort(means[i] - means[j])[:, int(size * tail) - 1]
+    assert swept.lows(i, j)[0] == pytest.approx(lows)
+    assert swept.exceed(i, j, 1, lows + np.array([1e-9, -1e-9, 1])).tolist() == [False, True, False]
+
+
+@st.composite
+def arms(draw, kinds=("gaussian", "lognormal", "binary", "zeros", "steps")):
+    rng, count = (
+        np.random.default_rng(draw(st.integers(0, 999))),
+        draw(st.sampled_from([4, 9, 12, 30])),
+    )
+    kind, gaps = (
+        draw(st.sampled_from(kinds)),
+        draw(st.lists(st.sampled_from([0, 0.1, 1, 3]), min_size=2, max_size=4)),
+    )
+    laws = {
+        "gaussian": lambda gap: rng.normal(6 + gap, 0.5, count),
+        "lognormal": lambda gap: rng.lognormal(gap, 0.5, count),
+        "binary": lambda gap: 1.0 * (rng.random(count) < 0.1 + gap / 3.5),
+        "zeros": lambda gap: (rng.random(count) < 0.3) * rng.lognormal(gap, 1, count),
+        "steps": lambda gap: (rng.integers(3, 6, count) + round(gap)) / 10,
+    }
+    return {f"arm{at}": laws[kind](gap) for at, gap in enumerate(gaps)}
+
+
+options = st.fixed_dictionaries(
+    {name: st.booleans() for name in ("minimize", "paired")}
+    | {"sequential": st.sampled_from([False, False, True])}
+)
+
+
+@settings(max_examples=120)
+@given(arms(), options, st.sampled_from([None, None, 0.8, "30%"]))
+def test_the_sentence_verdicts_differences_and_ratios_agree(data, options, within):
+    views = {arm: decide(data, baseline=arm, within=within, **options) for arm in data}
+    rows = {(row.arm, row.reference): row for view in views.values() for row in view.rows}
+    for (arm, other), row in rows.items():
+        sign = (row.diff_low > 0) - (row.diff_high < 0)
+        expected = ["unclear", "better", "worse"][-sign if options["minimize"] else sign]
+        assert row.verdict == ("reference" if arm == other else expected)
+        assert row.diff_low == -rows[other, arm].diff_high
+        assert math.isnan(row.ratio) or (row.ratio_low > 1) - (row.ratio_high < 1) == sign
+    [(decision, chosen)] = {(view.decision, view.chosen) for view in views.values()}
+    unbeaten = [arm for arm in data if all(rows[arm, other].verdict != "worse" for other in data)]
+    sentence = views["arm0"].conclusion
+    assert [row.arm for row in views["arm0"].rows if row.chosen] == ([chosen] if chosen else [])
+    assert sentence.startswith(f"{chosen} is {decision.replace('-', ' ')}" if chosen else "Unclear")
+    if decision == "best":
+        assert unbeaten == [chosen]
+        assert re.search("(above|below) arm", sentence)[1] == (
+            "below" if options["minimize"] else "above"
+        )
+    elif decision == "good-enough":
+        for row in (rows[chosen, other] for other in unbeaten):
+            low, high = (
+                (row.diff_low, row.diff_high)
+                if within == 0.8
+                else (row.ratio_low - 1, row.ratio_high - 1)
+            )
+            assert (high if options["minimize"] else -low) <= (0.8 if within == 0.8 else 0.3) + 1e-9
+    else:
+        assert len(unbeaten) > 1 or "percentage" in sentence
+
+
+@given(
+    arms(("gaussian", "lognormal", "steps")),
+    options,
+    st.sampled_from([1e-170, 1 / 3, 1e30]),
+    st.sampled_from([-7.1, 0.1, 1e6]),
+)
+def test_scale_shift_and_order_change_no_decision(data, options, scale, shift):
+    def outcome(data, within):
+        found = decide(data, within=within, baseline="arm0", **options)
+        return found.decision, sorted((row.arm, row.verdict) for row in found.rows)
+
+    order = slice(None, None, 1 if options["paired"] else -1)
+    moved = {arm: scale * (rewards[order] + shift) for arm, rewards in reversed(data.items())}
+    assert outcome(moved, 0.777 * scale) == outcome(data, 0.777)
+
+
+def test_pandas_objects():
+    wide = pd.DataFrame({"a": [1.0, 2, 3, 4, 5, 6, 7, 8], "b": [2, 4, 4, 6, 6, 8, 8, None]})
+    assert decide(wide.melt().groupby("variable")["value"]).rows == decide(wide).rows
+    found = decide(wide, paired=True)
+    assert (found.chosen, found.rows[0].count, "1 missing" in found.notes[0]) == ("b", 7, True)
+    assert decide({"a": wide.a[::-1], "b": wide.b}, paired=True).rows == found.rows  # by index
+    with pytest.raises(InputError, match="nothing is paired"):
+        decide(wide.melt().groupby("variable")["value"], paired=True)
+    with pytest.raises(InputError, match="one length"):
+        decide({"a": [1, 2], "b": [1]}, paired=True)

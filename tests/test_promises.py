@@ -1,0 +1,48 @@
+"""What was released keeps working: see tests/stored/."""
+
+import json
+import runpy
+import shutil
+
+import pytest
+from helpers import ROOT
+
+import mars_cli
+
+INTERFACE = runpy.run_path(str(ROOT / ".ci/interface.py"))
+RELEASES = sorted((ROOT / "tests/stored").glob("*/interface.json"))
+every_release = pytest.mark.parametrize("path", RELEASES, ids=lambda path: path.parent.name)
+
+
+def test_this_release_is_on_record():
+    assert mars_cli.__version__ in [path.parent.name for path in RELEASES]
+
+
+@every_release
+def test_no_command_flag_or_public_name_is_lost(path):
+    now = INTERFACE["names"]()
+    for name, members in json.loads(path.read_text())["names"].items():
+        assert set(members) <= set(now[name]), name
+
+
+@every_release
+def test_columns_and_exit_codes_stay_and_new_columns_come_last(mars, path):
+    def run(line, text):
+        outcome = mars(line, stdin=text)
+        return outcome.code, outcome.out
+
+    released = json.loads(path.read_text())["outputs"]
+    now = INTERFACE["outputs"](run, released)
+    assert {line: found[: len(released[line])] for line, found in now.items()} == released
+
+
+def test_the_first_releases_examples(mars, capsys):
+    folder = ROOT / "tests/stored/0.1.0"
+    runpy.run_path(str(folder / "api_example.py"))
+    assert "41.0)" in capsys.readouterr().out
+    shutil.copy(folder / "my_policy.py", ".")
+    rows = mars("compare --plugin my_policy.py -p mars -p moss:variance=1/3 -r 20 -f csv").rows
+    assert [(row["policy"], row["verdict"]) for row in rows] == [
+        ("moss:variance=1/3", "better"),
+        ("mars", "baseline"),
+    ]
