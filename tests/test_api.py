@@ -59,6 +59,8 @@ def test_a_subclass_may_change_a_default_without_an_annotation():
         c = 100.0
 
     assert result(Bold(), horizon=5, runs=2).pulls[1] == 5
+    with pytest.raises(InputError, match="should be a number"):
+        result(Base(c=None), horizon=5, runs=2)
 
 
 def test_a_policys_own_names_collide_with_none_of_ours():

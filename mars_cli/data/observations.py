@@ -146,7 +146,7 @@ def _doubts(files: list[Pulls], arms: list[str], reading: Reading) -> list[str]:
     timings = any(file.records.timings for file in files)
     if timings:
         notes.append("read a benchmark tool's times, in seconds. Lower is better (--minimize).")
-    shared = sum(len(np.unique(file.arms[1])) for file in files) > len(arms)
+    shared = sum(np.count_nonzero(np.bincount(file.arms[1])) for file in files) > len(arms)
     if files[1:] and not reading.arm_per_file and (len(arms) == 1 or (timings and shared)):
         notes.append("the files were pooled. If each is an arm, give --arm-per-file.")
     return notes

@@ -58,7 +58,7 @@ def read_pulls(
     idle = (
         range(len(names))
         if columns.arm is None
-        else np.unique(frame.texts[columns.arm][1]).tolist()
+        else np.unique(frame.texts[columns.arm][1][absent[0]]).tolist()
     )
     return Pulls(
         records,

@@ -14,13 +14,16 @@ def in_one_unit(files: list[Pulls], notes: list[str]) -> tuple[Floats, str]:
 
     Times become seconds, unless a header or a column gives all of them one unit.
     """
+    rewards = np.concatenate([file.rewards for file in files])
+    if not any(unit for file in files for unit in (*file.written[0], *file.declared[0])):
+        return rewards, ""
     units, parts = Codes({"": 0}), []
     for file in files:
         written, declared = (
             units.of(texts)[codes] for texts, codes in (file.written, file.declared)
         )
         parts.append(np.where(written > 0, written, declared))
-    codes, rewards = np.concatenate(parts), np.concatenate([file.rewards for file in files])
+    codes = np.concatenate(parts)
     counts = np.bincount(codes[(codes > 0) | (rewards != 0)], minlength=len(units))  # 0 needs none
     used = [unit for unit, code in units.items() if counts[code]]
     in_cells = any(file.written[1].any() for file in files)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
@@ -42,10 +43,13 @@ def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Record
         comments: list[int] = []
         first = np.array([line for line, _ in top], np.int64), [row for _, row in top]
         for lines, rows in chain([first], chunks):
-            if not _are_regular(rows, header.names):
+            if not (firsts := _regular(rows, header.names)):
                 kept = dict(_mended(records, nonempty((lines, rows)), columns, delimiter, comments))
                 lines, rows = np.array(list(kept), np.int64), list(kept.values())
-            yield lines, {at: [row[at].strip() for row in rows] for at in columns.wanted}
+            yield (
+                lines,
+                {at: _column(rows, at) if at or not firsts else firsts for at in columns.wanted},
+            )
         if comments:
             records.note(f"skipped {counted(len(comments), 'comment line')}.")
 
@@ -63,12 +67,16 @@ def _is_plain(names: list[str], source: Source) -> bool:
     return enough and not any(re.search(r"^[<{\[]|[{}=]|[.!?:]$", name) for name in names)
 
 
-def _are_regular(rows: list[list[str]], header: list[str]) -> bool:
-    """Say, far faster than `_mended` would find, that it has nothing to do."""
+def _column(rows: list[list[str]], at: int) -> list[str]:
+    return list(map(str.strip, map(itemgetter(at), rows)))
+
+
+def _regular(rows: list[list[str]], header: list[str]) -> list[str]:
+    """Return the first column if `_mended` has nothing to do, far faster than it would find so."""
     if set(map(len, rows)) != {len(header)} or not all(header[1:]):
-        return False
-    first = [row[0].strip() for row in rows]
-    return all(first) and header[0] not in first and "#" not in "".join(first)
+        return []
+    kinds = set(first := _column(rows, 0))
+    return first if kinds.isdisjoint(("", header[0])) and "#" not in "".join(kinds) else []
 
 
 def _mended(

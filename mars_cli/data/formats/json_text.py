@@ -3,8 +3,9 @@
 import io
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,9 @@ _EXPECTED = (
     'It should be records such as {"arm": "a", "reward": 1}, one a line or in an array, or what '
     "hyperfine, pytest-benchmark or Google Benchmark writes."
 )
-_WORDS = {None: "", True: "true", False: "false"}
+_WORDS = {"None": "", "True": "true", "False": "false", "{}": ""}
 
-Chunk = tuple[list[int], list[Any]]  # some records, and the place of each
+Chunk = tuple[Sequence[int], list[Any]]  # some records, and the place of each
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -31,9 +32,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-_decode = json.JSONDecoder(
-    object_pairs_hook=_object, parse_float=str, parse_int=str, parse_constant=str
-).decode
+_AS_TEXT: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
+_decode = json.JSONDecoder(object_pairs_hook=_object, **_AS_TEXT).decode
 
 
 def read_document(source: Source) -> Records | None:
@@ -50,26 +50,38 @@ def read_document(source: Source) -> Records | None:
     items = document if isinstance(document, list) else [document]
     check_rows(source.name, len(items))
     places = range(1, len(items) + 1)
-    chunks = (
-        ([*places[at : at + BLOCK]], items[at : at + BLOCK]) for at in range(0, len(items), BLOCK)
-    )
+    parts = (slice(at, at + BLOCK) for at in range(0, len(items), BLOCK))
+    chunks = (_flat(source.name, "record", places[part], items[part]) for part in parts)
     return _records(source.name, chunks, "record")
 
 
 def read_lines(source: Source) -> Records | None:
+    if re.match(rb"\s*\[", source.text):
+        return read_document(source)
+
     def chunks() -> Iterator[Chunk]:
-        numbered = enumerate(io.TextIOWrapper(io.BytesIO(source.text), "utf-8"), 1)
-        filled = (pair for pair in numbered if not pair[1].isspace())
-        while lines := dict(islice(filled, BLOCK)):
-            try:
-                items = _decode(f"[{','.join(lines.values())}]")  # at once, which is far faster
-            except (ValueError, RecursionError):
-                items = []
-            if len(items) != len(lines):
-                items = [_parse(line.rstrip(), source.name, at) for at, line in lines.items()]
-            yield list(lines), items
+        file, first = io.TextIOWrapper(io.BytesIO(source.text), "utf-8"), 1
+        while lines := list(islice(file, BLOCK)):
+            places, first = range(first, first + len(lines)), first + len(lines)
+            if items := _at_once(lines):
+                yield places, items
+            elif filled := {
+                n: text.rstrip() for n, text in zip(places, lines, strict=True) if text.strip()
+            }:
+                items = [_parse(text, source.name, line) for line, text in filled.items()]
+                yield _flat(source.name, "line", list(filled), items)
 
     return _records(source.name, chunks(), "line")
+
+
+def _at_once(lines: list[str]) -> list[Any]:
+    """Decode lines far faster, if each is a record with no key nested or repeated."""
+    text = f"[{','.join(lines)}]"
+    with suppress(ValueError, RecursionError):
+        items: list[Any] = json.loads(text, **_AS_TEXT)
+        if len(items) == len(lines) and set(map(type, items)) == {dict} and '" :' not in text:
+            return items if sum(map(len, items)) == text.count('":') else []
+    return []
 
 
 def _parse(text: str, name: str, line: int) -> Any:
@@ -84,18 +96,16 @@ def _parse(text: str, name: str, line: int) -> Any:
     raise InputError(f"{name}, line {line}: {problem}. {_EXPECTED}")
 
 
-def _records(name: str, chunks: Iterator[Chunk], place: str) -> Records | None:
-    def flat(chunk: Chunk) -> Chunk:
-        """Check for records, and name the keys of those within them as outer.inner."""
-        places, items = chunk
-        if set(map(type, items)) != {dict}:
-            at = next(at for at, item in zip(*chunk, strict=True) if not isinstance(item, dict))
+def _flat(name: str, place: str, places: Sequence[int], items: list[Any]) -> Chunk:
+    """Check for records, and name the keys of those within them as outer.inner."""
+    for at, item in zip(places, items, strict=True):
+        if not isinstance(item, dict):
             raise InputError(f"{name}, {place} {at}: this JSON is no record. {_EXPECTED}")
-        if dict in map(type, chain.from_iterable(map(dict.values, items))):
-            items = [dict(_flatten(item, "", name)) for item in items]
-        return places, items
+    return places, [dict(_flatten(item, "", name)) for item in items]
 
-    if (first := next(chunks := map(flat, chunks), None)) is None:
+
+def _records(name: str, chunks: Iterator[Chunk], place: str) -> Records | None:
+    if (first := next(chunks, None)) is None:
         return None
     keys = list(dict.fromkeys(chain.from_iterable(first[1])))
     if len(set(map(fold, keys))) < len(keys) or not 0 < len(keys) <= 100 * SAMPLE:
@@ -125,8 +135,10 @@ def _flatten(record: dict[str, Any], prefix: str, name: str, depth: int = 0) -> 
 
 
 def _cells(items: list[dict[str, Any]], key: str) -> list[str]:
-    values = [item.get(key) for item in items]
-    return [
-        v.strip() if type(v) is str else "[a list]" if type(v) is list else _WORDS[v]
-        for v in values
-    ]
+    values = list(map(dict.get, items, repeat(key)))
+    if set(map(type, values)) != {str}:
+        values = [
+            v if type(v) is str else "[a list]" if type(v) is list else _WORDS[str(v)]
+            for v in values
+        ]
+    return list(map(str.strip, values))  # type: ignore[arg-type]
