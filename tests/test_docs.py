@@ -54,7 +54,7 @@ def test_the_how_to(shell, tmp_path):
     printed = shell("".join(blocks("your-data.md", "sh")))
     for shown in blocks("your-data.md", "text"):
         assert shown in printed
-    assert len((tmp_path / "log.csv").read_text().splitlines()) == 7
+    assert len((tmp_path / "log.csv").read_text().splitlines()) == 4
 
 
 def test_the_plugin_example(shell):
@@ -68,14 +68,26 @@ def test_the_distribution_example(shell):
 
 
 def test_the_gates_and_the_github_step(shell, tmp_path):
-    shell(*blocks("ci.md", "sh"))
-    shell(textwrap.dedent(blocks("ci.md", "yaml")[0].split("run: |\n")[1]))
-    assert (tmp_path / "summary.md").read_text().startswith("| policy |")
+    shell("".join(blocks("ci.md", "sh")))
+    step = textwrap.dedent(blocks("ci.md", "yaml")[0].split("run: |\n")[1])
+    (tmp_path / "base").mkdir()
+    for name, seconds in (("base/bench.sh", 0.05), ("bench.sh", 0)):
+        (tmp_path / name).write_text(f"#!/bin/sh\nsleep {seconds}\n")
+        (tmp_path / name).chmod(0o755)
+    shell(step)
+    assert (tmp_path / "summary.md").read_text().startswith("| arm |")
 
 
-def test_the_python_example(capsys):
-    exec(*blocks("python.md", "python"), {})
-    assert "41.0)" in capsys.readouterr().out
+@pytest.mark.skipif(not shutil.which("gzip"), reason="the page measures gzip")
+def test_the_measuring_page(shell):
+    assert shell("".join(blocks("measuring.md", "sh"))).count("pulls in") == 4
+
+
+def test_the_python_examples(capsys):
+    for example in blocks("python.md", "python"):
+        exec(example, {})
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("41.0)", "best new new is best", "(('a', 1.0), "))
 
 
 def test_the_experiment_files(tmp_path):

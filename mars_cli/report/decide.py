@@ -1,6 +1,7 @@
 """The report of `mars decide`, which `mars measure` shares."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -50,21 +51,30 @@ def decision_grid(rows: list[Row], unit: str) -> Grid:
     widths = [(row.diff_high - row.diff_low) / scale for row in rows]
     show = to_the_width(widths, max(min(sizes), max(sizes) / 1000) / scale)
 
-    def intervals(row: Row) -> list[str]:
-        if row.verdict == "reference" or math.isinf(row.diff_low):
-            return ["" if row.verdict == "reference" else "too few", ""]
+    def cells(row: Row, points: bool) -> list[str]:
         ratio = to_the_width([row.ratio_high - row.ratio_low], row.ratio if row.ratio > 1 else 1)
-        return [
-            f"{show(row.diff_low / scale)} to {show(row.diff_high / scale)}",
-            f"{ratio(row.ratio_low)} to {ratio(row.ratio_high)}" if row.ratio > 0 else "none",
-        ]
 
-    lines = [
-        [r.arm, f"{r.count:,}", show(r.mean / scale) if r.count else "", *intervals(r), r.verdict]
-        for r in rows
-    ]
+        def span(show: Callable[[float], str], *values: float) -> str:
+            point, low, high = map(show, values)
+            return f"{point} ({low} to {high})" if points else f"{low} to {high}"
+
+        diff = span(show, row.diff / scale, row.diff_low / scale, row.diff_high / scale)
+        spans = [
+            diff,
+            span(ratio, row.ratio, row.ratio_low, row.ratio_high) if row.ratio > 0 else "none",
+        ]
+        if row.verdict == "reference" or math.isinf(row.diff_low):
+            spans = ["" if row.verdict == "reference" else "too few", ""]
+        mean = show(row.mean / scale) if row.count else ""
+        return [row.arm, f"{row.count:,}", mean, *spans, row.verdict]
+
     mean, diff = (f">{word} ({name})" if name else f">{word}" for word in ("mean", "diff"))
-    return Grid(["arm", ">count", mean, diff, ">ratio", "verdict"], lines)
+    headings, lines = (
+        ["arm", ">count", mean, diff, ">ratio", "verdict"],
+        [cells(r, True) for r in rows],
+    )
+    width = sum(max(map(len, column)) + 1 for column in zip(headings, *lines, strict=True))
+    return Grid(headings, lines if width <= 80 else [cells(row, False) for row in rows])
 
 
 def _overall(cases: list[Case]) -> str:
