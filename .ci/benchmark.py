@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
+ROWS = 1000, 100_000, 1_000_000
 STRICT = "--delta 0.001 --samples 1,9,10,11,50 --trials 200000"
 COMMANDS = [
     "--help",
@@ -29,7 +30,13 @@ COMMANDS = [
     "confidence",
     f"confidence heavy-tailed {STRICT}",
     "bench",
-    *(f"{verb} {rows}.csv" for verb in ("next", "bounds") for rows in (1000, 100_000, 1_000_000)),
+    *(f"{verb} {rows}.csv" for verb in ("next", "bounds", "decide") for rows in ROWS),
+    "next 1000000.jsonl",
+    *(
+        f"decide {name}.csv --wide{flag}"
+        for name, flag in (("2x500000", ""), ("2x500000", " --paired"), ("100x1000", " --paired"))
+    ),
+    "sweep -r 500",
 ]
 
 
@@ -44,14 +51,32 @@ def measure(command: str, folder: str) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
 
+def write_data(folder: Path) -> None:
+    """Write line by line, since a child's peak memory starts at its parent's."""
+    rng = random.Random(0)
+    for rows in ROWS:
+        with (
+            (folder / f"{rows}.csv").open("w") as csv,
+            (folder / f"{rows}.jsonl").open("w") as jsonl,
+        ):
+            csv.write("arm,reward\n")
+            for _ in range(rows):
+                arm, reward = rng.choice("abcde"), f"{rng.gauss():.6f}"
+                csv.write(f"{arm},{reward}\n")
+                jsonl.write(f'{{"arm": "{arm}", "reward": {reward}}}\n')
+    for arms, rows in ((2, 500_000), (100, 1000)):
+        with (folder / f"{arms}x{rows}.csv").open("w") as csv:
+            print(*(f"a{arm}" for arm in range(arms)), sep=",", file=csv)
+            for _ in range(rows):
+                print(
+                    *(f"{rng.gauss(10 + arm / 100):.4f}" for arm in range(arms)), sep=",", file=csv
+                )
+
+
 def main() -> None:
     wanted = [c for c in COMMANDS if not sys.argv[1:] or any(word in c for word in sys.argv[1:])]
-    rng = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
-        for rows in (1000, 100_000, 1_000_000):
-            with Path(folder, f"{rows}.csv").open("w") as file:
-                file.write("arm,reward\n")
-                file.writelines(f"{rng.choice('abcde')},{rng.gauss():.6f}\n" for _ in range(rows))
+        write_data(Path(folder))
         print("| Command | Seconds | Range | Peak MB |\n|---|---:|---:|---:|")
         # In turns, so that a slow spell of the machine falls on every command alike.
         passes = [[measure(command, folder) for command in wanted] for _ in range(3)]

@@ -96,10 +96,21 @@ def notes_on(cases: list[Case], question: Question) -> list[str]:
             notes.append("some keys lack an arm. Two arms are compared on the keys that both have.")
         elif not tests.paired:
             found = doubts(case.log, [standing.names[arm] for arm in standing.order])
+            if case.log.minimize and not found and _is_close_win(case):
+                found = [
+                    "the tool ran each arm in a block, and on a busy machine drift alone can open "
+                    "a gap this small. `mars measure` interleaves them."
+                ]
             notes += [note if case.group is None else f"{case.group}: {note}" for note in found]
     if not question.sequential and any(case.standing.chosen is None for case in cases):
         notes.append("if you will add data and look again, give --sequential from the first look.")
     return list(dict.fromkeys(notes))[:10]
+
+
+def _is_close_win(case: Case) -> bool:
+    standing = case.standing
+    contrasts = standing.against(standing.leader, list(standing.beaten)).values()
+    return any(contrast.ratio_high > 0.8 for contrast in contrasts)
 
 
 def check(cases: list[Case], question: Question) -> tuple[str, list[str]]:

@@ -63,7 +63,7 @@ def _strict(value: Any) -> Any:
 def _markdown(columns: list[str], rows: list[Row], conclusion: str) -> str:
     figures: dict[str, list[float]] = {}
     for name in columns:
-        found = (row[name] for row in rows if isinstance(row[name], int | float))
+        found = (float(row[name]) for row in rows if isinstance(row[name], int | float))
         figures.setdefault(_figure(name), []).extend(filter(math.isfinite, found))
     shows = {name: _sensible(figures[_figure(name)]) for name in columns}
 

@@ -13,7 +13,7 @@ def beta_bounds(ones: ArrayLike, count: ArrayLike, tail: ArrayLike, prior: float
 
     ones, zeros = np.asarray(ones), np.subtract(count, ones)
     low = special.betaincinv(ones + prior, zeros + 1 - prior, tail)
-    high = special.betainccinv(ones + 1 - prior, zeros + prior, tail)
+    high = special.betaincinv(ones + 1 - prior, zeros + prior, np.subtract(1, tail))
     return np.where(ones > 0, low, 0.0), np.where(zeros > 0, high, 1.0)
 
 
