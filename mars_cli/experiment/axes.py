@@ -141,6 +141,6 @@ def relabelled(labels: Sequence[str], axes: Sequence[Axis], chosen: Point) -> li
         items += [spell(values)] if (values := values_for(chosen, "policy", label)) else []
         new = label if not moving else f"{name}:{','.join(items)}" if items else name
         while new in found or (new != label and new in labels):
-            new += "′"
+            new += " (tuned)" if values else " (again)"
         found.append(new)
     return found

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from mars_cli.report.page import Grid, Picture
 from mars_cli.report.text import printable
 
-_WIDTH = 92  # in characters. A wider table would overrun a page, and is split
+_WIDE, _WIDEST = 62, 84  # characters, past which a table is set small, and split
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
 _SYMBOLS = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
@@ -47,7 +47,7 @@ def _tabulars(grid: Grid) -> Iterator[str]:
     parts = [[0]]
     for at in range(1, len(widths)):
         if rows[0][at] or not any("█" in row[at] for row in rows):  # bars are for the terminal
-            if parts[-1][1:] and sum(widths[column] for column in (*parts[-1], at)) > _WIDTH:
+            if parts[-1][1:] and sum(widths[column] for column in (*parts[-1], at)) > _WIDEST:
                 parts.append([0])
             parts[-1].append(at)
     for part in parts:
@@ -55,8 +55,11 @@ def _tabulars(grid: Grid) -> Iterator[str]:
             " & ".join(_cell(row[at], kinds[at] == "r" and number > 0) for at in part) + r" \\"
             for number, row in enumerate(rows)
         )
+        wide = sum(widths) > _WIDE
+        yield r"{\footnotesize\setlength{\tabcolsep}{3pt}\noindent" if wide else r"{\noindent"
         yield rf"\begin{{tabular}}{{{''.join(kinds[at] for at in part)}}}"
-        yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", "")
+        yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}")
+        yield from ("", r"\medskip")
 
 
 def _cell(text: str, number: bool) -> str:

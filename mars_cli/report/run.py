@@ -46,7 +46,10 @@ def summary(result: Result) -> Row:
 
 
 def with_error(result: Result) -> str:
-    show = rounded(result.regret)
+    """Show three digits of the regret, or up to five if its error would otherwise be 0."""
+    se = result.regret_se
+    finer = max(result.regret / 100, min(result.regret, 200 * se)) if se > 0 else result.regret
+    show = rounded(finer if finer >= 1e-3 and result.regret < 1e7 else result.regret)
     error = "" if math.isnan(result.regret_se) else f" ± {show(result.regret_se)}"
     return show(result.regret) + error
 

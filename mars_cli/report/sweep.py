@@ -17,7 +17,7 @@ from mars_cli.workflows.study import Played
 _LEGEND = (
     "Each figure is the mean regret ± one standard error. * marks a case's lowest, and = those "
     "that paired t-tests, Holm-corrected at 5% within the case, cannot tell from it. A ratio is "
-    "regret over the case's lowest, and their mean is geometric."
+    "regret over the case's lowest, and their mean is geometric and is not tested."
 )
 
 
@@ -32,10 +32,10 @@ def sweep_report(study: Study, baseline: str, played: list[Played]) -> Report:
         *sweep_heading(study),
         Grid([cells[0][0], *(f">{name}" for name in cells[0][1:])], cells[1:]),
         *([_tuned(study, played)] if study.tune else []),
-        Grid(["policy", ">mean ratio", ">worst", "worst case", ">* or =", ">cases"], overall),
+        Grid(["policy", ">mean ratio", ">worst", "~worst case", ">* or =", ">cases"], overall),
         Aside(f"{_LEGEND} {TUNED}" if study.tune else _LEGEND),
     ]
-    rows = [row for one in played for row in _rows(study, one, baseline)]
+    rows = [row for one in played for row in _rows(one, baseline)]
     return Report(
         rows, study.document, view, _conclusion(names, order, total), _doubts(study, played)
     )
@@ -106,7 +106,7 @@ def _tuned(study: Study, played: list[Played]) -> Grid:
     return Grid(["case", *(names[label] for label in owners)], rows)
 
 
-def _rows(study: Study, one: Played, baseline: str) -> list[Row]:
+def _rows(one: Played, baseline: str) -> list[Row]:
     """Return the rows of `compare`. If the baseline did not play, the first that did stands in."""
     shown, ratio = one.labels[baseline], ratios(one.results)
     baseline = shown if shown in one.results else next(iter(one.results), "")
@@ -114,10 +114,7 @@ def _rows(study: Study, one: Played, baseline: str) -> list[Row]:
     blank: Row = dict.fromkeys(COLUMNS) | {"pulls": [], "told": None}
     blank |= {field.name: None for field in fields(Difference)}
     blank |= {"runs": 0, "horizon": one.experiment.horizon, "verdict": "unsuited"}
-    rows += [
-        blank | {"policy": one.labels[label], "told": study.first.policies[label].told}
-        for label in one.case.unsuited
-    ]
+    rows += [blank | {"policy": one.labels[label]} for label in one.case.unsuited]
     head = {"experiment": one.case.name, **one.case.values}
     return [head | row | {"ratio": ratio.get(row["policy"])} for row in rows]
 

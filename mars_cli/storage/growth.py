@@ -13,6 +13,9 @@ def differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[str]
     name, last = " ".join(path), path[-1] if path else ""
     if old == new or (name, old, new) == ("command", "run", "compare") or last == "description":
         return
+    if not path and ("experiments" in old) != ("experiments" in new):  # all else differs too
+        yield f"command was {old.get('command')} and is now {new['command']}"
+        return
     if old is None and path[0] in ("plugin", "tune"):
         return
     if isinstance(old, dict) and isinstance(new, dict):

@@ -88,7 +88,7 @@ def test_the_table_marks_the_best_and_ranks_no_policy_on_fewer_cases(mars, figur
     assert (
         f"ucb:variance=99 {np.prod(ratios) ** 0.5:.2f} {max(ratios):.2f} uniform" in outcome.words
     )
-    best = f"{rows[0]['regret']:#.3g} ±"
+    best = f"{int(rows[0]['regret'])}."
     assert (f"besa *{best}" in outcome.words, f"twin ={best}" in outcome.words) == (True, True)
     assert "Not ranked, for want of some cases: kl-ucb" in outcome.words
     assert "for uniform: left out kl-ucb" in outcome.err

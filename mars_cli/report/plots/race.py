@@ -19,7 +19,6 @@ BOUND: dict[str, Any] = {
     "linewidth": 2.5,
     "linestyle": (0, (1, 1)),
 }
-_FAR = 5  # times the middle policy's regret. A curve that ends higher leaves the plot
 
 
 def band(result: Result, look: Look) -> tuple[Floats, Floats]:
@@ -43,8 +42,9 @@ def plot_regret(
 ) -> None:
     """Draw a race, with Lai and Robbins's line if their `constant` is given."""
     order = sorted(results.values(), key=lambda result: -result.regret)  # as the curves end
-    middle = order[len(order) // 2].regret
-    near = [result for result in order if result.regret <= _FAR * middle or not middle]
+    ends = [result.regret for result in order]
+    limit = min(5 * ends[len(ends) // 2], 2 * ends[len(ends) // 4]) or ends[0]
+    near = [result for result in order if result.regret <= limit]  # the others leave the plot
     with canvas(paths, title, height=max(4, 0.3 * len(order))) as figure:
         curves, spread = figure.subplots(1, 2, width_ratios=(3, 2))
         for row, result in enumerate(order):
@@ -60,7 +60,7 @@ def plot_regret(
         top = max(np.fmax(result.regret, band(result, look)[1][-1]) for result in near)
         if constant is not None:
             curves.plot(rounds, constant * np.log(rounds), **BOUND)
-            top = max(top, constant * np.log(rounds[-1]))
+            top = np.clip(constant * np.log(rounds[-1]), top, 3 * top)
         curves.set(xlabel="round", ylabel="regret", title=f"Mean regret; {band_name(look)}")
         curves.set_ylim(0, top * (1.05 if near == order else 1.4) or None)
         if look.log_x:

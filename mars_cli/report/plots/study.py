@@ -88,7 +88,9 @@ def _lines(
             means += mean[~np.isnan(mean)].tolist()
     constants = np.array([lai_robbins(one.experiment.bandit) for one in played], np.float64)
     if look.lower_bound and not np.isnan(constants).all():
-        axes.plot(x, constants * np.log([one.experiment.horizon for one in played]) / unit, **BOUND)
+        bound = constants * np.log([one.experiment.horizon for one in played]) / unit
+        axes.plot(x, bound, **BOUND)
+        means += bound.tolist()
     if x[0] > 0 and (look.log_x or x[-1] >= 50 * x[0]):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
