@@ -55,6 +55,11 @@ def test_poisson_is_scipys_quantile_function(mean):
     assert found.tolist() == stats.poisson(mean).ppf(uniform(bits)).tolist()
 
 
+def test_the_gamma_draws_behind_beta_are_exact():
+    found = arms._log_gamma(words(np.array([1], np.uint64), np.arange(10**6)), 0.5)
+    assert stats.kstest(found, stats.loggamma(0.5).cdf).pvalue > 1e-4
+
+
 def test_a_lognormal_with_zeros_keeps_its_mean():
     arm = arms.Lognormal(mean=2, sigma=0.5, zeros=0.75)
     rewards, rest = draw(arm).ravel(), stats.lognorm(0.5, 0, 8 * np.exp(-0.125))
