@@ -20,7 +20,7 @@ def sweep(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[EXPERIMENT]...",
+            metavar="EXPERIMENT",
             help="Presets and TOML files, or one study file. Default: every preset.",
             show_default=False,
         ),

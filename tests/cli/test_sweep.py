@@ -1,12 +1,13 @@
 import csv
 import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import contents
+from helpers import ROOT, contents
 
 from mars_cli.report.plots import canvas
 
@@ -146,6 +147,13 @@ def test_a_study_file_and_its_flags(mars):
     assert found == {"gaussian": (40, 5, 20), "long": (60, 5, 20), "coins": (40, 5, 4)}
     assert Path("out/runs.csv").read_text().startswith("experiment,arms.count,policy,run,regret\n")
     assert "Use `mars sweep`" in mars("compare study.toml").err
+
+
+def test_the_manuals_examples_run(mars):
+    page = (ROOT / "docs/sweep.md").read_text(encoding="utf-8")
+    Path("study.toml").write_text(*re.findall(r"```toml\n(.*?)```", page, re.DOTALL))
+    lines = ["sweep study.toml", *re.findall(r"```sh\nmars (.*)", page)]
+    assert [mars(f"{line} -n 20 -r 3").code for line in lines] == [0] * 4
 
 
 def test_the_quantiles_of_the_runs(mars):
