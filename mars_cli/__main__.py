@@ -5,7 +5,7 @@ import gc
 import shlex
 import sys
 
-from mars_cli.cli import streams
+from mars_cli.cli import stdio
 from mars_cli.errors import DoubtError, InputError, RunError
 from mars_cli.workers.threads import one_blas_thread
 
@@ -13,7 +13,7 @@ from mars_cli.workers.threads import one_blas_thread
 def main() -> None:
     gc.set_threshold(500_000)  # or the collector scans every module again and again at start-up
     atexit.register(gc.freeze)  # and once more at exit
-    streams.prepare()
+    stdio.prepare()
     try:
         with one_blas_thread():
             from mars_cli.cli.app import app

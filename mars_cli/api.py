@@ -20,7 +20,6 @@ from mars_cli.errors import RunError as RunError
 from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
 from mars_cli.experiment.model import Experiment
-from mars_cli.report.decide import notes_on
 from mars_cli.report.sentences import conclude
 from mars_cli.specs import confidence_level, validate
 from mars_cli.stats.intervals.method import exact
@@ -31,6 +30,7 @@ from mars_cli.workflows.agent import Agent as Agent
 from mars_cli.workflows.batches import processes_that_fit
 from mars_cli.workflows.bounds import estimates
 from mars_cli.workflows.decide import PAIR_BY, Question, Row, tolerance, weigh
+from mars_cli.workflows.doubts import notes_on
 from mars_cli.workflows.race import race
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -106,3 +107,18 @@ def test_every_policy_and_public_name_is_documented():
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", path.read_text(encoding="utf-8"))
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_readmes_commands(mars):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    shutil.copytree(ROOT / "docs/examples", "docs/examples")
+    lines = re.findall(r"(?m)(?:^|[|,] `)mars ((?:\\\n|[^`\n])+)", readme.partition("activate")[2])
+    assert len(lines) == 13
+    for line in lines:
+        words = shlex.split(line.replace("\\\n", ""))
+        small = {"confidence": "--trials 50", "measure": "--max-rounds 2"}.get(words[0], "")
+        small = "-n 20 -r 4" if words[0] in ("run", "compare", "sweep", "bench") else small
+        outcome = mars("", *words, *small.split())
+        assert outcome.code == 0, outcome.err
+        if "visits" in line:
+            assert all(part in readme for part in outcome.out.split("\n\n")[::2])

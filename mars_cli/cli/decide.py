@@ -57,9 +57,9 @@ def decide(
         if doubt.flags[:1] == ["--where"] and by is None:  # here every value can be kept
             doubt.flags = [BY, doubt.flags[1].partition("=")[0]]
         raise
-    question = ruling.question(asking, log.names, log.unit, log.minimize, sequential)
-    cases = weigh(log, question)
     steps.note(output, log.notes)
+    question = ruling.question(asking, log, sequential)
+    cases = weigh(log, question)
     asked = {"data": files, **reading.given(), **asdict(question), "within": asking.within}
     report = decide_report(
         cases, question, asked | {"paired": paired, "pair_by": pair_by, "by": by}

@@ -53,8 +53,13 @@ class Running:
         str, _flag("--max-rounds", metavar="N", help="Stop at this many in all. Default: 1,000.")
     ] = "1000"
     max_time: Annotated[
-        str, _flag("--max-time", metavar="SECONDS", help="Start no round after this. Default: 60.")
-    ] = "60"
+        str | None,
+        _flag(
+            "--max-time",
+            metavar="SECONDS",
+            help="Start no round after this. Default: 60, or what a gate needs to fail.",
+        ),
+    ] = None
     log: Annotated[
         Path | None,
         _flag(
@@ -75,6 +80,7 @@ def measure(
     """Run commands in shuffled rounds, drop the losers, and stop when the best is known."""
     from mars_cli import limits
     from mars_cli.cli import ruling, steps
+    from mars_cli.data.observations import Observations
     from mars_cli.errors import counted
     from mars_cli.report.measure import measure_report
     from mars_cli.specs import validate
@@ -82,10 +88,12 @@ def measure(
     from mars_cli.workflows.measure import Trial, check_size
 
     most = validate(running.max_rounds, int, "--max-rounds", ge=1, le=limits.ROUNDS)
-    seconds = validate(running.max_time, float, "--max-time", gt=0)
+    seconds = validate(running.max_time or 60, float, "--max-time", gt=0)
     commands = _commands(lines, running)
     arms, unit = tuple(commands.arms), "s" if commands.timed else ""
-    question = ruling.question(asking, arms, unit, minimize=commands.timed, sequential=True)
+    question = ruling.question(
+        asking, Observations.none(arms, minimize=commands.timed, unit=unit), True
+    )
     check_size(len(arms), most, question)
     with open_log(running.log, arms) if running.log else nullcontext() as log:
         steps.check_plots(plot, [str(running.log)] if log else [])
@@ -93,7 +101,7 @@ def measure(
         if trial.rounds:
             steps.note(output, [f"going on from {counted(len(trial.rounds), 'round')} in the log."])
         try:
-            _play(trial, commands, running.warmup, most, seconds, output.quiet)
+            _play(trial, commands, running, most, seconds, output.quiet)
         except KeyboardInterrupt:
             if not trial.rounds:
                 raise
@@ -130,7 +138,7 @@ def _commands(lines: list[str], running: Running) -> "Commands":
 
 
 def _play(
-    trial: "Trial", commands: "Commands", warmup: int, most: int, seconds: float, quiet: bool
+    trial: "Trial", commands: "Commands", running: Running, most: int, seconds: float, quiet: bool
 ) -> None:
     from mars_cli.report.console import live_view
     from mars_cli.report.measure import standing_grid
@@ -142,12 +150,13 @@ def _play(
 
     def more() -> bool:
         count = len(trial.rounds)
-        return count < most and (count == before or time.monotonic() < deadline)
+        owed = trial.question.expect_best and not running.max_time and not trial.can_decide()
+        return count < most and (count == before or bool(owed) or time.monotonic() < deadline)
 
     with as_interrupts(), live_view(quiet) as show:
         if show:
             show(["Starting."])
-        for _ in range(warmup if more() else 0):
+        for _ in range(running.warmup if more() else 0):
             for arm in trial.remaining:
                 commands.pull(arm)
         for _ in trial.play(commands.pull, more):

@@ -36,6 +36,11 @@ def is_number(cell: str) -> bool:
     return _fits(cell, ".") or _fits(cell, ",") or cell.lower().lstrip("+-") in words
 
 
+def is_bare(cell: str) -> bool:
+    """Say whether a cell is a number with no unit. One with a unit, such as 5%, may be a name."""
+    return is_number(cell) and not split_unit(cell)[1]
+
+
 def is_text(cell: str) -> bool:
     return cell.lower() not in MISSING and not is_number(cell)
 

@@ -1,6 +1,6 @@
 """Which columns hold the arms and the rewards. Where that is in doubt, ask."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from mars_cli.data import guesses
 from mars_cli.data.cells import as_value
@@ -32,13 +32,13 @@ def choose_columns(records: Records, reading: Reading, labels: Mapping[str, str]
         columns.count = find(records, reading.count_column, "--count-column")
     if not (reading.reward_column or reading.columns):
         guesses.refuse_summaries(records)
-    columns.unit = guesses.unit_column(records)
+    units = guesses.unit_columns(records)
     if reading.wide and records.timings:
         raise InputError(f"{records.name} has a time in each row. Leave out --wide and --columns.")
     if reading.wide:
-        columns.rewards = _wide(records, reading, columns)
+        columns.rewards = _wide(records, reading, columns, units)
     else:
-        columns.arm, reward = _long(records, reading, columns)
+        columns.arm, reward = _long(records, reading, columns, units)
         columns.rewards = [reward]
         if columns.count is None and (count := guesses.count_column(records, reward)):
             records.note(
@@ -53,15 +53,22 @@ def choose_columns(records: Records, reading: Reading, labels: Mapping[str, str]
         raise InputError(
             f"{records.name}: '{twice}' is given two parts. Each needs its own column."
         )
-    if columns.unit in parts:
-        columns.unit = None
+    name = fold(records.header[columns.rewards[0]])
+    for at, subject in units.items():
+        general = subject in ("time", "value", "result") and subject not in map(
+            fold, records.header
+        )
+        if at not in parts and (subject in name or general):
+            columns.unit = at
     return columns
 
 
-def _long(records: Records, reading: Reading, columns: Columns) -> tuple[int | None, int]:
+def _long(
+    records: Records, reading: Reading, columns: Columns, units: Collection[int]
+) -> tuple[int | None, int]:
     """Return the arm's column, unless the file is the arm, and the reward's."""
     header, needs_arm = records.header, not reading.arm_per_file
-    taken = {columns.count, columns.unit, *columns.tests, *columns.labels.values()}
+    taken = {columns.count, *units, *columns.tests, *columns.labels.values()}
     usual = ("benchmark", "time") if records.timings else ("arm", "reward")
     arm, reward = (
         find(records, given or name, flag) if given or name in map(fold, header) else None
@@ -85,6 +92,18 @@ def _long(records: Records, reading: Reading, columns: Columns) -> tuple[int | N
         numbers, empty = filled, [header[at] for at in numbers if at not in filled]
         if empty and reward is None and len(filled) == 1:
             records.note(f"read '{header[filled[0]]}', as {listing(empty)} is empty.")
+    if needs_arm and arm is None and not texts:  # a few values such as 5% and 10% name the arms
+        kinds = {
+            at: len({row[at] for row in records.sample})
+            for at in (*numbers, reward)
+            if at is not None
+        }
+        texts = [
+            at
+            for at in numbers
+            if guesses.has_units(records, at) and kinds[at] < max(kinds.values())
+        ]
+        numbers = [at for at in numbers if at not in texts]
     # A column is taken unasked only if no other is left over.
     if (len(texts), len(numbers)) == (needs_arm and arm is None, reward is None):
         arm, reward = texts[0] if texts else arm, numbers[0] if numbers else reward
@@ -99,11 +118,13 @@ def _long(records: Records, reading: Reading, columns: Columns) -> tuple[int | N
     return arm, reward
 
 
-def _wide(records: Records, reading: Reading, columns: Columns) -> list[int]:
+def _wide(
+    records: Records, reading: Reading, columns: Columns, units: Collection[int]
+) -> list[int]:
     """Return the arms' columns: those asked for, or the numeric ones but for an index."""
     if reading.columns:
         return list(dict.fromkeys(find(records, name, "--columns") for name in reading.columns))
-    taken, chosen, left = {columns.unit, *columns.tests, *columns.labels.values()}, [], []
+    taken, chosen, left = {*units, *columns.tests, *columns.labels.values()}, [], []
     for at, name in enumerate(records.header):
         if at in taken or not (name or any(row[at] for row in records.sample)):
             continue
@@ -119,6 +140,11 @@ def _wide(records: Records, reading: Reading, columns: Columns) -> list[int]:
             )
         else:
             chosen.append(find(records, name, "--wide"))
+    if bare := [at for at in chosen if not guesses.has_units(records, at)]:
+        left += [
+            f"'{records.header[at]}' (units, unlike the rest)" for at in chosen if at not in bare
+        ]
+        chosen = bare
     if not chosen:
         raise InputError(
             f"{records.name}: no column holds rewards, among: {listing(left)}. Name them with "

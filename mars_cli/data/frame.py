@@ -85,6 +85,10 @@ def _convention(records: Records, columns: Columns, reading: Reading) -> Numbers
         return Numbers(reading.decimal, grouped=True)
     cells = [row[at] for row in records.sample for at in columns.numbers]
     numbers, dotted = Numbers.infer(cells), [cell for cell in cells if "." in cell]
+    if columns.count is not None and not all(cell.endswith(".000") for cell in filter(None, cells)):
+        for mark, other in (".,", ",."):  # counts are whole, so 10,000 is ten thousand
+            if any(re.fullmatch(rf"\d{{1,3}}([{other}]\d{{3}})+", cell) for cell in cells):
+                return Numbers(mark, grouped=True)
     in_doubt = records.thousands and numbers.mark == "." and dotted
     if in_doubt and all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}\D*", cell) for cell in dotted):
         remedy = "--decimal , if it separates thousands"

@@ -2,7 +2,7 @@
 
 import re
 
-from mars_cli.data.cells import MISSING, is_number
+from mars_cli.data.cells import MISSING, is_bare, is_number
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import Records
 from mars_cli.data.units import known_unit
@@ -10,9 +10,10 @@ from mars_cli.errors import InputError
 
 _INDEXES = {"", "#", "id", "index", "row", "rownames", "unnamed: 0", "seed"}
 _COUNTERS = {"day", "n", "no", "rep", "run", "round", "sample", "subject", "trial"}  # if they rise
-_CALENDAR = {"year", "quarter", "month", "week", "date", "hour", "timestamp", "epoch", "ts"}
+_COUNTERS |= {"batch", "fold", "item", "iter", "iteration", "repetition", "step"}
+_CALENDAR = {"year", "quarter", "month", "week", "date", "hour", "timestamp", "epoch"}
 _DATE = re.compile(r"(19|20)\d\d([0-4]\d|5[0-3])([0-3]\d(\d{4}|\d{6})?)?|1\d{9}(\d{3})*(\.\d+)?")
-_ARMS = re.compile(r"arm|varia|group|treat|version|model|name|command|bench|method|option|config")
+_ARMS = re.compile(r"arm|varia|group|treat|\bversion|model|name|command|bench|method|option|config")
 _REWARDS = re.compile(
     r"reward|conver|click|succ|revenue|score|accur|durat|laten|elapsed|time\b|yield|value|ms\b"
 )
@@ -33,7 +34,8 @@ def _cells(records: Records, at: int) -> list[str]:
 
 def _whole(records: Records, at: int) -> list[int]:
     """Return a column's numbers if all are whole and none negative, and else none."""
-    cells = [cell.removesuffix(".0") for cell in _cells(records, at) if is_number(cell)]
+    numbers = filter(is_number, _cells(records, at))
+    cells = [re.sub(r"\.0$|,(?=\d{3}\b)", "", cell) for cell in numbers]
     return list(map(int, cells)) if all(c.isdecimal() and len(c) < 20 for c in cells) else []
 
 
@@ -49,7 +51,12 @@ def index_kind(records: Records, at: int) -> str:
     if values:
         counts = values[0] < 2 and values == list(range(values[0], values[0] + len(values)))
         rises = values == sorted(set(values))
-        if name in _INDEXES or (rises and name in _COUNTERS) or (counts and len(values) >= 5):
+        if (
+            name in _INDEXES
+            or name.endswith(("_id", " id"))
+            or (rises and name in _COUNTERS)
+            or (counts and len(values) >= 5)
+        ):
             return "a row index"
     if values and name in _CALENDAR:
         return "dates"
@@ -78,11 +85,19 @@ def measures(records: Records) -> list[int]:
     return [at for at in numeric if _cells(records, at) and not _is_counter(records, at)]
 
 
-def unit_column(records: Records) -> int | None:
+def unit_columns(records: Records) -> dict[int, str]:
+    """Return the columns of units, and what each is named after: "time" for time_unit."""
+    found = {}
     for at, name in enumerate(records.header):
-        if re.search(r"(^|[_ .])units?$", fold(name)) and any(map(known_unit, _cells(records, at))):
-            return at
-    return None
+        if match := re.fullmatch(r"(?:(.*)[_ .])?units?", fold(name)):
+            kinds = set(_cells(records, at))
+            if 2 * sum(map(bool, map(known_unit, kinds))) > len(kinds):
+                found[at] = match[1] or ""
+    return found
+
+
+def has_units(records: Records, at: int) -> bool:
+    return any(is_number(cell) and not is_bare(cell) for cell in _cells(records, at))
 
 
 def count_column(records: Records, reward: int) -> str:

@@ -8,7 +8,10 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arrays import Floats
 from mars_cli.data.frame import Codes
+from mars_cli.data.guesses import index_kind
 from mars_cli.data.observations import Observations
+from mars_cli.data.options import fold
+from mars_cli.data.records import SAMPLE, Records
 from mars_cli.errors import InputError, counted
 
 _FLAT = "observations should be a flat list of one or more finite numbers."
@@ -24,6 +27,12 @@ def as_rewards(values: Any) -> Floats:
 
 def _masked(values: Any) -> Any:
     try:
+        if (
+            hasattr(values, "iloc")
+            and getattr(values, "ndim", 0) == 1
+            and values.dtype.kind in "biu"
+        ):
+            values = values.astype("Float64").to_numpy(np.float64, na_value=np.nan)
         given = np.asanyarray(values)
         if given.dtype.kind in "mMc":  # numpy would count a time's ticks, and NaT as −9e18
             raise TypeError
@@ -44,6 +53,12 @@ def as_observations(data: Any, gaps: bool = False, pair_flag: str = "") -> Obser
         raise InputError('data should map each arm to its rewards, as in {"a": [1, 2]}.')
     given: dict[str, Any] = {}
     for name, values in data.items() if hasattr(data, "items") else data:
+        name = name[0] if isinstance(name, tuple) and len(name) == 1 else name
+        if gaps and hasattr(data, "iloc") and _is_label(str(name), values):
+            raise InputError(
+                f"the column '{name}' seems to label the rows, and not to be an arm. Leave it out, "
+                "or group by it, or give a dict of the columns."
+            )
         if str(name) in given:
             raise InputError(f"two arms are named '{name}'. Rename one.")
         given[str(name)] = values
@@ -65,6 +80,13 @@ def as_observations(data: Any, gaps: bool = False, pair_flag: str = "") -> Obser
             keys[~np.concatenate(list(map(np.ma.getmaskarray, columns)))],
         )
     return Observations(tuple(given), arms, np.concatenate(groups), (), notes, labels=labels)
+
+
+def _is_label(name: str, column: Any) -> bool:
+    if getattr(column, "ndim", 0) != 1 or column.dtype.kind not in "iu":
+        return False
+    records = Records("", [name], [[str(x)] for x in column.iloc[:SAMPLE]], lambda _: iter(()))
+    return fold(name) in ("arm", "group", "variant") or bool(index_kind(records, 0))
 
 
 def _keys(columns: list[Any]) -> list[Iterable[Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from mars_cli.data.names import ArmNames, in_order
 from mars_cli.data.options import Reading, fold, tidy
 from mars_cli.data.pulls import Pulls, Texts, read_pulls
 from mars_cli.data.records import check_rows
-from mars_cli.data.scales import in_one_unit
+from mars_cli.data.scales import CONVERTED, in_one_unit
 from mars_cli.errors import InputError, listing
 from mars_cli.stats.sample import Sample
 
@@ -33,7 +34,12 @@ class Observations:
     weights: Ints | None = None  # how many 0/1 rewards each pull stands for, if not one
     minimize: bool = False  # the format says that lower is better
     unit: str = ""  # "s" if the rewards are known to be seconds
+    converted: bool = False  # to seconds, from another unit
     labels: Mapping[str, Texts] = field(default_factory=dict)  # by the flag that asked for each
+
+    @classmethod
+    def none(cls, names: Sequence[str], **known: Any) -> "Observations":
+        return cls(tuple(names), np.zeros(0, np.int64), np.zeros(0), **known)
 
     def rates(self) -> dict[str, float]:
         return {name: sample.mean for name, sample in self.samples().items()}
@@ -92,9 +98,7 @@ def read_observations(
             notes.append(f"{path} holds no rewards.")
     if not any(len(file.rewards) for file in files):
         if known:
-            return Observations(
-                tuple(known), np.zeros(0, np.int64), np.zeros(0), sources, (*notes,)
-            )
+            return Observations.none(known, sources=sources, notes=tuple(notes))
         start = "To start a log, name the arms: --arms a,b,c"
         remedy = start if live else "Add a header such as arm,reward and a row for each reward."
         raise InputError(f"there are no rewards in {listing(sources)}. {' '.join(notes) or remedy}")
@@ -113,7 +117,8 @@ def read_observations(
         joined = {flag: (texts, codes[rows]) for flag, (texts, codes) in joined.items()}
     timings = any(file.records.timings for file in files)
     every = tuple(dict.fromkeys([*names.numbers, *known]))
-    return Observations(every, arms, rewards, sources, (*notes,), weights, timings, unit, joined)
+    scale = ("s", True) if unit == CONVERTED else (unit, False)
+    return Observations(every, arms, rewards, sources, (*notes,), weights, timings, *scale, joined)
 
 
 def _file_arms(sources: Sequence[str]) -> Sequence[str]:
@@ -140,7 +145,7 @@ def _join(files: list[Pulls], flag: str) -> Texts:
 
 def _doubts(files: list[Pulls], arms: list[str], reading: Reading) -> list[str]:
     present, notes = {*map(fold, arms), ""}, []
-    cells = dict.fromkeys(cell for file in files for cell in file.unseen)
+    cells = dict.fromkeys(cell for file in files for cell in file.named)
     if empty := [f"'{cell}'" for cell in cells if fold(unescape(cell)) not in present]:
         notes.append(f"left out {listing(empty, 5)}, with no rewards.")
     timings = any(file.records.timings for file in files)

@@ -28,8 +28,9 @@ class Pulls:
     counts: Floats | None  # of the 0/1 rewards that each stands for
     written: Texts  # units, in the cells
     declared: Texts  # units, in the header or a column of their own
+    unit_column: bool
     labels: dict[str, Texts]
-    unseen: list[str]  # arms that had a missing reward
+    named: list[str]  # every arm that is named, if only beside a missing reward
 
 
 def read_pulls(
@@ -58,7 +59,7 @@ def read_pulls(
     idle = (
         range(len(names))
         if columns.arm is None
-        else np.unique(frame.texts[columns.arm][1][absent[0]]).tolist()
+        else np.flatnonzero(np.bincount(frame.texts[columns.arm][1])).tolist()
     )
     return Pulls(
         records,
@@ -68,6 +69,7 @@ def read_pulls(
         None if counts is None else counts[rows],
         (frame.units[0], frame.units[1][rows, sides]),
         _declared(records, columns, frame, rows, sides),
+        columns.unit is not None,
         {
             flag: (frame.texts[at][0], frame.texts[at][1][rows])
             for flag, at in columns.labels.items()
@@ -89,23 +91,28 @@ def _counts(records: Records, columns: Columns, frame: Frame) -> Floats:
     ):
         if wrong.any():
             raise records.error(frame.places[wrong][0], problem)
+    if np.isin(ones, (0, 1)).all() and (counts > 1).any():
+        doubt = f"{hits} is only ever 0 or 1, as if {total} said how often each outcome came."
+        remedy = "Give each row all its trials, and how many of them were 1."
+        arms = frame.texts[columns.arm][1] if columns.arm is not None else np.zeros(len(ones), int)
+        if not np.bincount(arms, 2 * ones - 1).any():  # each arm has a row for each outcome
+            raise InputError(f"{records.name}: {doubt} {remedy}")
+        records.note(f"{doubt} If so, it was misread. {remedy}")
     return np.where(np.isnan(counts), 0, counts)
 
 
 def _declared(records: Records, columns: Columns, frame: Frame, rows: Ints, sides: Ints) -> Texts:
-    names = [records.header[at] for at in columns.rewards]
     if columns.unit is None:
-        return ["s"] if records.timings else list(map(header_unit, names)), sides
+        names = (records.header[at] for at in columns.rewards)
+        alone = len(columns.rewards) == 1
+        return ["s"] if records.timings else [header_unit(name, alone) for name in names], sides
     cells, codes = frame.texts[columns.unit]
-    units, unit = Codes(), records.header[columns.unit]
+    units, unit, name = Codes(), records.header[columns.unit], records.header[columns.rewards[0]]
     codes = units.of(time_unit(cell) or cell for cell in cells)[codes[rows]]
     nearest = min(measures(records) or [0], key=lambda at: abs(at + 0.1 - (columns.unit or 0)))
-    named = fold(unit)[:-5] and fold(unit)[:-5] in fold(names[0])  # as time_unit is for real_time
-    if nearest not in columns.rewards and not named:
-        if len(np.unique(codes)) > 1:
-            raise InputError(
-                f"{records.name}: '{unit}' varies, and may or may not be that of '{names[0]}'. "
-                f"Rename it: to {names[0]}_unit if it is."
-            )
-        return list(map(header_unit, names)), sides
+    if nearest not in columns.rewards and fold(unit) in ("unit", "units") and len(set(codes)) > 1:
+        raise InputError(
+            f"{records.name}: '{unit}' varies, and may or may not be that of '{name}'. "
+            f"Rename it: to {name}_unit if it is."
+        )
     return list(units), codes

@@ -8,9 +8,11 @@ from mars_cli.data.pulls import Pulls
 from mars_cli.data.units import in_seconds, is_time
 from mars_cli.errors import listing
 
+CONVERTED = "converted to seconds"
+
 
 def in_one_unit(files: list[Pulls], notes: list[str]) -> tuple[Floats, str]:
-    """Return the rewards, and "s" if they are seconds.
+    """Return the rewards, and "s" if they are seconds, or CONVERTED if they have become so.
 
     Times become seconds, unless a header or a column gives all of them one unit.
     """
@@ -29,12 +31,17 @@ def in_one_unit(files: list[Pulls], notes: list[str]) -> tuple[Floats, str]:
     in_cells = any(file.written[1].any() for file in files)
     if not in_cells and len(set(used) - {""}) <= 1:
         return rewards, "s" if used == ["s"] else ""
+    if not in_cells and "" in used and not any(file.unit_column for file in files):
+        notes.append(
+            f"only some headers give a unit ({listing(filter(None, used))}), so none was converted."
+        )
+        return rewards, ""
     if all(map(is_time, used)):
         for unit in used:
             rewards[codes == units[unit]] = in_seconds(rewards[codes == units[unit]], unit)
         if used != ["s"]:
             notes.append(f"converted the times in {listing(used)} to seconds.")
-        return rewards, "s"
+        return rewards, "s" if used == ["s"] else CONVERTED
     if len(used) == 1:
         return rewards, ""
     rarest = min((unit for unit in used if not is_time(unit)), key=lambda unit: counts[units[unit]])

@@ -22,7 +22,7 @@ _SPELLINGS = {
 }
 _SIGNS = "$€£¥₹₩₽₺₪₫¢"
 _CELL = re.compile(rf"([+−-]?)([{_SIGNS}]) ?(.+)|(.*[\d.])\s?([^\W\d]{{1,12}}|[%{_SIGNS}])")
-_OTHER = re.compile(rf"(?i)[%{_SIGNS}]|[kmgt]i?b|b|bytes?|[km]?g|lbs?|[kcm]m|usd|eur|gbp|\w+/\w+")
+_OTHER = re.compile(rf"[%{_SIGNS}]|[kKMGT]i?B|bytes?|[km]g|lbs?|[kcm]m|USD|EUR|GBP|\w+/(s|sec|op)")
 
 
 @lru_cache(256)
@@ -35,7 +35,9 @@ def time_unit(text: str) -> str:
 
 
 def known_unit(text: str) -> str:
-    return time_unit(text) or (text if _OTHER.fullmatch(text) else "")
+    """Return the unit that a label spells. In capitals, HR and US are more likely names."""
+    time = time_unit(text) if text.islower() or len(text) > 2 else ""
+    return time or (text if _OTHER.fullmatch(text) else "")
 
 
 def split_unit(cell: str) -> tuple[str, str]:
@@ -48,11 +50,13 @@ def split_unit(cell: str) -> tuple[str, str]:
     return cell, ""
 
 
-def header_unit(name: str) -> str:
-    """Return the unit in a name such as "time (ms)", "time [s]" or "time_ms"."""
+def header_unit(name: str, alone: bool = False) -> str:
+    """Return the unit in a name such as "time (ms)" or "time_s", or, if `alone`, "ms"."""
     if match := re.search(r"[(\[]([^()\[\]]{1,20})[)\]]$", name):
         return "" if match[1] == "s" and name[-4:-3].isalpha() else known_unit(match[1].strip())
-    return name[-2:] if name.endswith(("_ns", "_ms")) else ""
+    *rest, last = re.split(r"[_ .]", name)
+    unit = known_unit(last) if rest or alone else ""
+    return unit if is_time(unit) and last not in ("h", "hr", "min") else ""
 
 
 def is_time(unit: str) -> bool:

@@ -11,7 +11,7 @@ from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, unknown
-from mars_cli.experiment.arms import one_by_one
+from mars_cli.experiment.arm_entries import one_by_one
 from mars_cli.experiment.document import Entry
 from mars_cli.experiment.draft import Draft
 from mars_cli.experiment.model import find_policy

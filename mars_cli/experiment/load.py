@@ -16,7 +16,7 @@ from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, listing
 from mars_cli.experiment import lineup
-from mars_cli.experiment.arms import build_arms
+from mars_cli.experiment.arm_entries import build_arms
 from mars_cli.experiment.document import Entry, Settings
 from mars_cli.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
 from mars_cli.experiment.model import Experiment

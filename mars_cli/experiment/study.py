@@ -10,7 +10,7 @@ from mars_cli.core.families import traits
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, counted
-from mars_cli.experiment.arms import build_arms, count_of
+from mars_cli.experiment.arm_entries import build_arms, count_of
 from mars_cli.experiment.axes import (
     Axis,
     Point,

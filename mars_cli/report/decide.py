@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from mars_cli.errors import counted, listing
+from mars_cli.errors import listing
 from mars_cli.report.page import Aside, Grid, Report, Title
 from mars_cli.report.sentences import allowance, amount, conclude, time_scale
 from mars_cli.report.text import series, to_the_width
 from mars_cli.workflows.decide import Case, Question, Row, gate
-from mars_cli.workflows.doubts import doubts
+from mars_cli.workflows.doubts import notes_on
 
 _METHODS = {
     (False, "binomial"): "binomial (approximate), as every reward is 0 or 1",
@@ -84,33 +84,6 @@ def _overall(cases: list[Case]) -> str:
         words = "Unclear" if chosen is None else f"{case.standing.names[chosen]} is {decision}"
         outcomes.setdefault(words, []).append(str(case.group))
     return " ".join(f"{words} for {series(groups)}." for words, groups in outcomes.items())
-
-
-def notes_on(cases: list[Case], question: Question) -> list[str]:
-    notes = []
-    if left_out := sum(case.left_out for case in cases):
-        notes.append(f"left out {counted(left_out, 'reward')} in incomplete pairs.")
-    for case in cases:
-        standing, tests = case.standing, case.standing.contrasts
-        if tests.paired and tests.ragged:
-            notes.append("some keys lack an arm. Two arms are compared on the keys that both have.")
-        elif not tests.paired:
-            found = doubts(case.log, [standing.names[arm] for arm in standing.order])
-            if case.log.minimize and not found and _is_close_win(case):
-                found = [
-                    "the tool ran each arm in a block, and on a busy machine drift alone can open "
-                    "a gap this small. `mars measure` interleaves them."
-                ]
-            notes += [note if case.group is None else f"{case.group}: {note}" for note in found]
-    if not question.sequential and any(case.standing.chosen is None for case in cases):
-        notes.append("if you will add data and look again, give --sequential from the first look.")
-    return list(dict.fromkeys(notes))[:10]
-
-
-def _is_close_win(case: Case) -> bool:
-    standing = case.standing
-    contrasts = standing.against(standing.leader, list(standing.beaten)).values()
-    return any(contrast.ratio_high > 0.8 for contrast in contrasts)
 
 
 def check(cases: list[Case], question: Question) -> tuple[str, list[str]]:

@@ -11,6 +11,7 @@ from mars_cli.errors import counted
 from mars_cli.report.decide import decide_report, decision_grid
 from mars_cli.report.page import Grid, Report
 from mars_cli.report.text import series
+from mars_cli.workflows.doubts import about_outcome
 from mars_cli.workflows.measure import Trial
 
 _QUICK = 0.005  # seconds, of which starting a process is a large part
@@ -25,7 +26,7 @@ def measure_report(trial: Trial, asked: dict[str, Any], ending: str) -> Report:
     counts = dict(zip(trial.arms, case.standing.contrasts.counts.tolist(), strict=True))
     dropped = [f"{arm} after round {counts[arm]}" for arm in trial.arms if arm not in last]
     view = [f"{spent}{ending}." + (f" Dropped {series(dropped)}." if dropped else ""), *report.view]
-    notes = []
+    notes = about_outcome(case)
     means = zip(trial.arms, case.standing.contrasts.means.tolist(), strict=True)
     if quick := [arm for arm, mean in means if trial.unit and mean < _QUICK]:
         notes.append(

@@ -20,6 +20,12 @@ def looks_skewed(rewards: Floats, arms: int) -> bool:
     return abs(skewness) > max(0.1, limit * se)
 
 
+def has_outlier(rewards: Floats) -> bool:
+    """Say whether one of ten rewards or more makes up four fifths of their squared deviations."""
+    deviations = np.abs(rewards - rewards.mean()) if len(rewards) >= 10 else np.zeros(1)
+    return bool(deviations.max() > 0 and np.square(deviations / deviations.max()).sum() < 1.25)
+
+
 def trends(rewards: Floats) -> bool:
     """Say whether the rewards rise or fall as they come."""
     return abs(_association(rewards, np.arange(len(rewards), dtype=np.float64))) > 0.3

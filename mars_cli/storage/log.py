@@ -89,6 +89,8 @@ class Log:
 
 @contextmanager
 def open_log(path: Path, arms: Sequence[str]) -> Iterator[Log]:
+    if path.exists() and not path.is_file():
+        raise InputError(f"--log {path} is no ordinary file. Name one.")
     with ExitStack() as stack:
         try:
             file = stack.enter_context(path.open("a+b", buffering=0))

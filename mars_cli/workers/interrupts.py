@@ -1,4 +1,4 @@
-"""Starting a process with no moment at which Ctrl-C is lost or leaves it behind."""
+"""Signals: so that Ctrl-C is never lost, leaves no process behind, and a pause is known of."""
 
 import signal
 import sys
@@ -27,8 +27,19 @@ def held_interrupts(children_too: bool = False) -> Iterator[None]:
 def as_interrupts() -> Iterator[None]:
     """Take a request to end, or a hang-up, for Ctrl-C, so that children are ended too."""
     with ExitStack() as undo:
-        for number in (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP")):
+        for number in (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGQUIT")):
             if number and signal.getsignal(number) == signal.SIG_DFL:
                 signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
                 undo.callback(signal.signal, number, signal.SIG_DFL)
         yield
+
+
+@contextmanager
+def watching_for_pauses() -> Iterator[list[bool]]:
+    """Yield a list that gains an item whenever this process goes on after being stopped."""
+    pauses: list[bool] = []
+    with ExitStack() as undo:
+        if sys.platform != "win32":
+            before = signal.signal(signal.SIGCONT, lambda *_: pauses.append(True))
+            undo.callback(signal.signal, signal.SIGCONT, before)
+        yield pauses

@@ -11,6 +11,7 @@ from mars_cli.data.cells import Numbers
 from mars_cli.data.options import split_names, tidy
 from mars_cli.errors import InputError, RunError, clipped
 from mars_cli.workers.child import Ended, run_child
+from mars_cli.workers.interrupts import watching_for_pauses
 
 Command = list[str] | str  # a program and its arguments, or a line for the shell
 _ARM = "{arm}"
@@ -27,7 +28,10 @@ class Commands:
     def pull(self, arm: str) -> float:
         if arm in self.prepare:
             _check(run_child(self.prepare[arm], self.timeout), f"--prepare, before '{arm}',")
-        ended = run_child(self.arms[arm], self.timeout, keep_output=not self.timed)
+        with watching_for_pauses() as pauses:
+            ended = run_child(self.arms[arm], self.timeout, keep_output=not self.timed)
+        if pauses and (self.timed or ended.failure):  # the clocks ran on during Ctrl-Z
+            return self.pull(arm)
         _check(ended, f"'{arm}'")
         if self.timed:
             return round(ended.seconds, 9)
@@ -99,7 +103,14 @@ def parse(line: str, value: str | None, shell: bool) -> Command:
 
 
 def _fill_in(line: str, value: str) -> str:
-    """Put a variable for {arm}, so that the shell never reads the value as code."""
+    """Put a plain value for {arm}, and for any other a variable, which is never read as code."""
+    if shlex.quote(value) == value:
+        return line.replace(_ARM, value)
+    if re.search(r"(\$\(|`).*\{arm\}", line, re.DOTALL):
+        raise InputError(
+            f"after $( or `, the value '{value}' might not stay one word. Set a variable first, "
+            'as in x={arm}; … "$x".'
+        )
 
     def expand(match: re.Match[str]) -> str:
         quote, variable = match[0][0], "${MARS_ARM}"

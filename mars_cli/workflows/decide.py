@@ -102,7 +102,7 @@ class Case:
         ]
 
 
-def tolerance(given: str | float | None, unit: str) -> Tolerance | None:
+def tolerance(given: str | float | None, unit: str, converted: bool = False) -> Tolerance | None:
     """Read --within: a number, a percentage, or a time if the rewards are seconds."""
     if given is None:
         return None
@@ -110,6 +110,8 @@ def tolerance(given: str | float | None, unit: str) -> Tolerance | None:
     size = validate(number, float, "--within (a number, or a percentage as in 3%)", ge=0)
     if is_time(written) and unit != "s":
         raise InputError(f"--within {given}: the rewards' unit is unknown. Give a bare number.")
+    if converted and size and not written:
+        raise InputError(f"the times were converted, so give --within a unit, as in {given}ms.")
     if is_time(written):
         return Tolerance(in_seconds(size, written), False)
     return Tolerance(size / 100, True) if written == "%" else Tolerance(size, False)
@@ -123,9 +125,9 @@ def weigh(log: Observations, question: Question) -> list[Case]:
         only = (
             f"there is only '{clipped(log.names[0])}'"
             if len(log.names) == 1
-            else "no group has two"
+            else f"no group has two, among: {listing(map(str, groups), 8)}"
         )
-        raise InputError(f"a decision needs two arms, but {only}. {' '.join(log.notes)}".rstrip())
+        raise InputError(f"a decision needs two arms, but {only}.")
     if len(log.names) > limits.DECIDED_ARMS:
         raise InputError(f"a decision takes at most {limits.DECIDED_ARMS:,} arms. Use --where.")
     cases = []
@@ -200,5 +202,10 @@ def gate(case: Case, question: Question) -> tuple[str, list[str]]:
         raise InputError(
             f"{question.expect_best} is worse than {listing(ahead)}, but by no percentage, as a "
             "mean could be 0 or below. Give --within in the rewards' units."
+        )
+    if contrasts and question.strict:
+        raise InputError(
+            f"--strict cannot settle a percentage, as the mean of {question.expect_best} or "
+            f"{names[next(iter(contrasts))]} could be 0. Give --within in the rewards' units."
         )
     return "passed" if standing.is_fit(arm) else "open", []

@@ -14,6 +14,8 @@ from mars_cli.stats.contrasts.shared_subsamples import bits_for
 from mars_cli.storage.log import Log, Round
 from mars_cli.workflows.decide import PAIR_BY, Case, Question, gate, weigh
 
+_STRICT_ROUNDS = 55  # so as to meet, 19 times in 20, a slow pull that comes 1 time in 19
+
 
 def is_look(rounds: int) -> bool:
     """The looks are 8, 10, 13, 17, …: each 5/4 of the last, rounded up."""
@@ -43,16 +45,21 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.remaining = list(self.arms)
-        if self.log:
-            self.rounds = list(self.log.rounds)
-            # The last round was cut short, if its line was or it lacks an arm that was due.
-            if self.rounds:
-                last = self.rounds.pop()
-                due = set(self._due())
-                if due <= last.keys() or not (self.log.torn or (last.keys() < due and self.rounds)):
-                    self.rounds.append(last)
-            self.log.keep(len(self.rounds))
+        if self.log and self.log.rounds:
+            *self.rounds, last = self.log.rounds
+            if not self.log.torn or last.keys() >= set(self._due()):  # the torn line began a round
+                self.rounds.append(last)
             self.remaining = self._due()
+        if self.log:
+            self.log.keep(len(self.rounds))
+        if self.rounds and self.remaining and len(self.rounds[-1]) < len(self.arms):
+            beaten = self.case().standing.beaten  # at another level, a dropped arm may be back
+            pairs = enumerate(self.arms)
+            self.remaining = [arm for at, arm in pairs if arm in self.remaining or at not in beaten]
+
+    def can_decide(self) -> bool:
+        """Say whether the rounds are enough for any arm to be shown worse."""
+        return len(self.rounds) >= self.question.risk(math.comb(len(self.arms), 2)).fewest_pairs()
 
     def play(self, pull: Callable[[str], float], more: Callable[[], bool]) -> Iterator[None]:
         """Play rounds while there are arms and `more` allows, and yield after each."""
@@ -92,11 +99,13 @@ class Trial:
             wanted.add(str(expected))  # it may yet be shown within the tolerance, or beyond it
         elif standing.chosen is not None:
             return []
-        left = [arm for arm in playing if arm in wanted]
+        left = [arm for arm in self.arms if arm in wanted]
         return left if len(left) > 1 else []
 
     def _gate_is_open(self, case: Case) -> bool:
         try:
-            return gate(case, self.question)[0] == "open"
+            outcome = gate(case, self.question)[0]
         except InputError:  # which the report will raise
             return False
+        early = self.question.strict and self.question.within and len(self.rounds) < _STRICT_ROUNDS
+        return outcome == "open" or (outcome == "passed" and bool(early))

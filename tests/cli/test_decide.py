@@ -77,6 +77,17 @@ def test_pairs(mars):
     assert (outcome.code, "'new' has the key 'q3' more than once" in outcome.err) == (2, True)
 
 
+def test_notes_on_rare_rewards_and_on_times(mars):
+    assert (
+        "one reward of b" in mars("decide -", stdin=log(a=NOISE + 10, b=[*(NOISE + 20), 400])).err
+    )
+    assert "1 time in 10" in mars("decide - --within 1", stdin=timings(0)).err
+    times = log(a=["12ms"] * 9, b=["24ms"] * 9)
+    assert "--minimize" in mars("decide -", stdin=times).err
+    line = "decide - --minimize --expect-best b --within"
+    assert [mars(line, within, stdin=times).code for within in ("11ms", "13ms")] == [1, 0]
+
+
 def test_notes_on_drift_skew_and_looking_again(mars):
     assert "drift" in mars("decide -", stdin=log(a=range(100, 108), b=range(108, 116))).err
     skewed = np.random.default_rng(0).lognormal(size=220)
@@ -136,6 +147,8 @@ def test_by_shares_the_level_among_the_groups(mars):
         (timings(1), "--paired", "--pair-by"),
         (timings(1), "--strict", "--expect-best"),
         (log(a=NOISE, b=NOISE + 9), "--expect-best a --within 3%", "could be 0"),
+        (log(a=NOISE, b=NOISE + 9), "--expect-best b --within 3% --strict", "could be 0"),
+        (log(a=["12ms"] * 9, b=["24ms"] * 9), "--within 1", "as in 1ms"),
         ("arm,reward,k\na,1,\n", "--pair-by k", "line 2: the column of --pair-by is empty"),
     ],
 )

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -13,7 +14,7 @@ import pytest
 from helpers import SIGMAS, wait_until
 
 from mars_cli.stats.contrasts.base import Risk
-from mars_cli.workflows.decide import Question
+from mars_cli.workflows.decide import Question, gate, tolerance
 from mars_cli.workflows.measure import Trial, is_look
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
@@ -84,8 +85,6 @@ def test_like_arms_run_to_the_budget_or_the_tolerance(mars):
 
 
 def test_a_beaten_arm_plays_on_until_its_gate_is_settled():
-    from mars_cli.workflows.decide import gate, tolerance
-
     rng, question = (
         np.random.default_rng(0),
         Question(0.95, True, True, tolerance("3%", ""), expect_best="new"),
@@ -93,6 +92,44 @@ def test_a_beaten_arm_plays_on_until_its_gate_is_settled():
     trial = Trial(["old", "new"], question)
     list(trial.play(lambda arm: rng.normal(100 + 2.5 * (arm == "new"), 0.5), lambda: True))
     assert (gate(trial.case(), question)[0], len(trial.rounds) > 10) == ("passed", True)
+
+
+def test_a_strict_gate_plays_long_enough_to_meet_a_rare_slow_pull():
+    passes = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        question = Question(0.95, True, True, tolerance("3%", ""), None, "new", True, seed)
+        trial = Trial(["old", "new"], question)
+
+        def pull(arm, rng=rng):
+            return rng.normal(1, 0.002) + 3 * (arm == "new" and rng.random() < 0.1)
+
+        list(trial.play(pull, lambda trial=trial: len(trial.rounds) < 60))
+        passes += gate(trial.case(), question)[0] == "passed"
+    assert passes < 60 * 0.05 + SIGMAS * (60 * 0.05 * 0.95) ** 0.5  # ten rounds would pass 35%
+
+
+def test_the_default_time_does_not_end_a_gate_before_it_can_fail(mars, monkeypatch):
+    clock = itertools.count(step=100)
+    monkeypatch.setattr("mars_cli.cli.measure.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert mars(f"{SCORES} --arms 1,2", "echo {arm}").rows[0]["count"] == 1
+    assert (
+        mars(f"{SCORES} --arms 1,2 --expect-best 1", "echo $(( {arm} * 2 ))", "--shell").code == 1
+    )
+
+
+def test_another_level_loses_no_round_and_brings_an_arm_back(mars):
+    line, arms = f"{SCORES} --log log.csv --max-rounds", ["echo 5", "echo 5", "echo 1"]
+    mars(line, 14, *arms)
+    before = Path("log.csv").read_text()
+    assert [row["count"] for row in mars(line, 15, "--level=0.99", *arms).rows] == [15, 15, 14]
+    assert Path("log.csv").read_text().startswith(before)
+
+
+def test_a_pull_during_which_mars_was_stopped_is_taken_again(mars):
+    pause = f"test -e done || {{ touch done; kill -CONT {os.getpid()}; }}; echo >> pulls"
+    mars("measure --shell --warmup 0 --max-rounds 1", pause, "true")
+    assert Path("pulls").read_text() == "\n\n"
 
 
 def test_timing(mars):
@@ -103,7 +140,7 @@ def test_timing(mars):
     assert outcome.rows[1]["mean"] >= 0.03
 
 
-@pytest.mark.parametrize("cut", [1, 9, 12, 24])
+@pytest.mark.parametrize("cut", [1, 9, 13, 25])
 def test_a_torn_round_is_played_again(mars, cut):
     line = f"{SCORES} --log log.csv --max-rounds 4 --arms 1.25,2.25,3.25"
     mars(line, "echo {arm}")
@@ -116,6 +153,7 @@ def test_a_torn_round_is_played_again(mars, cut):
 def test_a_file_that_is_no_log_is_left_alone(mars):
     Path("mine.csv").write_text("arm,reward\na,1")
     assert mars("measure true true --log mine.csv").code == 2
+    assert mars("measure true true --log", os.devnull).code == 2
     assert Path("mine.csv").read_text() == "arm,reward\na,1"
 
 
@@ -125,6 +163,7 @@ def test_a_value_stays_one_word(mars, shell):
     count = """sh -c 'printf %s "$1$2$3" | wc -c' - {arm} "{arm}" '{arm}'"""
     rows = mars(f"{SCORES} --max-rounds 1 --arms", ",".join(values), *shell, count).rows
     assert {row["arm"]: row["mean"] for row in rows} == {value: 3 * len(value) for value in values}
+    assert mars(f"{SCORES} --shell --arms", "a b,c", 'echo "$(echo {arm})"').code == 2
     assert not Path("pwned").exists()
 
 

@@ -251,6 +251,13 @@ def test_counts_give_the_figures_of_the_rows_that_they_stand_for(mars, line):
     )
 
 
+def test_counts_that_are_easy_to_misread(mars):
+    grouped = "variant,converted,count\nA,0,9700\nA,1,300\nB,0,9620\nB,1,380\n"
+    outcome = mars("decide - --count-column count", stdin=grouped)
+    assert (outcome.code, "only ever 0 or 1" in outcome.err) == (2, True)
+    assert "left out 'C'" in mars("decide - --count-column visitors", stdin=COUNTS + "C,0,0").err
+
+
 def test_counts_make_bernoulli_arms(mars):
     found = mars("run --data - --count-column visitors -n 5 -r 2 -f json", stdin=COUNTS).json
     assert found["experiment"]["arms"][1] == {
@@ -286,6 +293,17 @@ def test_bad_counts(mars, row):
         ("arm,time,unit\na,1.1,s\nb,501,ms\n", "", {"a": 1.1, "b": 0.501}),
         ("arm,time,unit\na,1.1,ms\nb,501,ms\n", "", {"a": 1.1, "b": 501}),
         ("a (ms),b (s)\n500,2\n", "--wide", {"a (ms)": 0.5, "b (s)": 2}),
+        ("old_s,new_ms\n2,900\n", "--wide", {"old_s": 2, "new_ms": 0.9}),
+        ("shop (US),shop (HR)\n2,9\n", "--wide", {"shop (US)": 2, "shop (HR)": 9}),
+        ("x (s),x (m),x (h)\n2,9,4\n", "--wide", {"x (s)": 2, "x (m)": 9, "x (h)": 4}),
+        ("user_id,Iteration,ts,b\n907,10,12,2\n35,20,10,4\n", "--wide", {"ts": 11, "b": 3}),
+        ("discount,revenue\n5%,10\n10%,12\n5%,11\n", "", {"5%": 10.5, "10%": 12}),
+        ("10ms,20ms\n1,2\n", "--wide", {"10ms": 1, "20ms": 2}),
+        ("limit,a\n5s,1\n9s,2\n", "--wide", {"a": 1.5}),
+        ("arm,reward,business_unit\na,1,HR\na,3,IT\n", "", {"a": 2}),
+        ("arm,reward,dose_unit\na,1,mg\na,3,kg\n", "", {"a": 2}),
+        ('v,n,k\nA,"10,000",300\n', "--count-column n", {"A": 0.03}),
+        ("v;n;k\nA;10.000;3\n", "--count-column n", {"A": 0.0003}),
         ("a,12.5ms\nb,1 s\n", "", {"a": 0.0125, "b": 1}),
         ('arm,reward\na,$1.50\nb,"-$1,000.00"\nb,0\n', "", {"a": 1.5, "b": -500}),
         ("arm;reward\na;1,5 %\nb;2%\n", "", {"a": 1.5, "b": 2}),
@@ -344,6 +362,10 @@ def test_what_is_not_understood_is_never_an_empty_log(mars, name, content, cause
             "--arm-column 'my model' --reward-column acc",
         ),
         ("old,new\n1.5,2\n3,4\n", "--wide"),
+        (
+            'V,Visitors,Conversions,Conversion Rate\nA,"10,000",300,3%\nB,"9,000",90,1%\n',
+            "--arm-column V --reward-column Conversions --count-column Visitors",
+        ),
     ],
 )
 def test_doubt_gives_a_command_to_paste(mars, text, flags):

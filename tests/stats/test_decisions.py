@@ -197,5 +197,12 @@ def test_pandas_objects():
     assert decide({"a": wide.a[::-1], "b": wide.b}, paired=True).rows == found.rows  # by index
     with pytest.raises(InputError, match="nothing is paired"):
         decide(wide.melt().groupby("variable")["value"], paired=True)
+    with pytest.raises(InputError, match="'run' seems to label"):
+        decide(wide.assign(run=range(8)))
+    long = pd.DataFrame({"arm": [*"abab"], "won": pd.array([True, None, False, True], "boolean")})
+    assert [(r.arm, r.count) for r in decide(long.groupby(["arm"]).won).rows] == [
+        ("b", 1),
+        ("a", 2),
+    ]
     with pytest.raises(InputError, match="one length"):
         decide({"a": [1, 2], "b": [1]}, paired=True)

@@ -1,6 +1,7 @@
 """What `go test -bench` prints."""
 
 import re
+from collections import Counter
 
 from mars_cli.data.formats.benchmarks import Timings
 from mars_cli.data.formats.source import Source
@@ -28,6 +29,6 @@ def read(source: Source) -> Records:
             found.append((line, package, name, f"{figures[1]}e-9"))
         elif " ns/op" in text or (text.startswith("Benchmark") and "/op" in text):
             timings.drop(name, "lines with no time that can be read")
-    shared = len({row[1:3] for row in found}) > len({row[2] for row in found})
-    timings.rows = [(n, f"{where}.{who}" if shared else who, time) for n, where, who, time in found]
+    packages = Counter(who for _, who in {row[1:3] for row in found})
+    timings.rows = [(n, f"{at}.{who}" if packages[who] > 1 else who, t) for n, at, who, t in found]
     return timings.records(source.name, "line")

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from mars_cli.data.cells import is_error, is_number, is_text, unescape
+from mars_cli.data.cells import MISSING, is_bare, is_error, is_number, is_text, unescape
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import fold, tidy
 from mars_cli.errors import InputError, listing
@@ -29,7 +29,8 @@ def take_header(source: Source, top: list[Row], delimiter: str) -> Header | None
     if not (sure or reading.wide):
         # A log that began as an empty file has no header, nor need a file of one arm's rewards.
         row = cells[first]
-        pull = first == at and len(row) == 2 and is_text(row[0]) and not is_text(row[1])
+        named = row[0].lower() not in MISSING and not is_bare(row[0])
+        pull = first == at and len(row) == 2 and named and not is_text(row[1])
         if pull or tidy(row[0]) in source.arms:
             return Header(["arm", "reward"], first, False)
         if reading.arm_per_file and len(row) == 1 and is_number(row[0]):
@@ -40,7 +41,10 @@ def take_header(source: Source, top: list[Row], delimiter: str) -> Header | None
     line, body = top[at][0], [row for row in cells[at + 1 :] if not is_comment(row, delimiter)]
     names = _names(cells[at], body, delimiter)
     notes = [f"{name}: the header is on line {line}; what is above it was skipped."][: first < at]
-    numbers = [] if sure or reading.columns else list(filter(is_number, names))
+    units = any(is_number(cell) and not is_bare(cell) for row in body[:1] for cell in row)
+    numbers = (
+        [] if sure or reading.columns else list(filter(is_number if units else is_bare, names))
+    )
     if numbers:
         wordless, whole = not any(map(is_text, names)), all(map(str.isdecimal, numbers))
         if (

@@ -3,7 +3,7 @@
 from mars_cli.stats.intervals import (
     binomial,
     bootstrap,
-    mars,
+    mars_bound,
     skew_t,
     student_t,
     sub_gaussian,
@@ -14,7 +14,7 @@ from mars_cli.stats.intervals.method import Method
 METHODS: dict[str, type[Method]] = {
     kind.name: kind
     for kind in (
-        mars.MarsBound,
+        mars_bound.MarsBound,
         student_t.StudentT,
         sub_gaussian.SubGaussian,
         bootstrap.Bootstrap,

@@ -44,7 +44,7 @@ def test_a_closed_pipe_as_windows_reports_it(tmp_path):
         def fileno(self):
             return 1
 
-    from mars_cli.cli.streams import _Lenient
+    from mars_cli.cli.stdio import _Lenient
 
     with type("Pipe", (_Lenient, Closed), {})(tmp_path / "x", "w") as pipe:
         assert pipe.write(b"abc") == 3
