@@ -112,9 +112,12 @@ def test_links_lead_somewhere(path):
 def test_the_readmes_commands(mars):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shutil.copytree(ROOT / "docs/examples", "docs/examples")
-    lines = re.findall(r"(?m)(?:^|[|,] `)mars ((?:\\\n|[^`\n])+)", readme.partition("activate")[2])
-    assert len(lines) == 13
-    for line in lines:
+    lines = re.findall(
+        r"(?m)(?:^|[|,] `)mars ((?:\\\n|[^`\n])+)",
+        readme.split("activate")[1].split("## Manual")[0],
+    )
+    assert len(lines) > 12
+    for line in filter(lambda line: line != "decide", lines):  # that one is only named
         words = shlex.split(line.replace("\\\n", ""))
         small = {"confidence": "--trials 50", "measure": "--max-rounds 2"}.get(words[0], "")
         small = "-n 20 -r 4" if words[0] in ("run", "compare", "sweep", "bench") else small

@@ -58,20 +58,18 @@ def index_kind(records: Records, at: int) -> str:
             or (counts and len(values) >= 5)
         ):
             return "a row index"
-    if values and name in _CALENDAR:
+    if values and name in _CALENDAR and measures(records):
         return "dates"
 
-    def are_dates(column: int) -> bool:
-        return bool(cells := _cells(records, column)) and all(map(_DATE.fullmatch, cells))
-
-    if not are_dates(at):
+    cells = _cells(records, at)
+    if not cells or not all(map(_DATE.fullmatch, cells)):
         return ""
-    cells, others = _cells(records, at), [n for n in range(len(records.header)) if n != at]
     ordered = cells in (sorted(cells), sorted(cells, reverse=True)) or re.search(
         "date|time|day", name
     )
-    unlike = [n for n in others if share_of_numbers(records, n) > 0.5 and not are_dates(n)]
-    return "dates" if ordered and any(not _is_counter(records, n) for n in unlike) else ""
+    digits = (len(re.split("[.,]", _cells(records, n)[0])[0]) for n in measures(records))
+    stands_out = any(count + 1 < len(cells[0].partition(".")[0]) for count in digits)
+    return "dates" if ordered and stands_out else ""
 
 
 def _is_counter(records: Records, at: int) -> bool:
@@ -138,7 +136,8 @@ def likeliest_flags(
         texts = [at for at in rest if share_of_numbers(records, at) < 0.5 or as_arm(at)[1]]
         guess = max(texts, key=as_arm, default=None)
         labels_rows = guess is None or not (as_arm(guess)[1] or kinds[guess] < len(records.sample))
-        if labels_rows and reward is None and len(numbers) > 1 and not reading.count_column:
+        counts = reading.count_column or any(count_column(records, at) for at in numbers)
+        if labels_rows and reward is None and len(numbers) > 1 and not counts:
             return ["--wide"]
         flags = ["--arm-per-file"] if guess is None else ["--arm-column", header[guess]]
         numbers = [at for at in numbers if at != guess]

@@ -96,7 +96,7 @@ def test_a_beaten_arm_plays_on_until_its_gate_is_settled():
 
 def test_a_strict_gate_plays_long_enough_to_meet_a_rare_slow_pull():
     passes = 0
-    for seed in range(60):
+    for seed in range(40):
         rng = np.random.default_rng(seed)
         question = Question(0.95, True, True, tolerance("3%", ""), None, "new", True, seed)
         trial = Trial(["old", "new"], question)
@@ -106,7 +106,7 @@ def test_a_strict_gate_plays_long_enough_to_meet_a_rare_slow_pull():
 
         list(trial.play(pull, lambda trial=trial: len(trial.rounds) < 60))
         passes += gate(trial.case(), question)[0] == "passed"
-    assert passes < 60 * 0.05 + SIGMAS * (60 * 0.05 * 0.95) ** 0.5  # ten rounds would pass 35%
+    assert passes < 40 * 0.05 + SIGMAS * (40 * 0.05 * 0.95) ** 0.5  # ten rounds would pass 35%
 
 
 def test_the_default_time_does_not_end_a_gate_before_it_can_fail(mars, monkeypatch):

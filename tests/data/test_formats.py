@@ -293,6 +293,8 @@ def test_bad_counts(mars, row):
         ("arm,time,unit\na,1.1,s\nb,501,ms\n", "", {"a": 1.1, "b": 0.501}),
         ("arm,time,unit\na,1.1,ms\nb,501,ms\n", "", {"a": 1.1, "b": 501}),
         ("a (ms),b (s)\n500,2\n", "--wide", {"a (ms)": 0.5, "b (s)": 2}),
+        ("a,b\n1500000000,862500000\n", "--wide", {"a": 1.5e9, "b": 8.625e8}),
+        ("week,month\n7,5\n", "--wide", {"week": 7, "month": 5}),
         ("old_s,new_ms\n2,900\n", "--wide", {"old_s": 2, "new_ms": 0.9}),
         ("shop (US),shop (HR)\n2,9\n", "--wide", {"shop (US)": 2, "shop (HR)": 9}),
         ("x (s),x (m),x (h)\n2,9,4\n", "--wide", {"x (s)": 2, "x (m)": 9, "x (h)": 4}),
