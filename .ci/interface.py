@@ -10,7 +10,7 @@ import sys
 from typer.main import get_command
 
 import mars_cli
-from mars_cli.cli.app import app
+from mars_cli.cli.app import make_app
 
 LOG = "arm,reward\n" + "a,1\nb,5\na,2\nb,7\n" * 4
 SMALL = "-n 20 -r 4"
@@ -41,7 +41,7 @@ def names() -> dict[str, list[str]]:
     """Return each command's flags, and each public name's parameters and members."""
     found = {
         f"mars {name}": sorted(o for p in command.params for o in p.opts if o.startswith("-"))
-        for name, command in get_command(app).commands.items()
+        for name, command in get_command(make_app()).commands.items()
     }
     for name in mars_cli.__all__:
         thing = getattr(mars_cli, name)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from mars_cli.cli.app import app
+from mars_cli.cli.app import make_app
 
 HEAD = """# Command reference
 
@@ -24,7 +24,7 @@ def table(options) -> list[str]:
 
 def reference() -> str:
     lines, shared = [HEAD], {}
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(make_app()).commands.items():
         [*arguments] = (p for p in command.params if p.param_type_name == "argument")
         options = [p for p in command.params if p not in arguments and "--help" not in p.opts]
         usage = "".join(f" {p.metavar}..." if p.required else f" [{p.metavar}]" for p in arguments)

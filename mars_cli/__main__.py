@@ -16,9 +16,9 @@ def main() -> None:
     stdio.prepare()
     try:
         with one_blas_thread():
-            from mars_cli.cli.app import app
+            from mars_cli.cli.app import make_app
 
-            app(prog_name="mars")
+            make_app(sys.argv[1:])(prog_name="mars")
     except KeyboardInterrupt:
         sys.exit(130)
     except (InputError, RunError, MemoryError, OSError) as error:

@@ -113,11 +113,11 @@ def test_the_readmes_commands(mars):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shutil.copytree(ROOT / "docs/examples", "docs/examples")
     lines = re.findall(
-        r"(?m)(?:^|[|,] `)mars ((?:\\\n|[^`\n])+)",
+        r"(?m)(?:^|[|,] `)mars (?! )((?:\\\n|[^`\n])+)",
         readme.split("activate")[1].split("## Manual")[0],
     )
     assert len(lines) > 12
-    for line in filter(lambda line: line != "decide", lines):  # that one is only named
+    for line in lines:
         words = shlex.split(line.replace("\\\n", ""))
         small = {"confidence": "--trials 50", "measure": "--max-rounds 2"}.get(words[0], "")
         small = "-n 20 -r 4" if words[0] in ("run", "compare", "sweep", "bench") else small

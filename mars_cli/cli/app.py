@@ -1,35 +1,47 @@
 """The Typer app. A command imports what it needs when it runs, to keep --help quick."""
 
-from collections.abc import Callable
+from collections.abc import Collection
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from mars_cli.cli.bench import bench
-from mars_cli.cli.bounds import bounds
-from mars_cli.cli.compare import compare
-from mars_cli.cli.confidence import confidence
-from mars_cli.cli.decide import decide
 from mars_cli.cli.flags.common import Help, flag, with_groups
-from mars_cli.cli.measure import measure
-from mars_cli.cli.next import next_arm
-from mars_cli.cli.policies import policies
-from mars_cli.cli.presets import presets
-from mars_cli.cli.run import run
-from mars_cli.cli.sweep import sweep
 from mars_cli.version import __version__
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-_COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Simulated": [run, compare, sweep],
-    "Observed": [bounds, decide, next_arm, measure],
-    "Checks and lists": [confidence, bench, presets, policies],
+_COMMANDS = {  # each is the function `command`, in the file of its name
+    "Simulated": {
+        "run": "Play one policy (the first, unless -p) and show its regret.",
+        "compare": "Race policies on the same rewards, and say which is best.",
+        "sweep": "Race policies over several experiments or a grid of values, and rank them over all.",
+    },
+    "Observed": {
+        "bounds": "Bound each arm's mean, from your own measurements.",
+        "decide": "Say which arm is best and by how much, from your own measurements.",
+        "next": "Print the arm to try next, given a log of rewards.",
+        "measure": "Run commands in shuffled rounds, drop the losers, and stop when the best is known.",
+    },
+    "Checks and lists": {
+        "confidence": "Check that a bound covers the mean as often as it claims.",
+        "bench": "Measure each policy's time and memory on one core.",
+        "presets": "List the presets, or print one as TOML to start from.",
+        "policies": "List the policies and distributions, with their parameters.",
+    },
 }
-for panel, commands in _COMMANDS.items():
-    for command in commands:
-        name = command.__module__.rpartition(".")[2]
-        app.command(name, rich_help_panel=panel)(with_groups(command))
+
+
+def make_app(wanted: Collection[str] | None = None) -> typer.Typer:
+    """Build the app. Reading flags takes time, so a command that is not `wanted` is only listed."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_main)
+    for panel, commands in _COMMANDS.items():
+        for name, summary in commands.items():
+            register = app.command(name, help=summary, rich_help_panel=panel)
+            if wanted is None or name in wanted:
+                register(with_groups(import_module(f"mars_cli.cli.{name}").command))
+            else:
+                register(lambda: None)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -38,11 +50,10 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _main(
     version: Annotated[
         bool, flag("--version", help="Show the version.", callback=_show_version, is_eager=True)
     ] = False,
     _: Help = False,
 ) -> None:
-    """Multi-armed bandits with MARS, which needs no variance or reward range. Try: mars run"""
+    """Multi-armed bandits with MARS: race policies, or decide from real data. Try: mars run"""

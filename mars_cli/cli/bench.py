@@ -7,7 +7,7 @@ from mars_cli.cli.flags.racing import Arms, Horizon, Policies
 from mars_cli.cli.flags.reading import Data
 
 
-def bench(
+def command(
     arms: Arms,
     reading: Data,
     output: Output,
@@ -33,7 +33,6 @@ def bench(
         int, flag("--repeats", metavar="N", min=1, help="Timings of each row. Default: 3.")
     ] = 3,
 ) -> None:
-    """Measure each policy's time and memory on one core."""
     from mars_cli.cli import play, steps
     from mars_cli.report.bench import bench_report
     from mars_cli.report.console import progress_bar

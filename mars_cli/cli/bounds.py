@@ -7,7 +7,7 @@ from mars_cli.cli.flags.deciding import Level, Minimize, Seed, decision_flag
 from mars_cli.cli.flags.reading import Data, Files
 
 
-def bounds(
+def command(
     files: Files,
     reading: Data,
     output: Output,
@@ -30,7 +30,6 @@ def bounds(
     seed: Seed = 0,
     plot: Plot = None,
 ) -> None:
-    """Bound each arm's mean, from your own measurements."""
     from mars_cli.cli import steps
     from mars_cli.data.names import find_arm
     from mars_cli.data.observations import read_observations

@@ -5,7 +5,7 @@ from mars_cli.cli.flags.racing import Arms, Judging, Machines, Playing, Policies
 from mars_cli.cli.flags.reading import Data
 
 
-def compare(
+def command(
     arms: Arms,
     reading: Data,
     output: Output,
@@ -15,7 +15,6 @@ def compare(
     judging: Judging,
     policy: Policies = None,
 ) -> None:
-    """Race policies on the same rewards, and say which is best."""
     from mars_cli.cli import play
     from mars_cli.experiment.draft import draft
     from mars_cli.experiment.load import build, with_every_policy

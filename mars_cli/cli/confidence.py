@@ -7,7 +7,7 @@ from mars_cli.cli.flags.racing import Arms, Machines, Scale, Shift
 from mars_cli.cli.flags.reading import Data
 
 
-def confidence(
+def command(
     arms: Arms,
     reading: Data,
     output: Output,
@@ -57,7 +57,6 @@ def confidence(
         bool, flag("--ranks", help="Count how often the mean falls in each piece (Theorem 1).")
     ] = False,
 ) -> None:
-    """Check that a bound covers the mean as often as it claims."""
     from mars_cli.cli import play, steps
     from mars_cli.report import confidence as reports
     from mars_cli.report.run import heading

@@ -8,7 +8,7 @@ from mars_cli.cli.flags.deciding import Asking, decision_flag
 from mars_cli.cli.flags.reading import Data, Files
 
 
-def decide(
+def command(
     files: Files,
     asking: Asking,
     reading: Data,
@@ -33,7 +33,6 @@ def decide(
     ] = None,
     plot: Plot = None,
 ) -> None:
-    """Say which arm is best and by how much, from your own measurements."""
     from mars_cli.cli import ruling, steps
     from mars_cli.data.observations import ROW, read_observations
     from mars_cli.data.options import Reading

@@ -68,7 +68,7 @@ class Running:
     ] = None
 
 
-def measure(
+def command(
     lines: Annotated[
         list[str], typer.Argument(metavar="COMMAND", help="The arms, each in quotes of its own.")
     ],
@@ -77,7 +77,6 @@ def measure(
     output: Output,
     plot: Plot = None,
 ) -> None:
-    """Run commands in shuffled rounds, drop the losers, and stop when the best is known."""
     from mars_cli import limits
     from mars_cli.cli import ruling, steps
     from mars_cli.data.observations import Observations

@@ -16,7 +16,7 @@ from mars_cli.cli.flags.common import (
 from mars_cli.cli.flags.reading import Data, Files
 
 
-def next_arm(
+def command(
     files: Files,
     reading: Data,
     form: Annotated[
@@ -45,7 +45,6 @@ def next_arm(
         flag("--count", metavar="N", min=1, help="Make N independent choices, to split traffic."),
     ] = None,
 ) -> None:
-    """Print the arm to try next, given a log of rewards."""
     from mars_cli.cli import steps
     from mars_cli.data.observations import read_observations
     from mars_cli.data.options import Reading

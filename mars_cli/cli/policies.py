@@ -3,8 +3,7 @@
 from mars_cli.cli.flags.common import Output, Plugins
 
 
-def policies(output: Output, plugin: Plugins = None) -> None:
-    """List the policies and distributions, with their parameters."""
+def command(output: Output, plugin: Plugins = None) -> None:
     from mars_cli.cli import steps
     from mars_cli.experiment.plugins import Plugin
     from mars_cli.report.policies import policies_report

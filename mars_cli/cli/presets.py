@@ -7,14 +7,13 @@ import typer
 from mars_cli.cli.flags.common import Output
 
 
-def presets(
+def command(
     output: Output,
     name: Annotated[
         str | None,
         typer.Argument(metavar="NAME", help="Print this one as TOML.", show_default=False),
     ] = None,
 ) -> None:
-    """List the presets, or print one as TOML to start from."""
     from mars_cli.cli import steps
     from mars_cli.errors import InputError
     from mars_cli.experiment.presets import preset_path

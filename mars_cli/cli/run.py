@@ -7,7 +7,7 @@ from mars_cli.cli.flags.racing import Arms, Machines, Playing, Saving
 from mars_cli.cli.flags.reading import Data
 
 
-def run(
+def command(
     arms: Arms,
     reading: Data,
     output: Output,
@@ -19,7 +19,6 @@ def run(
         str | None, flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
     ] = None,
 ) -> None:
-    """Play one policy, by default the experiment's first, and show its regret."""
     from mars_cli.cli import play, steps
     from mars_cli.experiment.load import load
     from mars_cli.experiment.study import single

@@ -9,7 +9,7 @@ from mars_cli.cli.flags.racing import ArmFlags, Judging, Machines, Playing, Poli
 from mars_cli.cli.flags.reading import Data
 
 
-def sweep(
+def command(
     arms: ArmFlags,
     reading: Data,
     output: Output,
@@ -36,7 +36,6 @@ def sweep(
         ),
     ] = None,
 ) -> None:
-    """Race policies over several experiments or a grid of values, and rank them over all."""
     from mars_cli.cli import play
     from mars_cli.experiment import study
     from mars_cli.experiment.outline import outline
