@@ -13,13 +13,13 @@ _COMMANDS = {  # each is the function `command`, in the file of its name
     "Simulated": {
         "run": "Play one policy (the first, unless -p) and show its regret.",
         "compare": "Race policies on the same rewards, and say which is best.",
-        "sweep": "Race policies over several experiments or a grid of values, and rank them over all.",
+        "sweep": "Race policies over many experiments or a grid of values.",
     },
     "Observed": {
         "bounds": "Bound each arm's mean, from your own measurements.",
-        "decide": "Say which arm is best and by how much, from your own measurements.",
+        "decide": "Say which arm is best and by how much, from your own data.",
         "next": "Print the arm to try next, given a log of rewards.",
-        "measure": "Run commands in shuffled rounds, drop the losers, and stop when the best is known.",
+        "measure": "Run commands in shuffled rounds until the best is known.",
     },
     "Checks and lists": {
         "confidence": "Check that a bound covers the mean as often as it claims.",

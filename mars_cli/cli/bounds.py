@@ -32,8 +32,8 @@ def command(
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.data.names import find_arm
-    from mars_cli.data.observations import read_observations
     from mars_cli.data.options import Reading
+    from mars_cli.data.reader import read_observations
     from mars_cli.report.bounds import bounds_report, cautions
     from mars_cli.specs import confidence_level
     from mars_cli.stats.intervals.method import exact

@@ -34,8 +34,9 @@ def command(
     plot: Plot = None,
 ) -> None:
     from mars_cli.cli import ruling, steps
-    from mars_cli.data.observations import ROW, read_observations
+    from mars_cli.data.observations import ROW
     from mars_cli.data.options import Reading
+    from mars_cli.data.reader import read_observations
     from mars_cli.errors import DoubtError, InputError
     from mars_cli.report.decide import decide_report
     from mars_cli.workflows.decide import BY, PAIR_BY, weigh

@@ -46,8 +46,8 @@ def command(
     ] = None,
 ) -> None:
     from mars_cli.cli import steps
-    from mars_cli.data.observations import read_observations
     from mars_cli.data.options import Reading
+    from mars_cli.data.reader import read_observations
     from mars_cli.experiment.plugins import Plugin
     from mars_cli.report.console import write
     from mars_cli.report.next import next_report

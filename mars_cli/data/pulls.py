@@ -10,13 +10,12 @@ from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data.columns import choose_columns
 from mars_cli.data.frame import Codes, Frame, collect
 from mars_cli.data.guesses import measures
+from mars_cli.data.observations import Texts
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import Columns, Records
 from mars_cli.data.totals import drop_totals
 from mars_cli.data.units import header_unit, time_unit
 from mars_cli.errors import InputError, counted
-
-Texts = tuple[list[str], Ints]  # the distinct ones, and each pull's
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mars_cli.core.policy import Policy
-from mars_cli.data.observations import Observations, read_observations
+from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading
 from mars_cli.errors import InputError
 from mars_cli.experiment.document import SECTIONS, Entry, entries, locate, read_document
@@ -106,6 +106,8 @@ def with_delta(policies: list[Entry | Policy], delta: str | None) -> list[Entry 
 
 
 def _observations(document: dict[str, Any], path: Path, flags: Overrides) -> Observations:
+    from mars_cli.data.reader import read_observations  # here, to spare other races the wait
+
     if isinstance(data := flags.data, Observations):
         return data
     table = document.get("data")

@@ -17,8 +17,8 @@ from hypothesis import strategies as st
 
 from mars_cli import limits
 from mars_cli.data.cells import Numbers
-from mars_cli.data.observations import read_observations
 from mars_cli.data.options import Reading
+from mars_cli.data.reader import read_observations
 
 TOOLS = Path(__file__).parent / "tools"
 COUNTS = "variant,visitors,conversions\nA,10000,300\nB,10000,380\n"

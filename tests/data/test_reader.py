@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from mars_cli import InputError, limits
 from mars_cli.data.cells import escape, unescape
-from mars_cli.data.observations import read_observations
 from mars_cli.data.options import Reading
+from mars_cli.data.reader import read_observations
 
 CLEAN = "arm,reward\ncafé,1.5\nb 2,1200\ncafé,-3\n"
 PULLS = {"café": [1.5, -3], "b 2": [1200]}
