@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.data.cells import Numbers, as_value
@@ -48,9 +49,9 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Frame:
     units, seen = Codes({"": 0}), {at: dict[str, str]() for at in columns.tests}
     parts = []
 
-    def read(at: int, cells: list[str], places: Ints) -> tuple[Floats, Ints]:
+    def read(at: int, cells: list[str], places: Ints) -> tuple[Floats, NDArray[np.integer]]:
         if (values := convention.read_plain(cells)) is not None:
-            return values, np.zeros(len(cells), np.int64)
+            return values, np.zeros(len(cells), np.int8)
         found: dict[str, tuple[float, str]] = {}
         for cell, place in zip(cells, places.tolist(), strict=True):
             try:

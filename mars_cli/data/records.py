@@ -8,7 +8,7 @@ from mars_cli.core.arrays import Ints
 from mars_cli.errors import InputError
 
 SAMPLE = 1000  # the rows from which the layout is worked out
-BLOCK = 2**13  # the rows that are worked on at once
+BLOCK = 2**10  # the rows that are worked on at once
 
 Block = tuple[Ints, dict[int, list[str]]]  # each row's place, and the wanted columns' cells
 

@@ -125,7 +125,14 @@ def advise(
     notes, binary = list(log.notes), Sample(log.rewards).binary
     if len(log.rewards):
         every = Sample(log.rewards, log.weights)
-        pooled = Bandit((Observed(mean=every.mean, rewards=log.rewards),), minimize=minimize)
+        pooled = Bandit(
+            (
+                Observed(
+                    mean=float(np.average(log.rewards, weights=log.weights)), rewards=log.rewards
+                ),
+            ),
+            minimize=minimize,
+        )
         if binary and (reason := traits(policy).unsuited(pooled)):
             notes.append(f"{label} {reason}.")
         if caution := traits(policy).log_caution(pooled, every.count):

@@ -37,7 +37,7 @@ def read(source: Source) -> Records | None:
 
     def blocks(columns: Columns) -> Iterator[Block]:
         first, size = 1, 0
-        for batch in batches(BLOCK):
+        for batch in batches(8 * BLOCK):
             check_size(source.name, size := size + batch.nbytes, limits.DATA_BYTES)
             yield first + np.arange(len(batch)), {at: cells(batch[at]) for at in columns.wanted}
             first += len(batch)
