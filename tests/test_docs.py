@@ -29,6 +29,11 @@ def blocks(name, language):
     return found
 
 
+def unruled(text):
+    """Older versions of rich draw a table's rule one longer."""
+    return re.sub("─+", "─", text)
+
+
 @pytest.fixture
 def shell(tmp_path):
     if sys.platform == "win32":
@@ -54,7 +59,7 @@ def test_the_command_reference_is_in_step():
 def test_the_how_to(shell, tmp_path):
     printed = shell("".join(blocks("your-data.md", "sh")))
     for shown in blocks("your-data.md", "text"):
-        assert shown in printed
+        assert unruled(shown) in unruled(printed)
     assert len((tmp_path / "log.csv").read_text().splitlines()) == 4
 
 
@@ -124,4 +129,4 @@ def test_the_readmes_commands(mars):
         outcome = mars("", *words, *small.split())
         assert outcome.code == 0, outcome.err
         if "visits" in line:
-            assert all(part in readme for part in outcome.out.split("\n\n")[::2])
+            assert all(unruled(part) in unruled(readme) for part in outcome.out.split("\n\n")[::2])

@@ -67,15 +67,17 @@ def play(
     sketch = bool(saving.out) or (look.runs and len(study.cases) == 1)
     with ExitStack() as stack:
         with hire(machines, output, lambda: processes_for(study)) as workers:
-            store = None
+            folder = None
             if saving.out:
                 job = study, sizes_by_key(study), saved.copies(study)
-                store = stack.enter_context(claim(saving.out, *job, saving.overwrite, notes))
+                folder = stack.enter_context(claim(saving.out, *job, saving.overwrite, notes))
             note(output, notes)
+            store = folder.checkpoints if folder else None
             played = play_study(study, workers, store, partial(note, output), sketch)
         report = describe(played)
-        if saving.out:
-            saved.save_results(saving.out, study, played, report)
+        if folder:
+            with folder.finishing():
+                saved.save_results(folder.path, study, played, report)
     show(output, report)
     if saving.plot:
         from mars_cli.report.plots.study import plot_study

@@ -47,8 +47,8 @@ def read_axes(
             raise InputError(f"{flag} {text} has no values. Write {flag} ucb.variance=1,2,4.")
         pairs.append((key, [value for value in values.split(",") if value.strip()]))
     found: dict[tuple[str, str, str], Axis] = {}
-    for source in (_flattened(table), pairs):
-        axes = [_axis(flag, key.strip(), values, policies) for key, values in source]
+    for where, source in ((f"[{flag[2:]}]", _flattened(table)), (flag, pairs)):
+        axes = [_axis(where, key.strip(), values, policies) for key, values in source]
         distinct = {(axis.kind, axis.owner, axis.parameter): axis for axis in axes}
         if len(distinct) < len(axes):
             raise InputError(f"{flag} has a key twice. Give all its values at once.")
@@ -73,8 +73,8 @@ def _axis(flag: str, key: str, given: list[Any], policies: dict[str, Policy]) ->
     key = owner + dot + parameter
     if owner and as_key(head) != "arms":
         return Axis(key, "policy", find_policy(policies, owner, flag), parameter, values)
-    if flag == "--tune":
-        raise InputError(f"--tune takes a policy's parameter, as in ucb.variance=1,2,4, not {key}.")
+    if "tune" in flag:
+        raise InputError(f"{flag} takes a policy's parameter, as in ucb.variance=1,2,4, not {key}.")
     if owner:
         return Axis(key, "arm" if label else "arms", as_key(label), parameter, values)
     if key not in _SETTINGS:

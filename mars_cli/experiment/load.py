@@ -34,7 +34,8 @@ def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -
     return experiment
 
 
-def build(draft: Draft, keep: int | None = None) -> Experiment:
+def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experiment:
+    """If its horizon may be `varied`, the policies are yet to be checked against that."""
     values, log = configure(Settings, draft.settings, draft.where), draft.arms
     files, notes = (log.sources, log.notes) if isinstance(log, Observations) else ((), ())
     arms = build_arms(draft)
@@ -43,7 +44,9 @@ def build(draft: Draft, keep: int | None = None) -> Experiment:
     return Experiment(
         values.description or (f"Rewards resampled from {listing(files, 3)}" if files else ""),
         tuple(arms),
-        build_policies(with_delta(line_up[:keep], draft.delta), draft.plugins, values.horizon),
+        build_policies(
+            with_delta(line_up[:keep], draft.delta), draft.plugins, 1 if varied else values.horizon
+        ),
         values.horizon,
         values.runs,
         bandit,

@@ -88,7 +88,7 @@ def single(
 
 def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) -> Study:
     """Return the study in which the policies of all the experiments play in each."""
-    experiments = {name: build(draft) for name, draft in plan.drafts.items()}
+    experiments = {name: build(draft, varied=True) for name, draft in plan.drafts.items()}
     line_up = _line_up(list(experiments.values()), every)
     own = () if plan.path is None else (str(plan.path),)
     experiments = {

@@ -42,7 +42,7 @@ def latex(view: Sequence[str | Grid], conclusion: str) -> str:
 def _tabulars(grid: Grid) -> Iterator[str]:
     rows = [[heading.lstrip(">~") for heading in grid.headings], *grid.rows]
     kinds = [{">": "r", "~": "p{0.3\\linewidth}"}.get(h[:1], "l") for h in grid.headings]
-    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) + 1.4 for column in zip(*rows, strict=True)]
     widths = [min(w, 26) if kind[0] == "p" else w for w, kind in zip(widths, kinds, strict=True)]
     parts = [[0]]
     for at in range(1, len(widths)):
@@ -60,6 +60,12 @@ def _tabulars(grid: Grid) -> Iterator[str]:
         yield rf"\begin{{tabular}}{{{''.join(kinds[at] for at in part)}}}"
         yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}")
         yield from ("", r"\medskip")
+
+
+def _width(text: str) -> int:
+    return sum(8 if "U+" in _character(char) else 1 for char in text) + 2 * len(
+        re.findall(r"\de[+-]", text)
+    )
 
 
 def _cell(text: str, number: bool) -> str:

@@ -48,6 +48,8 @@ def sweep_heading(study: Study) -> list[str]:
     shared = [fact for fact in facts[0] if all(fact in others for others in facts)]
     count = len(study.experiments)
     title = counted(count, "experiment") if count > 1 else heading(study.first)[0]
+    if count == 1 and (sizes := {len(e.arms) for e in experiments}) != {len(study.first.arms)}:
+        title = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)})) + " arms"
     title = study.document["description"].rstrip(".") or title
     cases = [counted(len(experiments), "case")] if study.vary else []
     return [Title(title), ", ".join([*cases, *shared])]

@@ -31,102 +31,131 @@ _MOVE = "Move it, or choose another --out."
 
 @contextmanager
 def claim(
-    folder: Path,
+    path: Path,
     study: Study,
     sizes: dict[str, int],
     copies: dict[str, bytes],
     overwrite: bool,
     notes: list[str],
-) -> Iterator[Checkpoints]:
-    """Lock a folder for this study, new, resumed or grown, and yield its checkpoints."""
-    settings = {key: value for key, value in study.document.items() if key != "description"}
-    plugins = {Path(plugin.path).name: plugin.digest for plugin in study.first.plugins}
-    manifest: dict[str, Any] = {
-        "format": FORMAT,
-        "versions": versions(),
-        "job": {"command": study.command, **settings, "plugin": plugins},
-        "copies": {name: hashlib.sha256(content).hexdigest() for name, content in copies.items()},
-        "batch_runs": sizes,
-    }
+) -> Iterator["Folder"]:
+    """Lock a folder for this study, new, resumed or grown."""
     with ExitStack() as stack:
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            busy = f"another command is using {folder}. Wait for it, or choose another --out."
-            stack.enter_context(locked(folder / ".lock", busy))
-            _settle(folder, study, manifest, copies, overwrite, notes)
-            (folder / "checkpoints").mkdir(exist_ok=True)
-            for partial in [*folder.glob(f".*{PARTIAL}"), *folder.glob(f"checkpoints/.*{PARTIAL}")]:
+            path.mkdir(parents=True, exist_ok=True)
+            busy = f"another command is using {path}. Wait for it, or choose another --out."
+            stack.enter_context(locked(path / ".lock", busy))
+            folder = Folder(path, study, sizes, copies, notes)
+            folder.begin(overwrite)
+            (path / "checkpoints").mkdir(exist_ok=True)
+            for partial in [*path.glob(f".*{PARTIAL}"), *path.glob(f"checkpoints/.*{PARTIAL}")]:
                 partial.unlink()
         except OSError as error:
             kind = RunError if error.errno == errno.ENOSPC else InputError
-            raise kind(
-                f"cannot write to {folder}: {error.strerror}. Choose another --out."
-            ) from None
-        if manifest["versions"] != versions():
-            notes.append(
-                f"{folder} was begun with other versions ({manifest['versions']}). Its batches "
+            raise kind(f"cannot write to {path}: {error.strerror}. Choose another --out.") from None
+        yield folder
+
+
+class Folder:
+    """A job that grows replaces the saved one only once it is played, so nothing is lost."""
+
+    def __init__(
+        self,
+        path: Path,
+        study: Study,
+        sizes: dict[str, int],
+        copies: dict[str, bytes],
+        notes: list[str],
+    ) -> None:
+        self.path, self._study, self._copies, self._notes = path, study, copies, notes
+        self.checkpoints = Checkpoints(path / "checkpoints", sizes)
+        settings = {key: value for key, value in study.document.items() if key != "description"}
+        plugins = {Path(plugin.path).name: plugin.digest for plugin in study.first.plugins}
+        self._job = {"command": study.command, **settings, "plugin": plugins}
+        self._stored = _read(path / MANIFEST) if (path / MANIFEST).exists() else {}
+
+    def begin(self, overwrite: bool) -> None:
+        stored, store = self._stored, self.checkpoints
+        changes = list(differences(stored["job"], self._job)) if stored else []
+        if changes and not overwrite:
+            raise InputError(
+                f"{self.path} holds another experiment: {listing(changes, 4)}. Choose another "
+                "--out, or give --overwrite to replace it."
+            )
+        stale, kept = self._survey(not changes)
+        if stored and stored["job"] != self._job and kept:
+            self._notes.append(
+                f"{self.path / kept[0]} is an input, so it lacks what the flags add."
+            )
+        if overwrite or not stored:
+            stale += _checkpoints(self.path, set(stored.get("batch_runs", ())))
+            self._commit(stale, kept, versions())
+        else:
+            sizes, known = stored["batch_runs"], {}
+            if stored["format"] == 1:
+                sizes = format_1.migrate(store.folder, stored, self._study.first)
+                copies = format_1.copies(self.path, stored["job"])
+                known = {"copies": {file.name: _digest(file) for file in copies}}
+            store.sizes = store.sizes | sizes
+            self._store(stored | known | {"format": FORMAT, "batch_runs": store.sizes})
+        if stored.get("format") == 1:
+            for file in store.folder.glob("policy-*-runs-*.npz"):
+                if re.match(f"{format_1.CHECKPOINT}-runs-", file.name):
+                    file.unlink()
+        if self._stored["versions"] != versions():
+            self._notes.append(
+                f"{self.path} was begun with other versions ({stored['versions']}). Its batches "
                 "are kept, so the figures may differ by chance from those of a fresh run."
             )
-        yield Checkpoints(folder / "checkpoints", manifest["batch_runs"])
 
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """Make way for the results, and once they are written, take note of what they hold."""
+        self._commit(*self._survey(True), self._stored["versions"])
+        yield
+        self._store(self._stored | {"results": {n: _digest(self.path / n) for n in _RESULTS}})
 
-def _settle(
-    folder: Path,
-    study: Study,
-    manifest: dict[str, Any],
-    copies: dict[str, bytes],
-    overwrite: bool,
-    notes: list[str],
-) -> None:
-    """Clear the way and store the manifest, after it has taken over what goes on from before."""
-    stored = _read(folder / MANIFEST) if (folder / MANIFEST).exists() else {}
-    changes = list(differences(stored["job"], manifest["job"])) if stored else []
-    if changes and not overwrite:
-        raise InputError(
-            f"{folder} holds another experiment: {listing(changes, 4)}. Choose another --out, or "
-            "give --overwrite to replace it."
-        )
-    afresh, ours = overwrite or not stored, _ours(folder, stored)
-    same, stale, writes = stored.get("job") == manifest["job"], [], dict(copies)
-    for name in dict.fromkeys([*copies, *_RESULTS, *ours]):
-        if not (file := folder / name).exists():
-            continue
-        read = is_among(file, study.sources)
-        if name in copies and stored and _digest(file) == manifest["copies"][name]:
-            del writes[name]
-        elif name in copies and stored and read and not changes:
-            del writes[name], manifest["copies"][name]
-            manifest["copies"] |= {name: _digest(file)} if name in ours else {}
-            if not same:
-                notes.append(f"{file} is an input, so it lacks anything that the flags add.")
-        elif read:
-            if name in (*copies, *_RESULTS):
+    def _survey(self, goes_on: bool) -> tuple[list[Path], list[str]]:
+        """Return our files that must make way, and the copies that stay because they are inputs."""
+        ours, stale, kept = _ours(self.path, self._stored), [], []
+        for name in dict.fromkeys([*self._copies, *_RESULTS, *ours]):
+            if not (file := self.path / name).exists():
+                continue
+            is_copy = bool(self._stored) and name in self._copies
+            if is_copy and file.read_bytes() == self._copies[name]:
+                continue
+            if not is_among(file, self._study.sources):
+                if name not in ours:
+                    raise InputError(f"{file} exists already, and is not as mars wrote it. {_MOVE}")
+                stale.append(file)
+            elif is_copy and goes_on:
+                kept.append(name)
+            elif name in (*self._copies, *_RESULTS):
                 raise InputError(
                     f"the results would replace the input {file}. Choose another --out."
                 )
-        elif name not in ours:
-            raise InputError(f"{file} exists already, and is not as mars wrote it. {_MOVE}")
-        elif afresh or not same or name not in _RESULTS:
-            stale.append(file)
+        return stale, kept
 
-    if afresh:
-        stale += _checkpoints(folder, set(stored.get("batch_runs", ())))
-    else:
-        sizes = stored["batch_runs"]
-        if stored["format"] == 1:
-            sizes = format_1.migrate(folder / "checkpoints", stored, study.first)
-        manifest |= {"versions": stored["versions"], "batch_runs": manifest["batch_runs"] | sizes}
-    for file in stale:
-        file.unlink()
-    if manifest != stored:
-        writes = {MANIFEST: f"{json.dumps(manifest, indent=2)}\n".encode()} | writes
-    for name, content in writes.items():
-        with atomic(folder / name) as out:
-            out.write(content)
-    if stored.get("format") == 1:
-        for file in (folder / "checkpoints").glob("policy-*-runs-*.npz"):
-            if re.match(f"{format_1.CHECKPOINT}-runs-", file.name):
-                file.unlink()
+    def _commit(self, stale: list[Path], kept: list[str], begun_with: dict[str, str]) -> None:
+        """Make this job the folder's."""
+        ours = _ours(self.path, self._stored) if kept else []
+        digests = {
+            n: hashlib.sha256(c).hexdigest() for n, c in self._copies.items() if n not in kept
+        }
+        digests |= {name: _digest(self.path / name) for name in kept if name in ours}
+        for file in stale:
+            file.unlink()
+        head = {"format": FORMAT, "versions": begun_with, "job": self._job}
+        self._store(head | {"copies": digests, "batch_runs": self.checkpoints.sizes})
+        for name, content in self._copies.items():
+            if not (self.path / name).exists():
+                with atomic(self.path / name) as out:
+                    out.write(content)
+
+    def _store(self, manifest: dict[str, Any]) -> None:
+        if manifest != self._stored:
+            with atomic(self.path / MANIFEST) as out:
+                out.write(f"{json.dumps(manifest, indent=2)}\n".encode())
+        self._stored = manifest
 
 
 def _checkpoints(folder: Path, keys: set[str]) -> list[Path]:
@@ -146,9 +175,9 @@ def _ours(folder: Path, stored: dict[str, Any]) -> list[str]:
     if stored["format"] == 1:
         found = [file.name for file in format_1.copies(folder, stored["job"])]
     else:
-        copies = stored["copies"].items()
+        copies = (stored["copies"] | stored.get("results", {})).items()
         found = [n for n, sha in copies if (folder / n).exists() and _digest(folder / n) == sha]
-    for name, start in _RESULTS.items():
+    for name, start in () if "results" in stored else _RESULTS.items():  # with no digests yet
         if (folder / name).exists():
             with (folder / name).open("rb") as lines:
                 if re.match(rb"(experiment,.*)?" + start, lines.readline(10_000)):
@@ -171,6 +200,7 @@ def _read(path: Path) -> dict[str, Any]:
             list(sizes) == labels and "arms" in job
             if stored["format"] == 1
             else all(re.fullmatch(_COPY, name) for name in stored["copies"].keys())  # noqa: SIM118
+            and stored.get("results", {}).keys() <= _RESULTS.keys()
         )
         if stored["versions"] and names and sound and all(type(n) is int and n > 0 for n in counts):
             return stored

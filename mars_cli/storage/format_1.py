@@ -1,5 +1,6 @@
 """Taking over a folder of format 1, which filed batches by their policy's place in the line-up."""
 
+import csv
 import hashlib
 import json
 import tomllib
@@ -34,14 +35,28 @@ def migrate(folder: Path, stored: dict[str, Any], experiment: Experiment) -> dic
 
 
 def copies(folder: Path, job: dict[str, Any]) -> Iterator[Path]:
-    """Yield the copies of the inputs that look as mars wrote them. They had no digests."""
-    with suppress(OSError), (file := folder / "observations.csv").open("rb") as lines:
-        rows = sum(arm.get("count", 0) for arm in job["arms"])
-        if lines.readline() == b"pull,arm,reward\r\n" and sum(1 for _ in lines) == rows:
+    """Yield the copies of the inputs that are as mars wrote them."""
+    with suppress(OSError, ValueError, csv.Error):
+        head, *rows = csv.reader(
+            (file := folder / "observations.csv").read_text("utf-8").split("\n")[:-1]
+        )
+        groups: dict[str, list[float]] = {}
+        for _, arm, reward in rows:
+            groups.setdefault(arm, []).append(float(reward))
+        found = [
+            hashlib.sha256(np.array(group, "<f8").tobytes()).hexdigest()
+            for group in groups.values()
+        ]
+        if head == ["pull", "arm", "reward"] and found == [
+            a.get("data_sha256") for a in job["arms"]
+        ]:
             yield file
     with suppress(OSError, ValueError, RecursionError):
         text = (file := folder / "experiment.toml").read_bytes().decode()
         saved = tomllib.loads(text)
-        same = all(saved[key] == job[key] for key in saved.keys() & job.keys())
-        if same and {"format", "shift", "policies"} <= saved.keys() and "\n#" not in f"\n{text}":
+        same = all(
+            saved[key] == job.get(key) for key in saved.keys() - {"format", "description", "data"}
+        )
+        uncommented = text.count("#") == str(saved).count("#")
+        if same and {"format", "shift", "policies"} <= saved.keys() and uncommented:
             yield file

@@ -35,6 +35,8 @@ def differences(old: Any, new: Any, path: tuple[str, ...] = ()) -> Iterator[str]
             return
         for label in was:
             yield from differences(was[label], now[label], (*path[:-1], f"{_LISTS[last]} {label}"))
+    elif name in ("vary", "tune"):
+        yield f"the keys to {name} were [{listing(old or ())}] and are now [{listing(new or ())}]"
     elif path[0] == "plugin" or name.endswith("_sha256"):
         yield f"{name.removesuffix('_sha256')} has changed"
     else:

@@ -100,7 +100,7 @@ def _tuned(study: Study, case: Case, scores: dict[str, Result]) -> tuple[Played,
         f"{'larger' if value == max(numbers) else 'smaller'} ones too."
         for axis, value in chosen.items()
         if len(numbers := [v for v in axis.values if type(v) in (int, float)]) > 1
-        if value in (min(numbers), max(numbers))
+        if value in (min(numbers), max(numbers)) and value != 0
     ]
     labels, forms = study.labels(chosen), {label: form for label, (_, form) in best.items()}
     free = {axis.owner for axis in chosen if axis.parameter == "variance"}  # it needs no advice
@@ -121,7 +121,8 @@ def _warnings(study: Study, case: Case) -> list[str]:
 def _positions(study: Study) -> Iterable[str]:
     """Probe each policy once for each experiment, and only if the notes are read."""
     found: list[str] = []
-    for case in {case.name: case for case in study.cases}.values():
+    telling = sorted(study.cases, key=lambda case: bool(case.experiment.gaps.any()))
+    for case in {case.name: case for case in telling}.values():  # one with gaps, if there is one
         tuned = {label: forms[0][1] for label, forms in case.candidates.items()}
         found += position_notes(replace(case.experiment, policies=case.experiment.policies | tuned))
     yield from dict.fromkeys(found)

@@ -63,7 +63,8 @@ def test_each_case_has_the_figures_of_compare(mars):
 )
 def test_each_key_changes_what_it_names(mars, vary, same):
     a, b = "--arm gaussian:mean=1", "--arm uniform:mean=0"
-    [row] = mars(f"sweep {a} {b} -p ucb:delta=0.1 {SMALL} --vary {vary} -f csv").rows
+    size = SMALL[SMALL.index("-r") :] if "horizon" in vary else SMALL
+    [row] = mars(f"sweep {a} {b} -p ucb:delta=0.1 {size} --vary {vary} -f csv").rows
     [plain] = mars(f"run {SMALL} {same.format(a=a, b=b)} -f csv").rows
     assert (row["regret"], row["regret_se"]) == (plain["regret"], plain["regret_se"])
     assert row["policy"] == ("ucb" if "ucb" in vary else "ucb:delta=0.1")
@@ -226,3 +227,29 @@ def test_markdown_tells_close_values_apart(mars):
     assert "| 1000000.1 |" in mars(f"{line} shift=1000000.1,1000000.2").out
     assert "| 0.3333 | ucb |" in mars(f"{line} scale=1/3,123456").out
     assert "| 1.0001 | ucb |" in mars(f"{line} scale=1,1.0001,5").out
+
+
+def test_what_is_varied_overrules_the_experiment_and_no_flag(mars):
+    line = "sweep revenue -p mars:delta=theory -r 2 --vary horizon=5,8"
+    assert (mars(line).code, mars(line, "-n", 9).code) == (0, 2)
+    assert mars("sweep gaussian -p ucb -n 5 -r 2 --vary arms.count=2,3").out.startswith(
+        "10 to 15 arms"
+    )
+
+
+def test_a_favoured_place_is_noted_though_the_last_case_has_no_gap(mars):
+    Path("p.py").write_text(
+        "from mars_cli import Policy\nclass P(Policy):\n name = 'p'\n"
+        " def choose(self): return self.means.argmax(1)"
+    )
+    arms = "--arm bernoulli:mean=0.1 --arm bernoulli:mean=0.1 --vary arms.2.mean=0.05,0.1"
+    assert "--shuffle" in mars(f"sweep {arms} --plugin p.py -p p -p ucb -n 50 -r 2").err
+
+
+def test_no_two_policies_in_a_figure_look_alike():
+    from mars_cli.report.plots.canvas import policy_styles
+
+    labels = ["mars", *(f"thompson:variance={n / 100:g}" for n in (1, 100, *range(2, 19)))]
+    styles = policy_styles(labels)
+    assert len({(s["color"], s["marker"]) for s in styles.values()}) == 20
+    assert policy_styles(["mars"])["mars"] == styles["mars"]

@@ -69,7 +69,7 @@ def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
     assert contents(Path("out")) == contents(Path("whole"))
 
 
-@pytest.mark.parametrize("writes", [0, 3, 6])
+@pytest.mark.parametrize("writes", [0, 3, 6, 7])
 def test_a_full_disk(mars, monkeypatch, writes):
     mars(RACE.replace("-o out", "-o whole"))
     left = iter(range(writes))
@@ -82,7 +82,10 @@ def test_a_full_disk(mars, monkeypatch, writes):
         patch.setattr(os, "fsync", fsync)
         outcome = mars(RACE)
     assert (outcome.code, "No space left" in outcome.err) == (3, True)
-    assert contents(Path("out")).items() <= contents(Path("whole")).items()
+    left_over = {
+        name: content for name, content in contents(Path("out")).items() if name != "manifest.json"
+    }
+    assert left_over.items() <= contents(Path("whole")).items()
     mars(RACE)
     assert contents(Path("out")) == contents(Path("whole"))
 

@@ -2,10 +2,12 @@
 
 import errno
 import json
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from helpers import ROOT
 
 RUN = "run -n 5 -r 2 -o ."
 MINE = "arm,reward,site\na,1,x\nb,2,x\nb,9,y\n"
@@ -55,3 +57,39 @@ def test_a_mount_without_locks(mars, monkeypatch, code):
 
     monkeypatch.setattr("fcntl.flock", flock)
     assert [mars(RUN).code, mars(RUN).code] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "runs.csv", "curves.csv"])
+def test_a_result_that_was_edited_is_safe(mars, name):
+    mars(RUN)
+    Path(name).write_bytes(edited := Path(name).read_bytes() + b"my note")
+    assert (mars(RUN).code, Path(name).read_bytes()) == (2, edited)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("experiment.toml", b"seed = 0", b"seed = 0 # mine"), ("observations.csv", b"2.5", b"2.6")],
+)
+def test_an_edit_in_a_folder_of_format_1_is_safe(mars, name, old, new):
+    for folder in ("first", "out"):
+        shutil.copytree(ROOT / "tests/stored/format-1", folder)
+    file = Path("out", name)
+    file.write_bytes(edited := file.read_bytes().replace(old, new))
+    assert (mars("compare first/experiment.toml -o out").code, file.read_bytes()) == (2, edited)
+    assert mars("run -n 5 -r 2 -o first --overwrite").code == 0
+
+
+def test_a_growth_that_fails_loses_nothing(mars):
+    race, plugin = (
+        "compare -p mars -n 9 -r 3 -o out",
+        "from mars_cli import Policy\nclass P(Policy):\n name = 'p'\n"
+        " def index(self): return self.",
+    )
+    mars(race)
+    finished = {name: Path("out", name).read_bytes() for name in ("summary.csv", "experiment.toml")}
+    Path("p.py").write_text(plugin + "maens")
+    assert mars(f"{race} -p p --plugin p.py").code == 3
+    assert {name: Path("out", name).read_bytes() for name in finished} == finished
+    assert mars(race).code == 0
+    Path("p.py").write_text(plugin + "means")
+    assert "1 of 2 batches" in mars(f"{race} -p p --plugin p.py").err

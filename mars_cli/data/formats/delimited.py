@@ -61,7 +61,9 @@ def _find_delimiter(source: Source) -> str:
         rows = trials.setdefault(delimiter, [])
         with suppress(InputError):  # reported later, if this delimiter is the one
             top = islice(chain.from_iterable(map(nonempty, _chunks(source, delimiter, 100))), 100)
-            rows.extend(row for _, row in top if not is_remark(row))
+            for _, row in top:
+                if not (is_remark(row) or (rows and row[0] == "#")):  # below the header, a comment
+                    rows.append(row)
         if delimiter in _MARKS and any(len(row) > 1 and holds(row, expected) for row in rows):
             return delimiter
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#
 _POLICY_COLOURS = (
     *("#0072B2", "#E69F00", "#009E73", "#882255", "#999933", "#CC79A7", "#56B4E9", "#8C510A"),
     *("#332288", "#44AA99", "#117733", "#000000", "#888888", "#D55E00", "#AA4499", "#CC3311"),
-    *("#6699CC", "#DDAA33"),
+    *("#6699CC", "#66CC33"),
 )
 _MARKERS = "os^vDPX*<>hp"
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
@@ -53,14 +53,22 @@ def style(number: int) -> dict[str, Any]:
     }
 
 
-def policy_style(label: str) -> dict[str, Any]:
-    """Return a style that follows from the label alone. Any but a built-in's name is hollow."""
-    if label in POLICIES:
-        number = list(POLICIES).index(label)
-        return style(number) | {"color": _POLICY_COLOURS[number % len(_POLICY_COLOURS)]}
-    number = int.from_bytes(hashlib.sha256(label.encode(errors="replace")).digest()[:8])
-    colour = _POLICY_COLOURS[(number >> 32) % len(_POLICY_COLOURS)]
-    return style(number) | {"color": colour, "markerfacecolor": "white"}
+def policy_styles(labels: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Return styles that follow from each label, unless that would make two hard to tell apart."""
+    found: dict[str, dict[str, Any]] = {}
+    for label in sorted(labels, key=lambda label: (label not in POLICIES, label)):
+        if label in POLICIES:
+            number = place = list(POLICIES).index(label)
+        else:
+            number = int.from_bytes(hashlib.sha256(label.encode(errors="replace")).digest()[:8])
+            place = number >> 32
+        own = style(number) | ({} if label in POLICIES else {"markerfacecolor": "white"})
+        own["color"] = _POLICY_COLOURS[place % len(_POLICY_COLOURS)]
+        alike = [other for other in found.values() if other["color"] == own["color"]]
+        if alike[1:] or any(o[key] == own[key] for o in alike for key in ("marker", "linestyle")):
+            own["color"] = min(_POLICY_COLOURS, key=[o["color"] for o in found.values()].count)
+        found[label] = own
+    return found
 
 
 def literal(text: str, width: int = 40) -> str:

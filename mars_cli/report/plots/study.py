@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm
 
 from mars_cli.core.theory import lai_robbins
 from mars_cli.experiment.study import Study
-from mars_cli.report.plots.canvas import canvas, legend, literal, policy_style
+from mars_cli.report.plots.canvas import canvas, legend, literal, policy_styles
 from mars_cli.report.plots.choice import Look, panels
 from mars_cli.report.plots.race import BOUND, band, band_name, plot_regret
 from mars_cli.report.run import extent, heading
@@ -31,7 +31,8 @@ def plot_study(
     if len(played) == 1:
         [one], names = played, study.labels()
         title = ". ".join(heading(one.experiment, extent(one.experiment)))
-        styles = {shown: policy_style(names[label]) for label, shown in one.labels.items()}
+        plain = policy_styles(names.values())
+        styles = {shown: plain[names[label]] for label, shown in one.labels.items()}
         constant = lai_robbins(one.experiment.bandit) if look.lower_bound else None
         plot_regret(paths, title, one.results, styles, look, constant)
         bare = [label for label, result in one.results.items() if np.isnan(result.curve_p10[0])]
@@ -76,14 +77,16 @@ def _lines(
 ) -> None:
     x = np.array([one.case.values[key] for one in played], np.float64)
     unit, means, names = x if relative else 1, [], policy_names(study)
+    styles = policy_styles(study.labels().values())
     for label, plain in study.labels().items():
         figures = np.full((3, len(x)), np.nan)
         for at, one in enumerate(played):
             if result := one.results.get(one.labels[label]):
                 figures[:, at] = result.regret, *(edge[-1] for edge in band(result, look))
-        (mean, low, high), style = figures / unit, policy_style(plain)
+        (mean, low, high), style = figures / unit, styles[plain]
         if not np.isnan(mean).all():
-            axes.fill_between(x, low, high, color=style["color"], alpha=0.15, linewidth=0)
+            alpha = min(0.15, 0.7 / len(styles))
+            axes.fill_between(x, low, high, color=style["color"], alpha=alpha, linewidth=0)
             axes.plot(x, mean, label=literal(names[label]), **style)
             means += mean[~np.isnan(mean)].tolist()
     constants = np.array([lai_robbins(one.experiment.bandit) for one in played], np.float64)
