@@ -204,6 +204,15 @@ def test_a_policy_keeps_its_style_and_a_bad_one_flattens_no_other(mars, figures)
     assert "ends at" in worst.get_label()
 
 
+def test_a_wide_band_does_not_stretch_a_log_axis(mars, figures):
+    policies = "-p chk -p jump-ucb -p epsilon-greedy:epsilon=1"
+    mars(f"sweep bernoulli {policies} --vary horizon=100,400 -r 50 --plot p.png")
+    [axes] = figures[0].axes
+    lowest = min(line.get_ydata().min() for line in axes.lines)
+    assert axes.get_yscale() == "log"
+    assert lowest / 2 < axes.get_ylim()[0] < lowest
+
+
 def test_latex_keeps_text_as_text(mars):
     labels = ["a_b & 50%", r"[x]\input{y}$#~^", "*é东<->--", "(z)"]
     policies = "".join(f'[[policies]]\nname = "ucb"\nlabel = {json.dumps(x)}\n' for x in labels)

@@ -101,6 +101,7 @@ def _lines(
         axes.set_xscale("symlog", linthresh=np.abs(x[x != 0]).min())
     if (positive := [mean for mean in means if mean > 0]) and max(positive) > 12 * min(positive):
         axes.set_yscale("log")
+        axes.set_ylim(bottom=min(positive) / 1.6)  # a band can reach down to 0
         axes.yaxis.set_major_formatter("{x:g}")
     else:
         axes.set_ylim(bottom=0)
