@@ -78,6 +78,17 @@ def test_a_race_survives_a_killed_worker_with_the_same_bytes(mars, tmp_path, clu
     assert len(started(tmp_path)) > 8  # the lost batch was played again
 
 
+def test_a_tuned_sweep_of_random_problems_has_the_same_bytes(mars, cluster, workers):
+    grid = "--vary horizon=20,40 --tune ucb.variance=1,4"
+    line = f"sweep random-gaussian -p mars -p ucb {grid} -r 20"
+    assert mars(f"{line} -o here").code == 0
+    assert mars(f"{line} -o there --scheduler {cluster[0]}").code == 0
+    assert contents(Path("there")) == contents(Path("here"))
+    with module.connect(cluster[0]) as connected:
+        played = connected.client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert sum(played.values()) >= 8  # in each case, two forms tried and two policies raced
+
+
 def test_audits_failures_and_versions(mars, cluster, workers, monkeypatch):
     address, line = cluster[0], "confidence --samples 3,9 --trials 500 -f csv"
     assert mars(line).out == mars(f"{line} --scheduler {address}").out
