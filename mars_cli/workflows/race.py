@@ -36,23 +36,24 @@ def races(
                 players[key] = experiment, label
                 sizes = {label: store.sizes[key] if store else size}
                 every += [(key, batch) for batch in batches(experiment, sizes, sketch)]
-    todo = [(key, batch) for key, batch in every if not (store and store.load(key, batch.runs))]
-    paths = [store.path(key, batch.runs) for key, batch in todo] if store else []
+    missing = [(key, batch) for key, batch in every if not (store and store.load(key, batch.runs))]
+    paths = [store.path(key, batch.runs) for key, batch in missing] if store else []
     if damaged := [path.name for path in paths if path.exists()]:
         note(f"redoing damaged checkpoints: {listing(damaged)}.")
-    if len(todo) < len(every):
-        note(f"resuming: {len(every) - len(todo)} of {len(every)} batches are done already.")
+    if len(missing) < len(every):
+        note(f"resuming: {len(every) - len(missing)} of {len(every)} batches are done already.")
 
     def save(number: int, arrays: Outcome) -> None:
         if store:
-            store.save(todo[number][0], todo[number][1].runs, arrays)
+            store.save(missing[number][0], missing[number][1].runs, arrays)
 
-    unsaved = {id(batch) for _, batch in todo}
-    fresh = pool.run([batch for _, batch in todo], len(todo), save)
+    unsaved = {id(batch) for _, batch in missing}
+    fresh = pool.run([batch for _, batch in missing], len(missing), save)
 
     def outcome(key: str, batch: Batch) -> Outcome:
-        stored = store and id(batch) not in unsaved
-        if found := store.load(key, batch.runs) if store and stored else next(fresh):
+        if store is None or id(batch) in unsaved:
+            return next(fresh)
+        if found := store.load(key, batch.runs):
             return found
         raise RunError("a checkpoint changed during the race. Run the same command again.")
 
