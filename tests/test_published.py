@@ -30,6 +30,7 @@ class NoLastBlock(RbSda):
         ("exponential", "thompson", 625, 21),
     ],
 )
+@pytest.mark.slow
 def test_the_mars_authors_stored_results(preset, policy, regret, se):
     found = result(policy, preset)
     assert abs(found.regret - regret) < SIGMAS * math.hypot(found.regret_se, se)
@@ -60,6 +61,7 @@ def test_a_separate_implementations_results(preset, policy, regret, se):
         ("random-gaussian", "rb-sda:forced=false", 38.1),
     ],
 )
+@pytest.mark.slow
 def test_baudrys_random_problems(preset, policy, regret):
     found = result(policy, preset, horizon=100, runs=10_000)
     assert abs(found.regret - regret) < SIGMAS * math.sqrt(2) * found.regret_se

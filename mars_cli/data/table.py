@@ -1,0 +1,96 @@
+"""What the reader gives: a table with a row for each pull, and named columns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints
+
+SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of text. Row r holds texts[codes[r]]."""
+
+    texts: Sequence[str]
+    codes: Ints
+
+    def take(self, rows: Ints) -> "Labels":
+        """Return these rows, and only the texts that they hold."""
+        used, codes = np.unique(self.codes[rows], return_inverse=True)
+        return Labels([self.texts[code] for code in used.tolist()], codes)
+
+    def rows(self) -> dict[str, Ints]:
+        """Return the rows that hold each text."""
+        ends = np.bincount(self.codes, minlength=len(self.texts)).cumsum()
+        parts = np.split(self.codes.argsort(kind="stable"), ends)
+        return dict(zip(self.texts, parts, strict=False))
+
+    def ranks(self) -> Ints:
+        """Number each row by its text alone, shortest first, so that row order plays no part."""
+        texts = self.texts
+        order = sorted(range(len(texts)), key=lambda code: (len(texts[code]), texts[code]))
+        ranks: Ints = np.argsort(order)[self.codes]
+        return ranks
+
+
+@dataclass(frozen=True)
+class RewardColumn:
+    """A column of numbers. NaN is a missing reward."""
+
+    values: Floats
+    measured_in: str = ""  # SECONDS, BYTES or PER_SECOND, where that is known
+    converted: bool = False  # the file wrote them in some other way, such as ms
+    minimize: bool | None = None  # what the format says, if it does
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns that a question needs, besides the arm's."""
+
+    rewards: Sequence[str] = ()  # if none, the one that the reading flags or the format give
+    keys: Sequence[str] = ()  # each must exist, and be filled wherever there is a reward
+    # Given an unused column's name and first cells, says whether to read it into `Table.unused`.
+    watch: Callable[[str, Sequence[str]], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Pulls in the order of the files. A wide file gives a row for each of its cells.
+
+    Every arm has a reward in some row, and arms are numbered in the order of their first. A row
+    whose rewards are missing is kept. Columns go by the names in `Wanted`, as they were typed, and
+    otherwise by the file's own.
+    """
+
+    arms: Labels
+    rewards: Mapping[str, RewardColumn]
+    keys: Mapping[str, Labels] = field(default_factory=dict)
+    unused: Mapping[str, Labels] = field(default_factory=dict)  # may have empty cells
+    # With counts, a row stands for that many 0/1 rewards, and its reward counts the ones.
+    counts: Ints | None = None
+    # In wide form, which row of the files, or which item of the Python objects, a pull is from.
+    items: Ints | None = None
+    # Where a benchmark tool says which of an arm's samples came from one process.
+    processes: Labels | None = None
+    from_tool: bool = False  # a benchmark tool wrote it, and so ran each arm in a block
+    sources: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def take(self, rows: Ints) -> "Table":
+        """Return these rows, and only the arms that they hold."""
+        return replace(
+            self,
+            arms=self.arms.take(rows),
+            rewards={
+                name: replace(column, values=column.values[rows])
+                for name, column in self.rewards.items()
+            },
+            keys={name: column.take(rows) for name, column in self.keys.items()},
+            unused={name: column.take(rows) for name, column in self.unused.items()},
+            counts=None if self.counts is None else self.counts[rows],
+            items=None if self.items is None else self.items[rows],
+            processes=None if self.processes is None else self.processes.take(rows),
+        )
