@@ -96,7 +96,7 @@ def validate(value: Any, hint: Any, what: str, **limits: float) -> Any:
     problem = f"{what} = {'a huge number' if huge else reprlib.repr(value)} is not allowed:"
     if isinstance(value, str) and hint not in (str, str | None):
         value = _number(value)
-    if isinstance(value, bool) and hint in (int, float):
+    if isinstance(value, bool) and hint in (int, float, int | None, float | None):
         raise InputError(f"{problem} it should be a number.")
     try:
         value = value if huge else _adapter(hint).validate_python(value)

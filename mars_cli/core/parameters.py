@@ -29,8 +29,13 @@ class Configurable:
 
 
 def parameters(thing: Configurable) -> dict[str, Any]:
-    """Return every parameter's value, by name."""
-    return {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+    """Return every parameter's value, by name, but for the optional ones that are not set.
+
+    Random streams and checkpoints are keyed by these. So a released policy can gain a parameter
+    only if its default is None.
+    """
+    values = {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def changed(thing: Configurable) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from mars_cli import limits
 from mars_cli.core import quantiles
 from mars_cli.core.arms import DISTRIBUTIONS, Distribution
 from mars_cli.core.drawn import Drawn
+from mars_cli.core.families import BuiltIn
 from mars_cli.core.parameters import Configurable, parameters
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.policy import BadChoiceError, Policy
@@ -161,9 +162,12 @@ def check_arm(arm: Distribution, where: str) -> Distribution:
 
 def check_policy(policy: Policy) -> Policy:
     """Return the policy, if its class is sound and its parameters are plain values."""
-    _check(type(policy), type(policy).__name__)
+    if not isinstance(policy, BuiltIn):
+        _check(type(policy), type(policy).__name__)
     for field in dataclasses.fields(policy):
         value = getattr(policy, field.name, None)
+        if value is None and field.default is None:  # an optional parameter that is not set
+            continue
         if not isinstance(value, Real | str):
             raise InputError(f"{policy.name}: '{field.name}' should be a number, bool or text.")
         if field.metadata:  # an instance has not been through `configure`

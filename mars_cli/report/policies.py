@@ -20,18 +20,24 @@ def policies_report(plugins: list[Plugin]) -> Report:
             ["distribution", "~parameters", "~reward"],
             [[row[key] for key in keys if key != "told"] for row in arms],
         ),
-        Aside("Write them as -p phe:a=2.1 and --arm gaussian:mean=1,sd=2."),
+        Aside(
+            "Write them as -p phe:a=2.1 and --arm gaussian:mean=1,sd=2. Those in [] are optional."
+        ),
     ]
     return Report(policies + arms, {}, view)
 
 
+def _spelled(name: str, default: object) -> str:
+    if default is dataclasses.MISSING:
+        return name
+    if default is None:
+        return f"[{name}]"
+    return format_spec("", {name: default}).removeprefix(":")
+
+
 def _row(noun: str, name: str, kind: type[Configurable], told: str | None) -> Row:
-    parameters = " ".join(
-        field.name
-        if field.default is dataclasses.MISSING
-        else format_spec("", {field.name: field.default}).removeprefix(":")
-        for field in dataclasses.fields(kind)
-    )
+    fields = sorted(dataclasses.fields(kind), key=lambda field: field.default is None)
+    parameters = " ".join(_spelled(field.name, field.default) for field in fields)
     summary = (kind.__doc__ or "").strip().partition("\n")[0]
     return {
         "kind": noun,

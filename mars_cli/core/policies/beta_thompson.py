@@ -4,19 +4,27 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
+from mars_cli.core.trackers.window import Window
+from mars_cli.core.windowed import Windowed
 
 
-class BetaThompson(Ranged):
+class BetaThompson(Windowed, Ranged):
     """A draw from Beta(1 + heads, 1 + tails); each reward tosses a coin."""
 
     name = "beta-thompson"
     strict = True
 
     def start(self) -> None:
+        super().start()
         self._heads = self.tally.table()
+        length = self.sliding(self.horizon)
+        self._recent_heads = Window(self._heads, length) if length else None
 
     def update(self, arms: Ints, rewards: Floats) -> None:
-        self._heads.ravel("F")[self.tally.slots] += self.rng.random(self.runs) < rewards
+        heads = self.rng.random(self.runs) < rewards
+        self._heads.ravel("F")[self.tally.slots] += heads
+        if self._recent_heads is not None:
+            self._recent_heads.slide(self.tally.slots, heads)
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         heads = self.rng.random(len(arms)) < self.tally.record(arms, rewards)

@@ -6,18 +6,19 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Ranged
+from mars_cli.core.windowed import Windowed
 
 
-class KlUcb(Ranged):
+class KlUcb(Windowed, Ranged):
     """The largest q with T·kl(m, q) ≤ ln t."""
 
     name = "kl-ucb"
     strict = True
 
     def index(self) -> Floats:
-        if self.round < 2:
+        if self.remembered < 2:
             return self.means
-        return _upper(self.means, math.log(self.round) / np.maximum(self.pulls, 1))
+        return _upper(self.means, math.log(self.remembered) / np.maximum(self.pulls, 1))
 
 
 def _upper(means: Floats, allowed: Floats) -> Floats:

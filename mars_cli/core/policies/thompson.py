@@ -5,9 +5,10 @@ import numpy as np
 from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
+from mars_cli.core.windowed import Windowed
 
 
-class Thompson(Scaled):
+class Thompson(Windowed, Scaled):
     """A draw from Normal(m, variance/T)."""
 
     name = "thompson"

@@ -7,9 +7,10 @@ import numpy as np
 from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
+from mars_cli.core.windowed import Windowed
 
 
-class Ucb(Scaled):
+class Ucb(Windowed, Scaled):
     """m + √(2·variance·ln(1/delta)/T)."""
 
     name = "ucb"

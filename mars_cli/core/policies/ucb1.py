@@ -7,9 +7,10 @@ import numpy as np
 from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
+from mars_cli.core.windowed import Windowed
 
 
-class Ucb1(Scaled):
+class Ucb1(Windowed, Scaled):
     """m + √(2·variance·ln t/T)."""
 
     name = "ucb1"
@@ -17,4 +18,5 @@ class Ucb1(Scaled):
     variance: float = parameter(1.0, gt=0)
 
     def index(self) -> Floats:
-        return self.means + np.sqrt(2 * self.variance * math.log(max(self.round, 1)) / self.pulls)
+        level = math.log(max(self.remembered, 1))
+        return self.means + np.sqrt(2 * self.variance * level / self.pulls)
