@@ -16,9 +16,7 @@ def main() -> None:
     stdio.prepare()
     try:
         with one_blas_thread():
-            from mars_cli.cli.app import make_app
-
-            make_app(sys.argv[1:])(prog_name="mars")
+            sys.exit(_run(sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(130)
     except (InputError, RunError, MemoryError, OSError) as error:
@@ -28,11 +26,29 @@ def main() -> None:
         message = lack if isinstance(error, MemoryError) else str(error)
         if isinstance(error, DoubtError) and error.flags:
             message += f" Try: {shlex.join(['mars', *sys.argv[1:], *error.flags])}"
-        say("error", message)
+        say("error", message, getattr(error, "__notes__", ()))
         sys.exit(2 if isinstance(error, InputError) else 3)
     except Exception:  # a bug, for which Python's own exit code would pass for a failed check
         sys.excepthook(*sys.exc_info())
         sys.exit(3)
+
+
+def _run(arguments: list[str]) -> int:
+    """Return the exit code. Typer's errors become ours, so that all are shown alike."""
+    import typer
+
+    from mars_cli.cli.app import make_app
+
+    try:
+        return make_app(arguments)(prog_name="mars", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        if not arguments:  # Typer has shown the help
+            return 2
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "mars"
+        message = error.format_message().replace("Value error, ", "")
+        stop = "" if message.endswith((".", "?")) else "."
+        raise InputError(f"{message}{stop} See `{command} --help`.") from None
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def clipped(text: str, most: int = 100) -> str:
 
 
 def listing(items: Iterable[str], most: int = 15) -> str:
-    """Join names for a message, cutting a long list short."""
+    """Join names for a message, cutting a long list short. It clips, so give it no sentences."""
     names = list(items)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(clipped, names[:most])) + rest

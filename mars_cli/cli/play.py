@@ -10,7 +10,7 @@ from mars_cli.cli.flags.racing import ArmFlags, Arms, Judging, Machines, Playing
 from mars_cli.cli.flags.reading import Data
 from mars_cli.cli.steps import check_plots, draw, fail, note, show
 from mars_cli.core.theory import lai_robbins
-from mars_cli.errors import InputError, listing
+from mars_cli.errors import InputError
 from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
 from mars_cli.experiment.model import Experiment, find_policy
@@ -127,6 +127,8 @@ def judge(
         if label not in one.results:
             failures.append(f"{label} is unsuited{where}")
         elif better := [k for k, t in against(one.results, label).items() if t.verdict == "better"]:
-            failures.append(f"{series(better)} had significantly less regret than {label}{where}")
+            failures.append(
+                f"{series(better, len(better))} had significantly less regret than {label}{where}"
+            )
     if failures:
-        fail(f"{listing(failures, 4)}.")
+        fail(f"{'; '.join(failures)}.")

@@ -34,8 +34,11 @@ def note(output: Output, notes: Iterable[str]) -> None:
 def show(output: Output, report: Report) -> None:
     form = output.form or "table"
     console.write(formats.as_text(report, form), styled=form == "table")
-    if report.conclusion and output.form in ("csv", "json"):
-        note(output, [report.conclusion])
+    if form in ("csv", "json"):  # which hold only the rows
+        for doubt in report.doubts:
+            console.say("warning", doubt)
+        if report.conclusion:
+            note(output, [report.conclusion])
     note(output, report.notes)
 
 

@@ -24,6 +24,7 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"  # CSV can hold tabs and line breaks
 
 
 def _fits(cell: str, mark: str) -> bool:
@@ -56,13 +57,24 @@ def as_value(cell: str) -> str:
 
 
 def escape(text: str) -> str:
-    """Put a ' before text that a spreadsheet would run as a formula."""
-    return "'" + text if _FORMULA.match(text) and not _PLAIN["."].fullmatch(text) else text
+    r"""Put a ' before text that a spreadsheet or a terminal would run, and spell ESC as \x1b."""
+    if not _needs_escape(text):
+        return text
+    return "'" + re.sub(rf"{_CONTROL}|\\(?=x)", lambda found: rf"\x{ord(found[0]):02x}", text)
 
 
 def unescape(text: str) -> str:
     """The inverse of `escape`, so that the tool reads its own CSV."""
-    return text[1:] if text.startswith("'") and escape(text[1:]) == text else text
+    if not text.startswith("'"):
+        return text
+    original = re.sub(r"\\x([0-9a-f]{2})", lambda found: chr(int(found[1], 16)), text[1:])
+    return original if _needs_escape(original) else text
+
+
+def _needs_escape(text: str) -> bool:
+    is_formula = _FORMULA.match(text) and not _PLAIN["."].fullmatch(text)
+    looks_escaped = text.startswith("'") and "\\x" in text
+    return bool(is_formula or looks_escaped or re.search(_CONTROL, text))
 
 
 @dataclass(frozen=True)

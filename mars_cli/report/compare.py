@@ -48,6 +48,7 @@ def compare_report(study: Study, baseline: str, played: list[Played]) -> Report:
             ]
             for label, result in results.items()
         ],
+        lesser=["median", "p95", "told", "wrong"],
     )
     legend = (
         f"Told: what a policy is given about the rewards. {LEGEND.replace('Wrong arm', 'Wrong')} "

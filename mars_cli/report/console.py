@@ -2,16 +2,13 @@
 
 import re
 import sys
+import textwrap
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from mars_cli.report.page import Aside, Grid, Picture, Title
-from mars_cli.report.text import printable
-
-if TYPE_CHECKING:
-    from rich.table import Table
+from mars_cli.report.text import printable, series
 
 _STYLES: dict[type, str] = {Title: "bold", Aside: "dim"}
 
@@ -24,66 +21,57 @@ def write(text: str, styled: bool = False) -> None:
     sys.stdout.flush()
 
 
-def say(kind: str, message: str) -> None:
-    """Write a note or an error, on one line."""
-    print(f"{kind}: {printable(message)}", file=sys.stderr, flush=True)
+def say(kind: str, message: str, details: Iterable[str] = ()) -> None:
+    """Write a note or an error. Each of its details gets a line, which is never wrapped.
+
+    The message is one line too, but on a terminal, which would break it in mid-word.
+    """
+    lines = [f"{kind}: {printable(message)}"]
+    if sys.stderr.isatty():
+        width = _error_width()
+        lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
+    lines += map(printable, details)
+    print("\n".join(lines), file=sys.stderr, flush=True)
 
 
-def render(view: list[str | Grid], conclusion: str, stderr: bool = False) -> str:
+def _error_width() -> int:
+    from rich.console import Console
+
+    return Console(stderr=True).width or 80
+
+
+def render(view: Sequence[str | Grid], conclusion: str, stderr: bool = False) -> str:
     """Lay out paragraphs and tables. Nothing in them is read as markup, and no cell is cut."""
     from rich.console import Console
     from rich.text import Text
 
+    from mars_cli.report.tables import fitted
+
     console = Console(markup=False, emoji=False, highlight=False, stderr=stderr)
-    width, console.width = console.width or 80, 10**6
+    width = console.width or 80
+    console.width = 10**6  # or rich would cut the cells of a table that cannot be made to fit
+
+    def paragraph(text: str) -> None:
+        console.print(Text(printable(text), _STYLES.get(type(text), "")), width=width)
+
+    blocks = [*view, Title(conclusion)] if conclusion else view
     with console.capture() as capture:
-        for at, block in enumerate([*view, Title(conclusion)] if conclusion else view):
-            console.line(at > 0 and not isinstance(view[at - 1], Title))
+        for at, block in enumerate(blocks):
+            if at > 0 and not isinstance(blocks[at - 1], Title):
+                console.line()
             if isinstance(block, Grid):
-                for number, table in enumerate(_tables(block, width)):
-                    console.line(number > 0)
+                tables, left_out = fitted(block, width)
+                for number, table in enumerate(tables):
+                    if number > 0:
+                        console.line()
                     console.print(table)
+                if left_out:
+                    paragraph(Aside(f"A wider terminal would also show {series(left_out)}."))
             elif isinstance(block, Picture):
                 console.print(Text(block), width=width, no_wrap=True, overflow="crop")
             else:
-                console.print(Text(printable(block), _STYLES.get(type(block), "")), width=width)
+                paragraph(block)
     return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
-
-
-def _tables(grid: Grid, room: int) -> Iterator["Table"]:
-    """Fit a grid: wrap its prose, then drop its padding, then split it, with its names in each."""
-    from rich import box
-    from rich.cells import cell_len
-    from rich.table import Table
-    from rich.text import Text
-
-    lines = [[h.lstrip(">~") for h in grid.headings], *([*map(printable, r)] for r in grid.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for at in reversed(range(len(widths))):
-        if grid.headings[at].startswith("~"):
-            word = max(cell_len(word) for line in lines for word in line[at].split(" "))
-            excess = max(sum(widths) + 2 * len(widths) - 2 - room, 0)
-            widths[at] = max(widths[at] - excess, word, min(widths[at], 24))
-
-    def fits(columns: list[int], gap: int) -> bool:
-        return sum(widths[at] + gap for at in columns) - gap <= room
-
-    parts = [[0]]
-    for at in range(1, len(widths)):
-        if fits([0, at], 1) and not fits([*parts[-1], at], 1) and parts[-1] != [0]:
-            parts.append([0])
-        parts[-1].append(at)
-    for part in parts:
-        padding = (0, int(fits(part, 2)), 0, 0)
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=padding)
-        for at in part:
-            right = grid.headings[at].startswith(">")
-            table.add_column(
-                Text(lines[0][at]), justify="right" if right else "left", width=widths[at]
-            )
-        for line in lines[1:]:
-            table.add_row(*(Text(line[at]) for at in part))
-        yield table
 
 
 @contextmanager
@@ -119,7 +107,8 @@ def live_view(quiet: bool) -> Iterator[Callable[[list[str | Grid]], None] | None
     from rich.live import Live
     from rich.text import Text
 
-    live, drawn_at = Live(console=Console(stderr=True), auto_refresh=False, transient=True), 0.0
+    live = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
+    drawn_at = 0.0
 
     def show(view: list[str | Grid]) -> None:
         nonlocal drawn_at

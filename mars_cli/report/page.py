@@ -2,17 +2,54 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 Row = dict[str, Any]
 
 
+class Shortenable(str):
+    """A cell with a shorter form, which is shown if its table is too wide."""
+
+    short: str
+
+    def __new__(cls, long: str, short: str) -> Self:
+        cell = super().__new__(cls, long)
+        cell.short = short
+        return cell
+
+
 @dataclass(frozen=True)
 class Grid:
-    """A table for the terminal. A heading that starts with > is aligned right, and ~ may wrap."""
+    """A table for people. A heading that starts with > is aligned right, and ~ may wrap."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
+    lesser: Sequence[str] = ()  # the names of columns that may be left out, the least needed first
+
+    @property
+    def names(self) -> list[str]:
+        """The headings without their marks."""
+        return [heading.lstrip(">~") for heading in self.headings]
+
+    def only(self, columns: Sequence[int]) -> "Grid":
+        headings = [self.headings[at] for at in columns]
+        return Grid(headings, [[row[at] for at in columns] for row in self.rows])
+
+    def shortened(self) -> "Grid":
+        rows = [
+            [cell.short if isinstance(cell, Shortenable) else cell for cell in row]
+            for row in self.rows
+        ]
+        return Grid(self.headings, rows)
+
+    def forms(self) -> list["Grid"]:
+        """Return the ways to show this table, from the fullest to the barest."""
+        forms = []
+        for count in range(len(self.lesser) + 1):
+            dropped = self.lesser[:count]
+            kept = self.only([at for at, name in enumerate(self.names) if name not in dropped])
+            forms += [kept, kept.shortened()]
+        return forms
 
 
 class Title(str):
@@ -29,8 +66,13 @@ class Picture(str):
 
 @dataclass(frozen=True)
 class Report:
-    rows: list[Row]  # a row's lists appear in JSON alone
+    rows: list[Row]  # for CSV, JSON and Markdown. A row's lists appear in JSON alone
     experiment: dict[str, Any]
-    view: list[str | Grid]  # for the terminal
+    view: list[str | Grid]  # for the terminal and LaTeX
     conclusion: str = ""
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on standard error, unless --quiet
+    doubts: list[str] = field(default_factory=list)  # before the conclusion, even under --quiet
+    # For each row, the text that Markdown shows in some columns, in place of the row's values.
+    markdown_cells: list[dict[str, str]] = field(default_factory=list)
+    # What Markdown shows between its table and the doubts.
+    markdown_closing: list[str | Grid] = field(default_factory=list)

@@ -15,10 +15,10 @@ def printable(text: str) -> str:
     return re.sub(controls, lambda match: ascii(match[0])[1:-1], text)
 
 
-def series(names: Sequence[str]) -> str:
-    """Return "a, b and c"."""
-    if not 1 < len(names) <= 8:
-        return listing(names, 8)
+def series(names: Sequence[str], most: int = 8) -> str:
+    """Return "a, b and c". Names past the first `most` are only counted."""
+    if not 1 < len(names) <= most:
+        return listing(names, most)
     return f"{', '.join(names[:-1])} and {names[-1]}"
 
 

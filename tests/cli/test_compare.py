@@ -131,7 +131,9 @@ def test_names_and_numbers_are_whole_at_any_size_and_width(mars, monkeypatch, sc
     wide = mars(line, "--scale", scale).out.split("\n\n")[1]
     monkeypatch.setenv("COLUMNS", str(width))
     narrow = mars(line, "--scale", scale).out
-    assert {word for word in wide.split() if "─" not in word} <= set(narrow.split())
+    lines = [line.split() for line in wide.splitlines()[2:]]
+    needed = {word for line in lines for word in (line[0], *line[2:5], *line[8:])}
+    assert needed <= set(narrow.split())  # the name, the regret, the diff and the verdict
     assert width == 40 or max(map(len, narrow.splitlines())) <= 80
 
 
