@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mars_cli.cli.flags.common import Help, flag, with_groups
+from mars_cli.cli.flags.common import Help, RefusingRepeats, flag, with_groups
 from mars_cli.version import __version__
 
 _COMMANDS = {  # each is the function `command`, in the file of its name
@@ -36,7 +36,7 @@ def make_app(wanted: Collection[str] | None = None) -> typer.Typer:
     app.callback()(_main)
     for panel, commands in _COMMANDS.items():
         for name, summary in commands.items():
-            register = app.command(name, help=summary, rich_help_panel=panel)
+            register = app.command(name, cls=RefusingRepeats, help=summary, rich_help_panel=panel)
             if wanted is None or name in wanted:
                 register(with_groups(import_module(f"mars_cli.cli.{name}").command))
             else:

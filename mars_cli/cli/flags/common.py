@@ -1,5 +1,6 @@
 """How a flag is declared, and the flags of both halves of the product."""
 
+import copy
 import dataclasses
 import functools
 import inspect
@@ -8,6 +9,57 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
+
+from mars_cli.errors import InputError, clipped
+
+# A repeat overrides a setting, such as -n. But whoever repeats one of these flags means "both", so
+# every command refuses a second value, and gives this advice.
+_ONE_COLUMN = "Name one column, or join them into one in the file."
+_ONE_LIST = "Give it once, with commas between the values."
+_ONE_AT_A_TIME = "Run the command once for each."
+ONE_VALUE = {
+    "--arm-column": _ONE_COLUMN,
+    "--arms": _ONE_LIST,
+    "--by": _ONE_COLUMN,
+    "--columns": _ONE_LIST,
+    "--count-column": "Name one column.",
+    "--curve": _ONE_AT_A_TIME,
+    "--expect-best": _ONE_AT_A_TIME,
+    "--log": "Name one file.",
+    "--pair-by": _ONE_COLUMN,
+    "--reward-column": "Name one column. To judge several, give `mars decide` a --metric for each.",
+    "--samples": _ONE_LIST,
+    "--scaling": _ONE_AT_A_TIME,
+    "--sheet": _ONE_AT_A_TIME,
+    "--side": "Give --side both.",
+    "--split": _ONE_LIST,
+    "--statistic": "Give a --metric for each, as in --metric time:statistic=p95.",
+    "--strata": _ONE_COLUMN,
+    "--unit": _ONE_COLUMN,
+}
+
+
+class RefusingRepeats(TyperCommand):
+    """A command that refuses a second value for a flag in `ONE_VALUE`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for name, values in self._all_values(ctx, args).items():
+            first, *others = dict.fromkeys(values)
+            if others:
+                both = f"'{clipped(first)}' and '{clipped(others[0])}'"
+                raise InputError(f"{name} takes one value, but was given {both}. {ONE_VALUE[name]}")
+        return super().parse_args(ctx, args)
+
+    def _all_values(self, context: Any, words: list[str]) -> dict[str, list[str]]:
+        """Parse the words as a twin of this command would, in which those flags are repeatable."""
+        twin = copy.copy(self)
+        twin.params = [copy.copy(option) for option in self.params]
+        watched = [option for option in twin.params if option.opts[0] in ONE_VALUE]
+        for option in watched:
+            option.multiple = True
+        given, _, _ = twin.make_parser(context).parse_args(list(words))
+        return {option.opts[0]: given[option.name] for option in watched if option.name in given}
 
 
 def flag(*names: str, panel: str | None = None, metavar: str = " ", help: str, **more: Any) -> Any:
@@ -88,12 +140,10 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def flat(**values: Any) -> None:
         del values["_"]
-        built = {
-            name: group(
-                **{field.name: values.pop(field.name) for field in dataclasses.fields(group)}
-            )
-            for name, group in groups.items()
-        }
+        built = {}
+        for name, group in groups.items():
+            fields = {field.name: values.pop(field.name) for field in dataclasses.fields(group)}
+            built[name] = group(**fields)
         command(**built, **values)
 
     parameters.append(
