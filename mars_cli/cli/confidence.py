@@ -74,7 +74,7 @@ def command(
 
     if ranks:
         with play.hire(machines, output, audit.room) as pool:
-            counts = count_ranks(audit.cases, experiment.arms, audit.trials, pool)
+            counts = count_ranks(audit.claims, experiment.arms, audit.trials, pool)
         steps.show(output, reports.ranks_report(experiment, counts, audit.asked()))
         if plot:
             steps.draw(output, plots.plot_ranks, plot, title, counts)
@@ -82,7 +82,7 @@ def command(
             steps.fail("the ranks are not uniform.")
         return
     with play.hire(machines, output, audit.room) as pool:
-        rows = count_misses(audit.cases, experiment.arms, audit.trials, pool)
+        rows = count_misses(audit.claims, experiment.arms, audit.trials, pool)
     steps.show(output, reports.coverage_report(experiment, rows, audit.asked()))
     if plot:
         steps.draw(output, plots.plot_coverage, plot, title, rows, audit.delta)

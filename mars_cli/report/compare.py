@@ -5,7 +5,7 @@ from dataclasses import asdict
 from mars_cli.errors import counted
 from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.experiment.study import Study
-from mars_cli.report.page import Aside, Grid, Report, Row
+from mars_cli.report.page import Aside, Grid, OutputRow, Report
 from mars_cli.report.run import LEGEND, bound_remarks, extent, heading, summary, with_error
 from mars_cli.report.text import percent, rounded, series
 from mars_cli.stats.ranking import Difference, against, leaders, ranked, runs_to_trust
@@ -15,7 +15,7 @@ from mars_cli.workflows.study import Played
 TUNED = "A tuned policy has the values of least regret in as many runs on other rewards."
 
 
-def compare_rows(results: dict[str, Result], baseline: str) -> list[Row]:
+def compare_rows(results: dict[str, Result], baseline: str) -> list[OutputRow]:
     tests = against(results, baseline)
     return [
         summary(result) | {"told": result.told, **asdict(tests[label])}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from mars_cli.report.page import Grid, Report, Row, Title
+from mars_cli.report.page import Grid, OutputRow, Report, Title
 from mars_cli.report.text import printable
 
 
@@ -34,7 +34,7 @@ def _cell(value: Any, show: Callable[[float], str]) -> str:
     return "" if value is None else str(value)
 
 
-def _number_formats(rows: list[Row], columns: list[str]) -> dict[str, Callable[[float], str]]:
+def _number_formats(rows: list[OutputRow], columns: list[str]) -> dict[str, Callable[[float], str]]:
     """Return each column's format. A figure and the ends of its interval share one."""
     figures: dict[str, list[float]] = {_figure(name): [] for name in columns}
     for row in rows:

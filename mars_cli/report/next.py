@@ -3,14 +3,14 @@
 from typing import Any
 
 from mars_cli.core.parameters import parameters
-from mars_cli.report.page import Grid, Report, Row
+from mars_cli.report.page import Grid, OutputRow, Report
 from mars_cli.report.text import precise
 from mars_cli.workflows.next import Advice
 
 
 def next_report(advice: Advice, asked: dict[str, Any]) -> Report:
     index, choices = advice.index, advice.choices
-    rows: list[Row] = [
+    rows: list[OutputRow] = [
         {
             "arm": arm,
             "count": sample.count,

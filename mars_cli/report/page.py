@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-Row = dict[str, Any]
+OutputRow = dict[str, Any]  # values by column
 
 
 class Shortenable(str):
@@ -66,7 +66,7 @@ class Picture(str):
 
 @dataclass(frozen=True)
 class Report:
-    rows: list[Row]  # for CSV, JSON and Markdown. A row's lists appear in JSON alone
+    rows: list[OutputRow]  # for CSV, JSON and Markdown. A row's lists appear in JSON alone
     experiment: dict[str, Any]
     view: list[str | Grid]  # for the terminal and LaTeX
     conclusion: str = ""

@@ -4,7 +4,7 @@ import dataclasses
 
 from mars_cli.core.parameters import Configurable
 from mars_cli.experiment.plugins import Plugin, distributions, registry
-from mars_cli.report.page import Aside, Grid, Report, Row
+from mars_cli.report.page import Aside, Grid, OutputRow, Report
 from mars_cli.specs import format_spec
 
 
@@ -35,7 +35,7 @@ def _spelled(name: str, default: object) -> str:
     return format_spec("", {name: default}).removeprefix(":")
 
 
-def _row(noun: str, name: str, kind: type[Configurable], told: str | None) -> Row:
+def _row(noun: str, name: str, kind: type[Configurable], told: str | None) -> OutputRow:
     fields = sorted(dataclasses.fields(kind), key=lambda field: field.default is None)
     parameters = " ".join(_spelled(field.name, field.default) for field in fields)
     summary = (kind.__doc__ or "").strip().partition("\n")[0]

@@ -3,12 +3,12 @@
 from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
 from mars_cli.experiment.presets import preset_names
-from mars_cli.report.page import Aside, Grid, Report, Row
+from mars_cli.report.page import Aside, Grid, OutputRow, Report
 
 
 def presets_report() -> Report:
     experiments = {name: load(name, Overrides()) for name in preset_names()}
-    rows: list[Row] = [
+    rows: list[OutputRow] = [
         {
             "preset": name,
             "arms": len(e.arms),

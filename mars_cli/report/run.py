@@ -10,7 +10,7 @@ from mars_cli.core.families import traits
 from mars_cli.core.parameters import changed
 from mars_cli.errors import counted
 from mars_cli.experiment.model import Experiment, arm_table, resolved
-from mars_cli.report.page import Aside, Grid, Picture, Report, Row, Title
+from mars_cli.report.page import Aside, Grid, OutputRow, Picture, Report, Title
 from mars_cli.report.text import bars, percent, precise, rounded
 from mars_cli.specs import format_spec
 from mars_cli.stats.summaries import COLUMNS, Result
@@ -41,7 +41,7 @@ def extent(experiment: Experiment) -> str:
     return f"{counted(experiment.runs, 'run')} of {counted(experiment.horizon, 'round')}"
 
 
-def summary(result: Result) -> Row:
+def summary(result: Result) -> OutputRow:
     return {name: getattr(result, name) for name in COLUMNS} | {"pulls": result.pulls.tolist()}
 
 

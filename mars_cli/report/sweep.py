@@ -7,10 +7,10 @@ from mars_cli.errors import counted, listing
 from mars_cli.experiment.study import Study
 from mars_cli.report.compare import TUNED, compare_rows
 from mars_cli.report.latex import Strong
-from mars_cli.report.page import Aside, Grid, Report, Row, Title
+from mars_cli.report.page import Aside, Grid, OutputRow, Report, Title
 from mars_cli.report.run import extent, heading, with_error
 from mars_cli.report.text import series
-from mars_cli.stats.ranking import Difference, Standing, leaders, ratios, runs_to_trust, standings
+from mars_cli.stats.ranking import Difference, Placing, leaders, placings, ratios, runs_to_trust
 from mars_cli.stats.summaries import COLUMNS
 from mars_cli.workflows.study import Played
 
@@ -67,9 +67,9 @@ def case_ratios(one: Played) -> dict[str, float]:
     return {label: found[shown] for label, shown in one.labels.items() if shown in found}
 
 
-def ranking(study: Study, played: list[Played]) -> dict[str, Standing | None]:
+def ranking(study: Study, played: list[Played]) -> dict[str, Placing | None]:
     """Return the policies from best to worst, with last those that played nowhere."""
-    found = standings([case_ratios(one) for one in played])
+    found = placings([case_ratios(one) for one in played])
     return {label: found.get(label) for label in (*found, *study.first.policies)}
 
 
@@ -84,7 +84,7 @@ def _cells(one: Played) -> dict[str, str]:
     return {label: cells.get(shown, "unsuited") for label, shown in one.labels.items()}
 
 
-def _overall(study: Study, played: list[Played], label: str, place: Standing | None) -> list[str]:
+def _overall(study: Study, played: list[Played], label: str, place: Placing | None) -> list[str]:
     if place is None:
         return ["", "", "", "", f"0 of {len(played)}"]
     leads = sum(one.labels[label] in leaders(one.results) for one in played if one.results)
@@ -108,12 +108,12 @@ def _tuned(study: Study, played: list[Played]) -> Grid:
     return Grid(["case", *(names[label] for label in owners)], rows)
 
 
-def _rows(one: Played, baseline: str) -> list[Row]:
+def _rows(one: Played, baseline: str) -> list[OutputRow]:
     """Return the rows of `compare`. If the baseline did not play, the first that did stands in."""
     shown, ratio = one.labels[baseline], ratios(one.results)
     baseline = shown if shown in one.results else next(iter(one.results), "")
     rows = compare_rows(one.results, baseline) if one.results else []
-    blank: Row = dict.fromkeys(COLUMNS) | {"pulls": [], "told": None}
+    blank: OutputRow = dict.fromkeys(COLUMNS) | {"pulls": [], "told": None}
     blank |= {field.name: None for field in fields(Difference)}
     blank |= {"runs": 0, "horizon": one.experiment.horizon, "verdict": "unsuited"}
     rows += [blank | {"policy": one.labels[label]} for label in one.case.unsuited]
@@ -121,7 +121,7 @@ def _rows(one: Played, baseline: str) -> list[Row]:
     return [head | row | {"ratio": ratio.get(row["policy"])} for row in rows]
 
 
-def _conclusion(names: dict[str, str], order: dict[str, Standing | None], total: int) -> str:
+def _conclusion(names: dict[str, str], order: dict[str, Placing | None], total: int) -> str:
     whole = {names[k]: place for k, place in order.items() if place and place.cases == total}
     parts = []
     if len(whole) > 1:

@@ -89,7 +89,7 @@ def ratios(results: dict[str, Result]) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placing:
     """A policy's ratios over the cases in which it played."""
 
     cases: int
@@ -98,11 +98,11 @@ class Standing:
     worst_case: int
 
 
-def standings(cases: list[dict[str, float]]) -> dict[str, Standing]:
+def placings(cases: list[dict[str, float]]) -> dict[str, Placing]:
     """Rank the policies by their ratios. Those that missed a case come after all the others."""
     found = {}
     for label in dict.fromkeys(label for case in cases for label in case):
         own = {at: case[label] for at, case in enumerate(cases) if label in case}
         mean, worst = math.exp(np.log(list(own.values())).mean()), max(own, key=own.__getitem__)
-        found[label] = Standing(len(own), mean, own[worst], worst)
+        found[label] = Placing(len(own), mean, own[worst], worst)
     return dict(sorted(found.items(), key=lambda item: (item[1].cases < len(cases), item[1].mean)))

@@ -16,8 +16,8 @@ _JOB = 2**23  # numbers in a job
 
 
 @dataclass(frozen=True)
-class Case:
-    """One row of an audit."""
+class Claim:
+    """That a method covers an arm's mean as often as it says, at one sample size."""
 
     label: str
     method: Method
@@ -46,19 +46,19 @@ class Case:
 
 @dataclass(frozen=True)
 class Trials:
-    """Counts the misses in some trials of a case."""
+    """Counts the misses in some trials of a claim."""
 
-    case: Case
+    claim: Claim
     trials: range
 
     def __call__(self, progress: Callable[[float], None]) -> Floats:
         totals = np.zeros(3)
         for samples, keys, mean, slack in self._chunks(progress):
-            case = self.case
-            low, high = case.method.bounds(samples, keys, case.delta, case.sides)
-            ends = {"lower": [low], "upper": [high], "both": [low, high]}[case.side]
-            missed = (low > mean + slack) & (case.side != "upper")
-            missed |= (high < mean - slack) & (case.side != "lower")
+            claim = self.claim
+            low, high = claim.method.bounds(samples, keys, claim.delta, claim.sides)
+            ends = {"lower": [low], "upper": [high], "both": [low, high]}[claim.side]
+            missed = (low > mean + slack) & (claim.side != "upper")
+            missed |= (high < mean - slack) & (claim.side != "lower")
             distance = np.abs(np.array(ends) - samples.mean(axis=1)).mean(axis=0)
             finite = np.isfinite(distance)
             totals += missed.sum(), finite.sum(), distance[finite].sum()
@@ -71,13 +71,13 @@ class Trials:
 
         Samples and mean are less each sample's first reward, where the method allows.
         """
-        case, step = self.case, max(_CHUNK // self.case.cost, 1)
-        key = new_keys(generator(case.bandit.seed, "trials", case.arm, case.samples), 1)
-        mean = case.bandit.means()[case.arm]
+        claim, step = self.claim, max(_CHUNK // self.claim.cost, 1)
+        key = new_keys(generator(claim.bandit.seed, "trials", claim.arm, claim.samples), 1)
+        mean = claim.bandit.means()[claim.arm]
         for start in range(0, len(self.trials), step):
             trials = self.trials[start : start + step]
-            samples = Rewards(case.bandit, trials).draw(case.arm, np.arange(case.samples))
-            origin = samples[:, 0].copy() if case.method.shifts else np.zeros(len(samples))
+            samples = Rewards(claim.bandit, trials).draw(claim.arm, np.arange(claim.samples))
+            origin = samples[:, 0].copy() if claim.method.shifts else np.zeros(len(samples))
             samples -= origin[:, None]
             slack = 2 * np.spacing(abs(mean)) + 1e-13 * np.abs(samples).max(axis=1)
             yield samples, words(key, np.arange(trials.start, trials.stop)), mean - origin, slack
@@ -88,7 +88,7 @@ class RankTrials(Trials):
     """Counts how often the true mean falls in each piece between the sub-sample means."""
 
     def __call__(self, progress: Callable[[float], None]) -> Floats:
-        size = pieces(self.case.delta, self.case.sides)
+        size = pieces(self.claim.delta, self.claim.sides)
         totals = np.zeros(size)
         for samples, keys, mean, slack in self._chunks(progress):
             offsets = Subsamples.of(samples, keys, size).means() - mean[:, None]

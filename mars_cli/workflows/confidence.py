@@ -1,4 +1,4 @@
-"""`mars confidence`: from its flags to cases, and from their trials to verdicts."""
+"""`mars confidence`: from its flags to claims, and from their trials to verdicts."""
 
 import math
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from mars_cli.stats.coverage import FALSE_ALARM, verdict
 from mars_cli.stats.intervals import METHODS
 from mars_cli.stats.intervals.binomial import beta_bounds
 from mars_cli.stats.intervals.method import Method
-from mars_cli.stats.trials import Case, RankTrials, Trials
+from mars_cli.stats.trials import Claim, RankTrials, Trials
 from mars_cli.workers.machine import room_for
 from mars_cli.workers.pool import Pool
 
@@ -27,16 +27,16 @@ _MOST_RANKS = 10_000  # pieces, each of which is a row of output
 
 @dataclass(frozen=True)
 class Audit:
-    cases: list[Case]
+    claims: list[Claim]
     delta: float
     trials: int
     notes: list[str]
 
     def asked(self) -> dict[str, Any]:
-        return {"delta": self.delta, "side": self.cases[0].side, "trials": self.trials}
+        return {"delta": self.delta, "side": self.claims[0].side, "trials": self.trials}
 
     def room(self) -> int:
-        need = 80 * max(case.cost for case in self.cases)
+        need = 80 * max(claim.cost for claim in self.claims)
         return room_for(need, "one trial", "Raise --delta or lower --samples")
 
 
@@ -109,21 +109,21 @@ def plan_audit(
         sizes = [n for n in sizes if n >= prefix]
 
     arms = range(len(experiment.arms)) if each_arm else [int(experiment.gaps.argmin())]
-    cases = [
-        Case(label, method, experiment.bandit, arm, n, delta, side)
+    claims = [
+        Claim(label, method, experiment.bandit, arm, n, delta, side)
         for label, method in methods.items()
         for arm in arms
         for n in sizes
     ]
     if trials is None:  # enough to expect 100 misses
-        rarest = min(case.level or delta for case in cases)
+        rarest = min(claim.level or delta for claim in claims)
         trials = max(math.ceil(100 / rarest * (1 - 1e-14)), 20_000)
     if trials > limits.TRIALS:
         raise InputError(
             f"{trials:,} trials are over the limit of {limits.TRIALS:,}: they would draw "
-            f"{trials * sum(case.samples for case in cases):.3g} rewards. Give fewer --trials."
+            f"{trials * sum(claim.samples for claim in claims):.3g} rewards. Give fewer --trials."
         )
-    return Audit(cases, delta, trials, notes)
+    return Audit(claims, delta, trials, notes)
 
 
 def _methods(specs: list[str]) -> dict[str, Method]:
@@ -138,13 +138,13 @@ def _methods(specs: list[str]) -> dict[str, Method]:
 
 
 def count_misses(
-    cases: list[Case], arms: tuple[str, ...], trials: int, pool: Pool
+    claims: list[Claim], arms: tuple[str, ...], trials: int, pool: Pool
 ) -> list[Coverage]:
-    defined = [case for case in cases if case.level]
+    defined = [claim for claim in claims if claim.level]
     totals, rows = iter(list(_totals(Trials, defined, trials, pool))), []
-    for case in cases:
-        head = case.label, arms[case.arm], case.samples, case.level or case.delta, case.side
-        if not case.level:
+    for claim in claims:
+        head = claim.label, arms[claim.arm], claim.samples, claim.level or claim.delta, claim.side
+        if not claim.level:
             rows.append(Coverage(*head))
             continue
         missed, finite, distance = next(totals).tolist()
@@ -152,27 +152,29 @@ def count_misses(
         low, high = beta_bounds(trials - misses, trials, 0.025)
         covered = (trials - misses) / trials, float(low), float(high)
         width = distance / finite if finite else None
-        found = verdict(misses, trials, case.level, len(defined))
+        found = verdict(misses, trials, claim.level, len(defined))
         rows.append(Coverage(*head, trials, misses, *covered, finite / trials, width, found))
     return rows
 
 
-def count_ranks(cases: list[Case], arms: tuple[str, ...], trials: int, pool: Pool) -> list[Ranks]:
+def count_ranks(claims: list[Claim], arms: tuple[str, ...], trials: int, pool: Pool) -> list[Ranks]:
     """Test by Pearson's χ² that the true mean falls in each of the M pieces equally often."""
     rows = []
-    for case, counts in zip(cases, _totals(RankTrials, cases, trials, pool), strict=True):
+    for claim, counts in zip(claims, _totals(RankTrials, claims, trials, pool), strict=True):
         statistic = ((counts - counts.mean()) ** 2).sum() / counts.mean()
         p_value = float(special.chdtrc(len(counts) - 1, statistic))
-        uniform = p_value > FALSE_ALARM / len(cases)
-        rows.append(Ranks(arms[case.arm], case.samples, counts.astype(np.int64), p_value, uniform))
+        uniform = p_value > FALSE_ALARM / len(claims)
+        rows.append(
+            Ranks(arms[claim.arm], claim.samples, counts.astype(np.int64), p_value, uniform)
+        )
     return rows
 
 
-def _totals(kind: type[Trials], cases: list[Case], trials: int, pool: Pool) -> Iterator[Floats]:
-    splits = [case.split(trials) for case in cases]
+def _totals(kind: type[Trials], claims: list[Claim], trials: int, pool: Pool) -> Iterator[Floats]:
+    splits = [claim.split(trials) for claim in claims]
     jobs = (
-        kind(case, range(start, min(start + split.step, trials)))
-        for case, split in zip(cases, splits, strict=True)
+        kind(claim, range(start, min(start + split.step, trials)))
+        for claim, split in zip(claims, splits, strict=True)
         for start in split
     )
     results = pool.run(jobs, sum(map(len, splits)))
