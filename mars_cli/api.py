@@ -1,6 +1,6 @@
 """The public functions. Import them from `mars_cli`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,27 +47,44 @@ def load_experiment(
     shift: float | None = None,
     minimize: bool | None = None,
     plugins: Sequence[str | Path] = (),
+    shuffle: bool | None = None,
+    changes: Sequence[str | Mapping[str, Any]] = (),
+    update_every: int | None = None,
+    goal: str | None = None,
 ) -> Experiment:
     """Load a preset or a TOML file, or build an experiment from `arms` or `data`.
 
     Each keyword overrides the source as the flag of that name does. `arms` and `policies` take
     specs such as "gaussian:mean=1"; `data` maps each arm's name to its observed rewards.
+    `changes` takes texts such as "1000:0.3,0.9", or mappings with `after` and `means`.
     """
-    try:
-        if any(isinstance(items, str) for items in (arms, policies, plugins)):
-            raise TypeError
-        lists: list[Any] = [
-            [] if items is None else [*items] for items in (arms, policies, plugins)
-        ]
-    except TypeError:
-        raise InputError(
-            'arms, policies and plugins take lists, as in policies=["mars"].'
-        ) from None
-    settings = {"horizon": horizon, "runs": runs, "seed": seed}
-    rewards = {"scale": scale, "shift": shift, "minimize": minimize}
-    observed = () if data is None else as_observations(data)
-    flags = Overrides(settings | rewards, lists[0], observed, policies=lists[1], plugins=lists[2])
+    flags = Overrides(
+        settings={
+            "horizon": horizon,
+            "runs": runs,
+            "seed": seed,
+            "scale": scale,
+            "shift": shift,
+            "minimize": minimize,
+            "shuffle": shuffle,
+            "update_every": update_every,
+            "goal": goal,
+        },
+        arms=_as_list(arms),
+        data=() if data is None else as_observations(data),
+        policies=_as_list(policies),
+        plugins=_as_list(plugins),
+        changes=[changes] if isinstance(changes, Mapping) else _as_list(changes),
+    )
     return load(source, flags)
+
+
+def _as_list(items: Any) -> list[Any]:
+    if items is None:
+        return []
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise InputError('arms, policies, plugins and changes take lists, as in policies=["mars"].')
+    return list(items)
 
 
 def simulate(experiment: Experiment, *, jobs: int = 1) -> dict[str, Result]:

@@ -32,9 +32,24 @@ def overrides(arms: ArmFlags, reading: Data, settings: dict[str, Any], **rest: A
 
 
 def race_flags(arms: ArmFlags, reading: Data, how: Playing, specs: list[str] | None) -> Overrides:
-    size = {"horizon": how.horizon, "runs": how.runs}
-    pay = {"scale": how.scale, "shift": how.shift, "shuffle": how.shuffle or None}
-    return overrides(arms, reading, size | pay, policies=specs, delta=how.delta, plugins=how.plugin)
+    settings = {
+        "horizon": how.horizon,
+        "runs": how.runs,
+        "scale": how.scale,
+        "shift": how.shift,
+        "shuffle": how.shuffle or None,
+        "update_every": how.update_every,
+        "goal": how.goal,
+    }
+    return overrides(
+        arms,
+        reading,
+        settings,
+        policies=specs,
+        delta=how.delta,
+        plugins=how.plugin,
+        changes=how.change,
+    )
 
 
 def load_flags(

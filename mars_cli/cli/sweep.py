@@ -31,7 +31,7 @@ def command(
         flag(
             "--vary",
             metavar="KEY=V,...",
-            help="A case for each value of scale, shift, horizon, arms.PARAMETER, "
+            help="A case for each value of scale, shift, horizon, update_every, arms.PARAMETER, "
             "arms.LABEL.PARAMETER or POLICY.PARAMETER. Repeatable, making a grid.",
         ),
     ] = None,
@@ -46,5 +46,6 @@ def command(
     cases = study.sweep(plan, vary or (), judging.tune or (), judging.every)
     for key in (axis.key for axis in cases.vary if axis.kind == "setting"):
         if getattr(playing, key) is not None:
-            raise InputError(f"{key} is varied, so --{key} would do nothing. Give --vary {key}=….")
+            name = key.replace("_", "-")
+            raise InputError(f"{key} is varied, so --{name} would do nothing. Give --vary {key}=….")
     play.judge(cases, sweep_report, judging, (machines, saving, output))

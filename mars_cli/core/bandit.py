@@ -1,6 +1,6 @@
 """A set of arms, and the rewards that they pay in each run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,24 @@ from mars_cli.core.streams import generator, new_keys, words
 
 
 @dataclass(frozen=True)
+class Change:
+    """After that many rounds the arms are these, which differ only in their means."""
+
+    after: int
+    arms: tuple[Distribution, ...]
+
+    @property
+    def means(self) -> list[float]:
+        return [arm.mean for arm in self.arms]
+
+
+@dataclass(frozen=True)
 class Bandit:
-    """Arms whose every reward x is paid as scale·x + shift."""
+    """Arms whose every reward x is paid as scale·x + shift.
+
+    An era lasts from one change of means to the next. Means, gaps and variances are those of the
+    first era.
+    """
 
     arms: tuple[Distribution, ...]
     seed: int = 0
@@ -20,6 +36,28 @@ class Bandit:
     shift: float = 0.0
     minimize: bool = False
     shuffle: bool = False  # a policy sees the arms in a new order in each run
+    changes: tuple[Change, ...] = ()
+    update_every: int = 1  # a policy learns its rewards only after every so many rounds
+
+    def eras(self) -> dict[int, "Bandit"]:
+        """Return a bandit of fixed means for each round at which the means are new."""
+        era = replace(self, changes=())
+        eras = {0: era}
+        for change in self.changes:
+            if era.random or change.means != [arm.mean for arm in era.arms]:
+                era = replace(era, arms=change.arms)
+                eras[change.after] = era
+        return eras
+
+    @property
+    def moves(self) -> bool:
+        """Whether some mean changes during a run."""
+        return len(self.eras()) > 1
+
+    @property
+    def late(self) -> bool:
+        """Whether a policy has to wait for its rewards."""
+        return self.update_every > 1
 
     @property
     def sign(self) -> int:
@@ -64,8 +102,9 @@ class Bandit:
         return words(keys[:, None], np.arange(runs.start, runs.stop))
 
     def support(self) -> tuple[float, float]:
-        """Return the least and the greatest reward of any arm."""
-        lows, highs = zip(*(arm.support() for arm in self.arms), strict=True)
+        """Return the least and the greatest reward of any arm in any era."""
+        supports = [arm.support() for era in self.eras().values() for arm in era.arms]
+        lows, highs = zip(*supports, strict=True)
         return self.scale * min(lows) + self.shift, self.scale * max(highs) + self.shift
 
 

@@ -38,17 +38,30 @@ class Player:
         policy.start()
 
     def choose(self) -> Ints:
-        """Return the policy's choice, if it is an arm for each run."""
-        arms, (runs, count) = np.asarray(self.policy.choose()), self.tally.pulls.shape
+        """Return the arm that the policy pulls next in each run."""
+        return self._checked("choose", self.policy.choose())
+
+    def recommend(self) -> Ints:
+        """Return the arm that the policy takes to be best in each run."""
+        if not inspect.ismethod(self.policy.recommend):  # a plugin has its own use for the name
+            return Policy.recommend(self.policy)
+        return self._checked("recommend", self.policy.recommend())
+
+    def _checked(self, method: str, answer: object) -> Ints:
+        """Return what a method of the policy gave, if it is an arm for each run."""
+        arms = np.asarray(answer)
+        runs, count = self.tally.pulls.shape
         if arms.shape != (runs,) or arms.dtype.kind not in "iu":
             raise BadChoiceError(
-                f"choose() must return one integer for each run, of shape ({runs},), "
-                f"not {arms.dtype} of shape {arms.shape}"
+                method,
+                f"{method}() must return one integer for each run, of shape ({runs},), "
+                f"not {arms.dtype} of shape {arms.shape}",
             )
         arms = arms.astype(np.int64, copy=False)
         if arms.view(np.uint64).max() >= count:  # a negative number is huge when unsigned
             bad = arms[(arms < 0) | (arms >= count)][0]
-            raise BadChoiceError(f"it picked arm {bad}, but the arms are 0 to {count - 1}")
+            verb = "picked" if method == "choose" else "recommended"
+            raise BadChoiceError(method, f"it {verb} arm {bad}, but the arms are 0 to {count - 1}")
         return arms
 
     def explain(self) -> tuple[Ints, Floats | None]:
@@ -72,6 +85,11 @@ class Player:
         rewards = self.tally.record(arms * len(arms) + self.tally.run, rewards)
         self.policy.round += 1
         self.policy.update(arms, rewards)
+
+    def observe_rounds(self, arms: Ints, rewards: Floats) -> None:
+        """Record several rounds, with a row for each."""
+        for round_arms, round_rewards in zip(arms, rewards, strict=True):
+            self.observe(round_arms.copy(), round_rewards.copy())  # a plugin may keep them
 
     def replay(self, arms: Ints, rewards: Floats, weights: Ints | None = None) -> bool:
         """Record a single run's pulls, in order. Return False if it cannot take their weights."""

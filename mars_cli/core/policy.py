@@ -14,6 +14,10 @@ TALLY = "the tally"  # an attribute that is no identifier, so that no plugin's o
 class BadChoiceError(Exception):
     """What a policy returned names no arm."""
 
+    def __init__(self, method: str, problem: str) -> None:
+        super().__init__(problem)
+        self.method = method
+
 
 class Policy(Configurable):
     """Plays many independent runs at once. Larger rewards are better, and arms count from 0.
@@ -31,7 +35,7 @@ class Policy(Configurable):
             self.runs: int
             self.arms: int
             self.horizon: int | None  # rounds in a run, or None for a log
-            self.round: int  # the rounds played so far
+            self.round: int  # the rounds that it has learnt from so far
             self.pulls: Ints  # like `means`, of shape (runs, arms)
             self.rng: np.random.Generator  # the source of all its randomness
 
@@ -53,6 +57,15 @@ class Policy(Configurable):
     def update(self, arms: Ints, rewards: Floats) -> None:
         """Learn from one pull in each run, which need not be the one chosen."""
 
+    def recommend(self) -> Ints:
+        """Return the arm that each run takes to be best, once the last round is over.
+
+        By default it is the most pulled arm. A tie goes to the better mean, and then to chance.
+        """
+        tally = tally_of(self)
+        most = tally.pulls == tally.pulls.max(axis=1, keepdims=True)
+        return pick(tally.leaders(np.where(most, tally.means(), -np.inf)), self.rng)
+
     def memory(self, arms: int, horizon: int) -> int:
         """Estimate the bytes that one run needs, from which batches are sized."""
         return 200 * arms
@@ -69,11 +82,13 @@ def scores(policy: Policy) -> Floats:
         index = np.asarray(policy.index(), np.float64)
     tally = tally_of(policy)
     if index.shape != tally.pulls.shape:
-        raise BadChoiceError(f"index() must have shape {tally.pulls.shape}, not {index.shape}")
+        raise BadChoiceError(
+            "index", f"index() must have shape {tally.pulls.shape}, not {index.shape}"
+        )
     if tally.unpulled:
         index = np.where(tally.pulls > 0, index, np.inf)
     if np.isnan(index.max()):
-        raise BadChoiceError("index() returned NaN")
+        raise BadChoiceError("index", "index() returned NaN")
     return index
 
 

@@ -27,6 +27,7 @@ class Tally:
         self.pulls: Ints = np.zeros((runs, arms), np.int64, order="F")
         self.sums, self.origin = self.table(), self.table()  # sums are of rewards less the origin
         self.unpulled = runs * arms
+        self.waiting = 0  # rounds that have been played, but whose rewards are not due yet
         self.trackers: list[Callable[[Ints, Floats], None]] = []  # told of slots and rewards
 
     def table(self, fill: float = 0.0) -> Floats:

@@ -29,7 +29,7 @@ def lai_robbins(bandit: Bandit) -> float | None:
     A policy that learns on every such problem has a regret of at least C·ln t as t → ∞.
     """
     first, gaps = bandit.arms[0], bandit.gaps()
-    if any(type(arm) is not type(first) for arm in bandit.arms):
+    if bandit.moves or any(type(arm) is not type(first) for arm in bandit.arms):
         return None
     means = np.array([arm.mean for arm in bandit.arms])
     means, best = means[gaps > 0], means[gaps.argmin()]
@@ -55,7 +55,7 @@ def bernoulli_kl(p: Floats, q: Floats) -> Floats:
 
 
 def _bound(bandit: Bandit, horizon: int, rate: Callable[[Floats], Floats]) -> float | None:
-    if not all(arm.sub_gaussian for arm in bandit.arms):
+    if bandit.moves or bandit.late or not all(arm.sub_gaussian for arm in bandit.arms):
         return None
     worse = bandit.gaps() > 0
     gaps, variances = bandit.gaps()[worse], bandit.variances()[worse]

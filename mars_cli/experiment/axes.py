@@ -18,7 +18,7 @@ from mars_cli.experiment.model import find_policy
 from mars_cli.experiment.plugins import distributions
 from mars_cli.specs import as_key, as_name, configure, format_spec, validate
 
-_SETTINGS = ("scale", "shift", "horizon")
+_SETTINGS = ("scale", "shift", "horizon", "update_every")
 _KEYS = (*_SETTINGS, "arms.PARAMETER", "arms.LABEL.PARAMETER", "POLICY.PARAMETER")
 
 

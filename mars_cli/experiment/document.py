@@ -9,7 +9,7 @@ from typing import Any
 from mars_cli import limits
 from mars_cli.core.parameters import Configurable, parameter, parameters
 from mars_cli.errors import InputError, unknown
-from mars_cli.experiment.model import FORMAT
+from mars_cli.experiment.model import FORMAT, Goal
 from mars_cli.experiment.presets import preset_names, preset_path
 from mars_cli.files import read_bytes
 from mars_cli.specs import as_name, by_key, format_spec, parse_spec
@@ -27,6 +27,8 @@ class Settings(Configurable):
     shift: float = 0.0
     minimize: bool = False
     shuffle: bool = False
+    update_every: int = parameter(1, ge=1, le=limits.HORIZON)
+    goal: Goal = "regret"
 
     def __post_init__(self) -> None:
         if self.scale < 1 / limits.LARGEST:
@@ -44,7 +46,7 @@ class Settings(Configurable):
                 )
 
 
-SECTIONS = ("arms", "data", "policies")
+SECTIONS = ("arms", "data", "policies", "changes")
 STUDY = ("experiments", "vary", "tune")
 
 

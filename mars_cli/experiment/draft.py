@@ -26,6 +26,7 @@ class Overrides:
     policies: Sequence[str | Policy] = ()
     delta: str | None = None
     plugins: Sequence[str | Path] = ()
+    changes: Sequence[Any] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Draft:
     delta: str | None
     plugins: tuple[Plugin, ...]
     tune: Any = None  # the file's [tune] table
+    changes: Sequence[Any] = ()  # of means: each a text or a table
 
 
 def draft(source: str | Path | None, flags: Overrides) -> Draft:
@@ -75,7 +77,10 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
     section = list(flags.policies) or document.get("policies") or []
     policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
     plugins = tuple(map(Plugin.read, flags.plugins))
-    return Draft(where, path, settings, arms, policies, flags.delta, plugins)
+    changes = list(flags.changes) or document.get("changes", [])
+    if not isinstance(changes, list):
+        changes = [changes]
+    return Draft(where, path, settings, arms, policies, flags.delta, plugins, changes=changes)
 
 
 def policy_entries(section: Any, where: str) -> list[Entry | Policy]:

@@ -17,6 +17,7 @@ from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, listing
 from mars_cli.experiment import lineup
 from mars_cli.experiment.arm_entries import build_arms
+from mars_cli.experiment.changes import build_changes
 from mars_cli.experiment.document import Entry, Settings
 from mars_cli.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
 from mars_cli.experiment.model import Experiment
@@ -39,7 +40,9 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
     values, log = configure(Settings, draft.settings, draft.where), draft.arms
     files, notes = (log.sources, log.notes) if isinstance(log, Observations) else ((), ())
     arms = build_arms(draft)
-    bandit = make_bandit(arms, values)
+    bandit = make_bandit(draft, arms, values)
+    if not varied:
+        check_changes(bandit, values)
     line_up = draft.policies or policy_entries(lineup.fair(bandit), "the line-up")
     return Experiment(
         values.description or (f"Rewards resampled from {listing(files, 3)}" if files else ""),
@@ -53,6 +56,7 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
         draft.plugins,
         (str(draft.path), *files, *(plugin.path for plugin in draft.plugins)),
         notes,
+        values.goal,
     )
 
 
@@ -94,9 +98,38 @@ def build_policies(
     return policies
 
 
-def make_bandit(arms: dict[str, Distribution], values: Settings) -> Bandit:
-    pay = values.scale, values.shift, values.minimize, values.shuffle
-    bandit = Bandit(tuple(arms.values()), values.seed, *pay)
+def make_bandit(draft: Draft, arms: dict[str, Distribution], values: Settings) -> Bandit:
+    bandit = Bandit(
+        arms=tuple(arms.values()),
+        seed=values.seed,
+        scale=values.scale,
+        shift=values.shift,
+        minimize=values.minimize,
+        shuffle=values.shuffle,
+        changes=build_changes(draft, arms),
+        update_every=values.update_every,
+    )
+    for era in bandit.eras().values():
+        _check_sizes(era)
+    return bandit
+
+
+def check_changes(bandit: Bandit, values: Settings) -> None:
+    """Refuse changes of means that do not fit the horizon or the goal."""
+    for change in bandit.changes:
+        if change.after >= values.horizon:
+            raise InputError(
+                f"the change after round {change.after:,} would never happen, as the horizon is "
+                f"{values.horizon:,}. Raise the horizon, or give earlier changes with --change."
+            )
+    if bandit.moves and values.goal == "best-arm":
+        raise InputError(
+            "the goal best-arm needs an arm that stays best, but these means change. Leave out "
+            "the changes, or give --goal regret."
+        )
+
+
+def _check_sizes(bandit: Bandit) -> None:
     rewards = Rewards(replace(bandit, shift=0), range(1))
     sizes = [abs(rewards.draw(arm, np.arange(16))).max() for arm in range(len(bandit.arms))]
     if any(0 < size < limits.SMALLEST for size in (max(sizes), bandit.gaps().max())):
@@ -104,4 +137,3 @@ def make_bandit(arms: dict[str, Distribution], values: Settings) -> Bandit:
             f"the rewards or their gaps are below {limits.SMALLEST:g}, where their squares vanish. "
             "Use a smaller unit, or --scale."
         )
-    return bandit

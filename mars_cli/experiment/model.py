@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from mars_cli.specs import as_name
 from mars_cli.version import __version__
 
 FORMAT = 1  # of experiment files
+Goal = Literal["regret", "best-arm"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Experiment:
     """Arms, the policies to play on them, and for how long. `load_experiment` makes one.
 
     Its public attributes are `description`, `arms` (their labels), `means`, `gaps`, `policies`
-    (by label), `horizon`, `runs`, `seed` and `notes` (on how its data were read).
+    (by label), `horizon`, `runs`, `seed`, `goal` and `notes` (on how its data were read).
     """
 
     description: str
@@ -37,6 +38,7 @@ class Experiment:
     plugins: tuple[Plugin, ...] = field(default=(), repr=False)
     sources: tuple[str, ...] = field(default=(), repr=False)  # the files that it was read from
     notes: tuple[str, ...] = field(default=(), repr=False)
+    goal: Goal = "regret"
 
     @property
     def seed(self) -> int:
@@ -87,7 +89,7 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
         "scale": bandit.scale,
         "shift": bandit.shift,
         "minimize": bandit.minimize,
-        **({"shuffle": True} if bandit.shuffle else {}),
+        **_later_keys(experiment),
         "arms": [
             {"label": label, **arm_table(arm)}
             for label, arm in zip(experiment.arms, bandit.arms, strict=True)
@@ -97,6 +99,21 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
             for label, policy in experiment.policies.items()
         ],
     }
+
+
+def _later_keys(experiment: Experiment) -> dict[str, Any]:
+    """Return the keys that a stored folder may lack, and so only those not at their defaults."""
+    bandit = experiment.bandit
+    keys: dict[str, Any] = {}
+    if bandit.shuffle:
+        keys["shuffle"] = True
+    if bandit.late:
+        keys["update_every"] = bandit.update_every
+    if experiment.goal != "regret":
+        keys["goal"] = experiment.goal
+    if bandit.changes:
+        keys["changes"] = [{"after": one.after, "means": one.means} for one in bandit.changes]
+    return keys
 
 
 def arm_table(arm: Distribution) -> dict[str, Any]:

@@ -30,6 +30,7 @@ from mars_cli.files import read_bytes
 from mars_cli.specs import as_name, validate
 
 _TAKEN = {*dir(Policy), "name", "label", "runs", "arms", "horizon", "round", "pulls", "rng"}
+_TAKEN.remove("recommend")  # it was free for a parameter before 0.3.0
 _TAKEN_BY_ARMS = {*dir(quantiles.Distribution), "name", "label", "count", "mean_sd"}
 
 
@@ -93,8 +94,7 @@ def blame(label: str, policy: Policy) -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     except BadChoiceError as error:
-        method = policy.choose if str(error).startswith(("choose", "it picked")) else policy.index
-        code = inspect.unwrap(method).__code__
+        code = inspect.unwrap(getattr(policy, error.method)).__code__
         where = f"{code.co_filename}, line {code.co_firstlineno}"
         raise RunError(f"policy '{label}' failed at {where}: {error}.") from None
     except (Exception, SystemExit) as error:

@@ -25,7 +25,7 @@ from mars_cli.experiment.axes import (
 from mars_cli.experiment.document import Settings
 from mars_cli.experiment.draft import Draft
 from mars_cli.experiment.lineup import check_range
-from mars_cli.experiment.load import build, make_bandit, with_every_policy
+from mars_cli.experiment.load import build, check_changes, make_bandit, with_every_policy
 from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.experiment.outline import Outline
 from mars_cli.specs import configure
@@ -157,7 +157,8 @@ def _moved(experiment: Experiment, draft: Draft, point: Point) -> Experiment:
         label: moved_policy(label, policy, point, settings.horizon)
         for label, policy in experiment.policies.items()
     }
-    bandit = make_bandit(arms, settings)
+    bandit = make_bandit(draft, arms, settings)
+    check_changes(bandit, settings)
     return replace(
         experiment, arms=tuple(arms), policies=policies, horizon=settings.horizon, bandit=bandit
     )

@@ -7,17 +7,21 @@ from typing import Literal
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import traits
+from mars_cli.core.outcome import Outcome, curve_rounds
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
-from mars_cli.core.simulation import Outcome, curve_rounds
 
 COLUMNS = (
     *("policy", "runs", "horizon", "regret", "regret_se", "regret_median", "regret_p95"),
     *("best_arm_share", "wrong_arm_rate", "regret_bound"),
 )
+
+
+def _no_curve() -> Floats:
+    return np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,42 +48,84 @@ class Result:
     name: str = field(repr=False)  # of the policy, whatever its label
     parameters: dict[str, float | str] = field(repr=False)
     told: str = field(repr=False)
+    error: float | None = None  # the share of runs that recommend a worse arm, if that is the goal
+    error_se: float | None = None
+    errors: Bools | None = field(default=None, repr=False)  # each run's
+    # The curves below are NaN where a stored batch is too old to have them.
+    curve_reward: Floats = field(default_factory=_no_curve, repr=False)  # the pulled arm's mean
+    curve_reward_se: Floats = field(default_factory=_no_curve, repr=False)
+    curve_best: Floats = field(default_factory=_no_curve, repr=False)  # the share on a best arm
+    curve_best_se: Floats = field(default_factory=_no_curve, repr=False)
+
+
+class _PooledCurve:
+    """A mean over runs at each round. It pools batches as Chan, Golub and LeVeque do."""
+
+    def __init__(self, points: int) -> None:
+        self.mean = np.zeros(points)
+        self._squares = np.zeros(points)
+        self._runs = 0
+
+    def add(self, runs: int, mean: Floats | None, squares: Floats | None) -> None:
+        """Take in a batch. One that lacks the curve leaves it unknown."""
+        if mean is None or squares is None:
+            mean = squares = np.full(len(self.mean), math.nan)
+        step = mean - self.mean
+        share = runs / (self._runs + runs)
+        self.mean += step * share
+        self._squares += squares + step**2 * self._runs * share
+        self._runs += runs
+
+    def se(self) -> Floats:
+        if self._runs < 2:
+            return np.full(len(self.mean), math.nan)
+        return np.sqrt(self._squares / (self._runs * (self._runs - 1)))
 
 
 def merge(
-    label: str, policy: Policy, bandit: Bandit, runs: int, horizon: int, batches: Iterable[Outcome]
+    label: str,
+    policy: Policy,
+    bandit: Bandit,
+    runs: int,
+    horizon: int,
+    batches: Iterable[Outcome],
+    counts_ties: bool = True,
 ) -> Result:
-    """Combine a policy's batches in order, pooling variances as Chan, Golub and LeVeque do."""
-    regrets, pulls, rounds = np.empty(runs), np.zeros(len(bandit.arms)), curve_rounds(horizon)
-    mean, squares = np.zeros((2, len(rounds)))
-    done, wrong, best, sketches = 0, 0.0, 0.0, []
+    """Combine a policy's batches, in order."""
+    rounds = curve_rounds(horizon)
+    regret = _PooledCurve(len(rounds))
+    reward = _PooledCurve(len(rounds))
+    on_best = np.zeros(len(rounds))
+    pulls = np.zeros(len(bandit.arms))
+    wrong = best = 0.0
+    run_regrets, run_errors, sketches = [], [], []
     for batch in batches:
         size = len(batch.regret)
-        regrets[done : done + size] = batch.regret
-        step, share = batch.mean - mean, size / (done + size)
-        mean += step * share
-        squares += batch.squares + step**2 * done * share
+        run_regrets.append(batch.regret)
+        regret.add(size, batch.mean, batch.squares)
+        reward.add(size, batch.reward_mean, batch.reward_squares)
+        on_best += math.nan if batch.on_best is None else batch.on_best
         pulls += batch.pulls
-        wrong += float(batch.wrong)
         best += float(batch.best)
-        sketches += [batch.sketch] if batch.sketch.size else []
-        done += size
+        wrong += float(batch.wrong)
+        if counts_ties and batch.tied is not None:
+            wrong += float(batch.tied)
+        if batch.errors is not None:
+            run_errors.append(batch.errors > 0)
+        if batch.sketch.size:
+            sketches.append(batch.sketch)
 
-    se = np.sqrt(squares / (runs * (runs - 1))) if runs > 1 else np.full(len(rounds), math.nan)
+    regrets = np.concatenate(run_regrets)
+    errors = np.concatenate(run_errors) if run_errors else None
     median, p95 = np.quantile(regrets, [0.5, 0.95]).tolist()
-    spread = np.full((2, len(rounds)), math.nan)
-    if sketches:  # Hazen's rule puts the i-th of n points at the level (i + ½)/n, as a sketch does
-        points = np.hstack(sketches)
-        method: Literal["linear", "hazen"] = "linear" if points.shape[1] == runs else "hazen"
-        spread = np.quantile(points, [0.1, 0.9], axis=1, method=method)
-    spread[:, -1] = np.quantile(regrets, [0.1, 0.9])
+    p10, p90 = _spread(sketches, regrets, len(rounds))
     bound = traits(policy).regret_bound(bandit, horizon)
     return Result(
         policy=label,
         runs=runs,
         horizon=horizon,
-        regret=float(mean[-1]),
-        regret_se=float(se[-1]),
+        regret=float(regret.mean[-1]),
+        regret_se=float(regret.se()[-1]),
         regret_median=median,
         regret_p95=p95,
         best_arm_share=best / float(pulls.sum()),
@@ -88,11 +134,36 @@ def merge(
         regrets=regrets,
         pulls=pulls / runs,
         rounds=rounds,
-        curve=mean,
-        curve_se=se,
-        curve_p10=spread[0],
-        curve_p90=spread[1],
+        curve=regret.mean,
+        curve_se=regret.se(),
+        curve_p10=p10,
+        curve_p90=p90,
         name=policy.name,
         parameters=parameters(policy),
         told=policy.told,
+        error=None if errors is None else float(errors.mean()),
+        error_se=None if errors is None else float(_share_se(errors.mean(), runs)),
+        errors=errors,
+        curve_reward=reward.mean,
+        curve_reward_se=reward.se(),
+        curve_best=on_best / runs,
+        curve_best_se=_share_se(on_best / runs, runs),
     )
+
+
+def _share_se(share: Floats, runs: int) -> Floats:
+    """Return the standard error of a share of the runs, which is NaN for a single run."""
+    return np.sqrt(share * (1 - share) / (runs - 1 if runs > 1 else math.nan))
+
+
+def _spread(sketches: list[Floats], regrets: Floats, points: int) -> Floats:
+    """Return the curves of the 10% and 90% quantiles, which are exact at the last round."""
+    spread = np.full((2, points), math.nan)
+    if sketches:  # Hazen's rule puts the i-th of n points at the level (i + ½)/n, as a sketch does
+        pooled = np.hstack(sketches)
+        method: Literal["linear", "hazen"] = (
+            "linear" if pooled.shape[1] == len(regrets) else "hazen"
+        )
+        spread = np.quantile(pooled, [0.1, 0.9], axis=1, method=method)
+    spread[:, -1] = np.quantile(regrets, [0.1, 0.9])
+    return spread

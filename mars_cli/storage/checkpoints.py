@@ -3,10 +3,11 @@
 A batch is filed under a key for all that decides its figures, so it serves any job that needs it.
 """
 
+import dataclasses
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,8 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats
 from mars_cli.core.drawn import Drawn
+from mars_cli.core.outcome import Outcome
 from mars_cli.core.player import identity
-from mars_cli.core.simulation import Outcome
 from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.files import atomic
 
@@ -28,13 +29,13 @@ def keys(experiment: Experiment) -> dict[str, str]:
     del case["description"], case["policies"]
     for table, arm in zip(case["arms"], experiment.bandit.arms, strict=True):
         table["label"] = _origin(arm.law if isinstance(arm, Drawn) else arm)
-    digest, found = hashlib.sha256(json.dumps(case, sort_keys=True).encode()), {}
+    shared = hashlib.sha256(json.dumps(case, sort_keys=True).encode())
+    found = {}
     for label, policy in experiment.policies.items():
-        own = digest.copy()
-        own.update(json.dumps([_origin(policy), identity(policy, experiment.horizon)]).encode())
-        found[label] = (
-            f"{re.sub('[^a-z0-9]', '-', policy.name.lower())[:24]}-{own.hexdigest()[:20]}"
-        )
+        digest = shared.copy()
+        digest.update(json.dumps([_origin(policy), identity(policy, experiment.horizon)]).encode())
+        name = re.sub("[^a-z0-9]", "-", policy.name.lower())[:24]
+        found[label] = f"{name}-{digest.hexdigest()[:20]}"
     return found
 
 
@@ -50,31 +51,42 @@ def file_name(key: str, runs: range) -> str:
 
 class Checkpoints:
     def __init__(self, folder: Path, sizes: dict[str, int]) -> None:
-        self.folder, self.sizes = folder, sizes  # the runs in a batch, by key
+        self.folder = folder
+        self.sizes = sizes  # the runs in a batch, by key
+        self.counts_ties = True  # in `wrong_arm_rate`, which a folder from before 0.3.0 does not
 
     def path(self, key: str, runs: range) -> Path:
         return self.folder / file_name(key, runs)
 
-    def save(self, key: str, runs: range, arrays: Outcome) -> None:
+    def save(self, key: str, runs: range, outcome: Outcome) -> None:
         path = self.path(key, runs)
+        figures: dict[str, Any] = outcome.figures()
         with atomic(path) as file:
-            np.savez(file, format=FORMAT, sha256=_digest(path.name, arrays), **arrays._asdict())
+            np.savez(file, format=FORMAT, sha256=_digest(path.name, figures.values()), **figures)
 
     def load(self, key: str, runs: range) -> Outcome | None:
         path = self.path(key, runs)
-        arrays = read_arrays(path, FORMAT, Outcome._fields, path.name)
-        return Outcome(*arrays) if arrays else None
+        figures = read_figures(path, FORMAT, path.name)
+        if not figures:
+            return None
+        known = {field.name for field in dataclasses.fields(Outcome)}
+        return Outcome(**{name: figure for name, figure in figures.items() if name in known})
 
 
-def read_arrays(path: Path, version: int, names: Sequence[str], salt: str) -> list[Any]:
-    """Return a batch's arrays, or none if they are missing, damaged or another batch's."""
+def read_figures(path: Path, version: int, salt: str) -> dict[str, Floats]:
+    """Return a batch's figures by name, or none if they are missing, damaged or another batch's.
+
+    The checksum covers whichever figures the file has, in the order in which it has them.
+    """
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            arrays = [stored[name] for name in names]
-            sound = stored["format"] == version and stored["sha256"] == _digest(salt, arrays)
+            figures = dict(stored)
+        sound = figures.pop("format") == version
+        checksum = figures.pop("sha256")
+        sound = sound and checksum == _digest(salt, figures.values())
     except Exception:  # damage shows as any of a dozen errors, and the cure is the same
-        return []
-    return arrays if sound else []
+        return {}
+    return figures if sound else {}
 
 
 def _digest(salt: str, arrays: Iterable[Floats]) -> str:

@@ -96,6 +96,7 @@ class Folder:
                 copies = format_1.copies(self.path, stored["job"])
                 known = {"copies": {file.name: _digest(file) for file in copies}}
             store.sizes = store.sizes | sizes
+            store.counts_ties = bool(stored.get("counts_ties"))
             self._store(stored | known | {"format": FORMAT, "batch_runs": store.sizes})
         if stored.get("format") == 1:
             for file in store.folder.glob("policy-*-runs-*.npz"):
@@ -105,6 +106,11 @@ class Folder:
             self._notes.append(
                 f"{self.path} was begun with other versions ({stored['versions']}). Its batches "
                 "are kept, so the figures may differ by chance from those of a fresh run."
+            )
+        if not store.counts_ties:
+            self._notes.append(
+                f"{self.path} keeps its older rule for wrong_arm_rate, by which a tie with a worse "
+                "arm counts as right. --overwrite starts afresh."
             )
 
     @contextmanager
@@ -145,6 +151,8 @@ class Folder:
         for file in stale:
             file.unlink()
         head = {"format": FORMAT, "versions": begun_with, "job": self._job}
+        if self.checkpoints.counts_ties:
+            head["counts_ties"] = True
         self._store(head | {"copies": digests, "batch_runs": self.checkpoints.sizes})
         for name, content in self._copies.items():
             if not (self.path / name).exists():

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from mars_cli.core.simulation import Outcome
+from mars_cli.core.outcome import Outcome
 from mars_cli.experiment.model import Experiment
-from mars_cli.storage.checkpoints import Checkpoints, file_name, keys, read_arrays
+from mars_cli.storage.checkpoints import Checkpoints, file_name, keys, read_figures
 
 CHECKPOINT = r"policy-\d{1,3}"  # what stood for a key
 
@@ -26,11 +26,11 @@ def migrate(folder: Path, stored: dict[str, Any], experiment: Experiment) -> dic
         store.sizes[key[label]] = size
         for start in range(0, experiment.runs, size):
             runs = range(experiment.runs)[start : start + size]
-            name, fields = file_name(f"policy-{place}", runs), Outcome._fields[:5]
-            if old := read_arrays(folder / name, 1, fields, f"{fingerprint} {name}"):
-                regret, wrong, pulls, mean, squares = old
-                new = np.array(pulls[best].sum()), np.empty((len(mean), 0))
-                store.save(key[label], runs, Outcome(regret, wrong, pulls, mean, squares, *new))
+            name = file_name(f"policy-{place}", runs)
+            if figures := read_figures(folder / name, 1, f"{fingerprint} {name}"):
+                figures["best"] = np.array(figures["pulls"][best].sum())
+                figures["sketch"] = np.empty((len(figures["mean"]), 0))
+                store.save(key[label], runs, Outcome(**figures))
     return store.sizes
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from mars_cli.core.arrays import Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import traits
+from mars_cli.core.outcome import SKETCH, Outcome
 from mars_cli.core.player import Player, identity
 from mars_cli.core.policy import Policy
-from mars_cli.core.simulation import SKETCH, Outcome, loop_memory, play
+from mars_cli.core.simulation import loop_memory, play
 from mars_cli.core.streams import generator
 from mars_cli.experiment.model import Experiment
 from mars_cli.experiment.plugins import blame, recipe
@@ -29,20 +30,23 @@ class Batch:
     horizon: int
     runs: range
     sketched: bool = False
+    recommends: bool = False
 
     def __call__(self, progress: Progress) -> Outcome:
         return self.play(progress)[1]
 
     def play(self, progress: Progress) -> tuple[Ints, Outcome]:
         """Return each run's pulls, as the policy saw them, and the outcome."""
-        policy, bandit, runs, horizon = self.build(), self.bandit, self.runs, self.horizon
+        policy = self.build()
+        bandit, runs, horizon = self.bandit, self.runs, self.horizon
         rng = generator(bandit.seed, "policy", identity(policy, horizon), runs.start)
-        pulls = len(runs) * horizon
+
+        def advance(pulls: int) -> None:
+            progress(pulls / (len(runs) * horizon))
+
         with blame(self.label, policy):
             player = Player(policy, len(runs), len(bandit.arms), horizon, rng, bandit.sign)
-            found = play(
-                player, bandit, runs, horizon, lambda n: progress(n / pulls), self.sketched
-            )
+            found = play(player, bandit, runs, horizon, advance, self.sketched, self.recommends)
         # A policy and its trackers refer to each other, and would wait for the garbage collector.
         player.tally.trackers.clear()
         vars(player.policy).clear()
@@ -50,9 +54,10 @@ class Batch:
 
 
 def _run_memory(experiment: Experiment, label: str) -> int:
-    policy, arms = experiment.policies[label], len(experiment.arms)
+    policy = experiment.policies[label]
     with blame(label, policy):
-        return max(int(policy.memory(arms, experiment.horizon)), 0) + loop_memory(arms)
+        own = max(int(policy.memory(len(experiment.arms), experiment.horizon)), 0)
+    return own + loop_memory(experiment.bandit, experiment.horizon)
 
 
 def batch_sizes(experiment: Experiment) -> dict[str, int]:
@@ -78,11 +83,19 @@ def processes_that_fit(experiment: Experiment) -> int:
 
 
 def batches(experiment: Experiment, sizes: dict[str, int], sketch: bool = False) -> list[Batch]:
-    runs, found = range(experiment.runs), []
+    """Return the batches of each policy in `sizes`, in order."""
+    found = []
     for label, size in sizes.items():
         build = recipe(experiment.policies[label], experiment.plugins)
-        head = label, build, experiment.bandit, experiment.horizon
-        for number, at in enumerate(runs[::size]):
-            sketched = sketch and number * min(size, SKETCH) < _SKETCHED
-            found.append(Batch(*head, runs[at : at + size], sketched))
+        for number, first in enumerate(range(0, experiment.runs, size)):
+            batch = Batch(
+                label=label,
+                build=build,
+                bandit=experiment.bandit,
+                horizon=experiment.horizon,
+                runs=range(first, min(first + size, experiment.runs)),
+                sketched=sketch and number * min(size, SKETCH) < _SKETCHED,
+                recommends=experiment.goal == "best-arm",
+            )
+            found.append(batch)
     return found

@@ -41,6 +41,8 @@ def sizes(experiment: Experiment, scaling: str | None) -> Iterator[tuple[int, Ex
             label = format_spec("mars", {"delta": 1 / size})
             yield size, replace(experiment, policies={label: Mars(delta=1 / size)})
     elif scaling == "arms":
+        if experiment.bandit.changes:
+            raise InputError("--scaling arms needs means that do not change. Use another preset.")
         for size in (2, 6, 20):
             arms = tuple(islice(cycle(experiment.bandit.arms), size))
             bandit = replace(experiment.bandit, arms=arms)

@@ -35,7 +35,9 @@ def _uneven(experiment: Experiment, label: str) -> bool:
     probe = replace(
         experiment,
         policies={label: experiment.policies[label]},
-        bandit=replace(bandit, arms=(bandit.arms[bandit.gaps().argmin()],) * arms),
+        bandit=replace(
+            bandit, arms=(bandit.arms[bandit.gaps().argmin()],) * arms, changes=(), update_every=1
+        ),
         horizon=min(experiment.horizon, _ROUNDS),
         runs=_RUNS,
     )

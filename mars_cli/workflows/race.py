@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from mars_cli.core.outcome import Outcome
 from mars_cli.core.parameters import parameters
-from mars_cli.core.simulation import Outcome
 from mars_cli.errors import RunError, listing
 from mars_cli.experiment.model import Experiment
 from mars_cli.stats.summaries import Result, merge
@@ -62,7 +62,8 @@ def races(
         experiment, label = players[key]
         shape = experiment.bandit, experiment.runs, experiment.horizon
         outcomes = (outcome(*item) for item in group)
-        results[key] = merge(label, experiment.policies[label], *shape, outcomes)
+        counts_ties = store is None or store.counts_ties
+        results[key] = merge(label, experiment.policies[label], *shape, outcomes, counts_ties)
     return [
         {
             label: replace(results[own[label]], policy=label, parameters=parameters(policy))

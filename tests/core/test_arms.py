@@ -6,9 +6,10 @@ from scipy import stats
 from mars_cli import load_experiment
 from mars_cli.core import arms
 from mars_cli.core.bandit import Bandit, Rewards
+from mars_cli.core.outcome import curve_rounds
 from mars_cli.core.player import Player
 from mars_cli.core.policy import Policy
-from mars_cli.core.simulation import curve_rounds, play
+from mars_cli.core.simulation import play
 from mars_cli.core.streams import generator, uniform, words
 from mars_cli.core.theory import lai_robbins
 from mars_cli.experiment.plugins import Plugin, distributions

@@ -59,6 +59,31 @@ class Playing:
         bool,
         experiment_flag("--shuffle", help="Show policies the arms in a new order in each run."),
     ] = False
+    change: Annotated[
+        list[str] | None,
+        experiment_flag(
+            "--change",
+            metavar="N:MEAN,...",
+            help="After N rounds the arms have these means, as in 1000:0.3,0.9. Repeatable.",
+        ),
+    ] = None
+    update_every: Annotated[
+        str | None,
+        experiment_flag(
+            "--update-every",
+            metavar="N",
+            help="A policy learns its rewards only after every N rounds. Default: 1.",
+        ),
+    ] = None
+    goal: Annotated[
+        Literal["regret", "best-arm"] | None,
+        experiment_flag(
+            "--goal",
+            metavar="GOAL",
+            case_sensitive=False,
+            help="regret (the default), or best-arm: to recommend a best arm at the end.",
+        ),
+    ] = None
 
 
 @dataclasses.dataclass(frozen=True)
