@@ -13,6 +13,9 @@ class BuiltIn(Policy):
 
     strict: ClassVar[bool] = False  # it is refused, and not just noted, where it is `unsuited`
     indexed: ClassVar[bool] = False  # its `choose` is only a fast way to the largest `index`
+    staged: ClassVar[bool] = (
+        False  # it plays in stages, each of which needs the rewards of the last
+    )
     thrift: ClassVar[str] = "Lower the horizon or use fewer arms"  # to need less memory
 
     @property
@@ -39,6 +42,8 @@ class BuiltIn(Policy):
 
     def unsuited(self, bandit: Bandit) -> str:
         """Say why it does not suit the arms, if so."""
+        if self.staged and bandit.late:
+            return "plays in stages, which need each reward at once"
         return ""
 
     def caution(self, bandit: Bandit) -> str:

@@ -162,6 +162,12 @@ def test_changes_are_checked_against_data_ranges_and_each_varied_horizon(mars):
         result("kl-ucb", arms=["uniform:mean=0.5,half_width=0.1"], changes=["5:2"])
 
 
+def test_a_policy_that_plays_in_stages_is_unsuited_to_late_rewards(mars):
+    flags = "clicks -p lb-sda -p ucb -n 20 -r 2 --update-every 5 -f csv"
+    assert "lb-sda plays in stages" in mars(f"compare {flags}").err
+    assert "left out lb-sda" in mars(f"sweep {flags}").err
+
+
 def test_a_saved_world_is_played_again_from_its_file(mars):
     world = "--change 30:0.02,0.05,0.9 --vary update-every=1,20"
     rows = mars(f"sweep clicks -p ucb1 -n 60 -r 6 {world} -f csv -o out").rows

@@ -14,6 +14,7 @@ class RbSda(ScaleFree):
     """Each arm duels a random block of the most pulled arm's rewards."""
 
     name = "rb-sda"
+    staged = True
     forced: bool = True
 
     def memory(self, arms: int, horizon: int) -> int:
