@@ -1,6 +1,7 @@
 """Reading users' files, and writing files whole or not at all."""
 
 import io
+import itertools
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -65,3 +66,12 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
         ) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def keep_copy(path: Path, content: bytes) -> Path:
+    """Save a file's content beside it, under the first free name like NAME.1.bak."""
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    copy = next(name for name in names if not os.path.lexists(name))
+    with atomic(copy) as file:
+        file.write(content)
+    return copy

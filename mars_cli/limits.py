@@ -14,6 +14,7 @@ DECIDED_ARMS = 1000  # in a decision, which tests every pair
 GROUPS = 10_000  # of --by
 PAIRED_BITS = 24  # of M, in a paired comparison
 MEASURED_ARMS = 50
+MEASURED_AT_ONCE = 100  # `measure --jobs`
 ROUNDS = 1_000_000  # of `measure`
 CHOICES = 100_000  # of `next --count`
 TRIALS = 100_000_000

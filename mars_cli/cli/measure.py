@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import time
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -14,7 +13,7 @@ from mars_cli.cli.flags.deciding import Asking
 
 if TYPE_CHECKING:
     from mars_cli.workflows.commands import Commands
-    from mars_cli.workflows.measure import Trial
+    from mars_cli.workflows.measure import Budget, Trial
 
 _flag = functools.partial(flag, panel="Measuring")
 
@@ -40,9 +39,17 @@ class Running:
     ] = "time"
     shell: Annotated[bool, _flag("--shell", help="Run the commands through the shell.")] = False
     prepare: Annotated[
-        str | None,
-        _flag("--prepare", metavar="COMMAND", help="Run this, untimed, before each pull."),
+        list[str] | None,
+        _flag(
+            "--prepare",
+            metavar="COMMAND",
+            help="Run this, untimed, before each pull. Give it once, or once for each arm.",
+        ),
     ] = None
+    jobs: Annotated[
+        int,
+        _flag("--jobs", "-j", metavar="N", help="With --reward stdout: pulls at once. Default: 1."),
+    ] = 1
     timeout: Annotated[
         str | None, _flag("--timeout", metavar="SECONDS", help="The limit on one pull.")
     ] = None
@@ -77,17 +84,14 @@ def command(
     output: Output,
     plot: Plot = None,
 ) -> None:
-    from mars_cli import limits
     from mars_cli.cli import ruling, steps
     from mars_cli.data.observations import Observations
-    from mars_cli.errors import counted
     from mars_cli.report.measure import measure_report
-    from mars_cli.specs import validate
     from mars_cli.storage.log import open_log
-    from mars_cli.workflows.measure import Trial, check_size
+    from mars_cli.workflows.measure import DEFAULT_SECONDS, Trial, check_size
 
-    most = validate(running.max_rounds, int, "--max-rounds", ge=1, le=limits.ROUNDS)
-    seconds = validate(running.max_time or 60, float, "--max-time", gt=0)
+    budget = _budget(running)
+    most, seconds = budget.rounds, float(budget.seconds or DEFAULT_SECONDS)
     commands = _commands(lines, running)
     arms, unit = tuple(commands.arms), "s" if commands.timed else ""
     question = ruling.question(
@@ -96,11 +100,11 @@ def command(
     check_size(len(arms), most, question)
     with open_log(running.log, arms) if running.log else nullcontext() as log:
         steps.check_plots(plot, [str(running.log)] if log else [])
-        trial, interrupted = Trial(arms, question, unit, log), False
-        if trial.rounds:
-            steps.note(output, [f"going on from {counted(len(trial.rounds), 'round')} in the log."])
+        trial, interrupted = Trial(arms, question, unit), False
+        if log:
+            steps.note(output, trial.resume(log))
         try:
-            _play(trial, commands, running, most, seconds, output.quiet)
+            _play(trial, commands, budget, output.quiet)
         except KeyboardInterrupt:
             if not trial.rounds:
                 raise
@@ -120,46 +124,52 @@ def command(
 
 
 def _commands(lines: list[str], running: Running) -> "Commands":
+    from mars_cli import limits
     from mars_cli.specs import validate
-    from mars_cli.workflows.commands import Commands, name_arms, parse
+    from mars_cli.workflows.commands import Commands, command_arms
 
-    arms, shell, prepare = (
-        name_arms(lines, running.name or [], running.arms),
-        running.shell,
-        running.prepare,
+    arms = command_arms(
+        lines,
+        names=running.name or [],
+        values=running.arms,
+        prepares=running.prepare or [],
+        shell=running.shell,
     )
     return Commands(
-        {name: parse(line, value, shell) for name, (line, value) in arms.items()},
-        {name: parse(prepare, value, shell) for name, (_, value) in arms.items() if prepare},
-        validate(running.timeout, float | None, "--timeout", gt=0, le=1e6),
-        running.reward == "time",
+        arms,
+        timed=running.reward == "time",
+        timeout=validate(running.timeout, float | None, "--timeout", gt=0, le=1e6),
+        jobs=validate(running.jobs, int, "--jobs", ge=1, le=limits.MEASURED_AT_ONCE),
     )
 
 
-def _play(
-    trial: "Trial", commands: "Commands", running: Running, most: int, seconds: float, quiet: bool
-) -> None:
+def _budget(running: Running) -> "Budget":
+    from mars_cli import limits
+    from mars_cli.specs import validate
+    from mars_cli.workflows.measure import Budget
+
+    return Budget(
+        rounds=validate(running.max_rounds, int, "--max-rounds", ge=1, le=limits.ROUNDS),
+        seconds=validate(running.max_time or None, float | None, "--max-time", gt=0),
+        warmup=running.warmup,
+    )
+
+
+def _play(trial: "Trial", commands: "Commands", budget: "Budget", quiet: bool) -> None:
+    """Play the rounds, and show a terminal the standing meanwhile."""
     from mars_cli.report.console import live_view
     from mars_cli.report.measure import standing_grid
-    from mars_cli.report.page import Grid
+    from mars_cli.stats.contrasts.base import FIRST_LOOK
     from mars_cli.workers.interrupts import as_interrupts
     from mars_cli.workflows.measure import is_look
 
-    deadline, before, grids = time.monotonic() + seconds, len(trial.rounds), list[Grid]()
-
-    def more() -> bool:
-        count = len(trial.rounds)
-        owed = trial.question.expect_best and not running.max_time and not trial.can_decide()
-        return count < most and (count == before or bool(owed) or time.monotonic() < deadline)
-
-    with as_interrupts(), live_view(quiet) as show:
+    with as_interrupts(), live_view(quiet) as show, commands.puller() as puller:
         if show:
             show(["Starting."])
-        for _ in range(running.warmup if more() else 0):
-            for arm in trial.remaining:
-                commands.pull(arm)
-        for _ in trial.play(commands.pull, more):
+        grid = None
+        for _ in trial.play(puller, budget):
             if show:
-                if is_look(count := len(trial.rounds)) or count < 8 or not grids:
-                    grids = [standing_grid(trial)]
-                show([f"Round {count}. Ctrl-C stops, and shows the standing.", *grids])
+                count = len(trial.rounds)
+                if grid is None or count < FIRST_LOOK or is_look(count):
+                    grid = standing_grid(trial)
+                show([f"Round {count}. Ctrl-C stops, and shows the standing.", grid])

@@ -1,8 +1,10 @@
 """One command at a time."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from mars_cli.errors import InputError
 
@@ -16,10 +18,30 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
         try:
             try:
                 stack.enter_context(filelock.FileLock(path, timeout=0, fallback_to_soft=False))
-            except filelock.Timeout:
+            except (filelock.Timeout, PermissionError):
                 raise
             except (OSError, NotImplementedError):  # as on some NFS and Lustre mounts
                 stack.enter_context(filelock.SoftFileLock(f"{path}-marker", timeout=0.2))
         except filelock.Timeout:
             raise InputError(refusal) from None
+        except PermissionError:
+            if not path.exists():
+                raise
+            raise InputError(
+                f"the lock {path} is another user's. If no command of theirs is running, delete it."
+            ) from None
         yield
+
+
+def lock_open_file(file: BinaryIO, refusal: str) -> None:
+    """Lock a file under all its names, hard links too, until it is closed, if the system can."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(refusal) from None
+    except OSError:  # a mount without locks
+        return

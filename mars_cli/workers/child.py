@@ -1,84 +1,188 @@
-"""Running a user's command once, and timing it."""
+"""Running users' commands, several at once if asked, and what each of them cost."""
 
+import marshal
+import math
 import os
-import signal
 import subprocess
 import sys
-import tempfile
-import threading
 import time
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import IO
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
-from mars_cli.workers.interrupts import held_interrupts
+from mars_cli.errors import RunError
 from mars_cli.workers.threads import USER_ENVIRONMENT
 
-_TAIL = 4096  # bytes that are kept of each output
+Command = list[str] | str  # a program and its arguments, or a line for the shell
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+
+_PROMPTED = (
+    "tried to read from the terminal, which a measured command cannot do. If it wants a password "
+    "for sudo, run `sudo -v` first"
+)
 
 
 @dataclass(frozen=True)
 class Ended:
-    seconds: float
-    failure: str  # empty if it succeeded
-    output: str
-    errors: str
+    """How a command ended. A figure that is unknown is NaN."""
+
+    failure: str = ""  # empty if it succeeded
+    seconds: float = math.nan
+    cpu: float = math.nan  # user and system seconds
+    memory: float = math.nan  # peak resident bytes
+    output: str = ""
+    errors: str = ""
 
 
-def run_child(command: list[str] | str, timeout: float | None, keep_output: bool = False) -> Ended:
-    """Run a program, or a line of the shell's, in a process group that does not outlive this call.
+class Children:
+    """Runs up to `jobs` commands at once. `children` makes one."""
 
-    Outputs go to files, since a pipe would have this process work while the clock runs.
-    """
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        child, late = None, threading.Event()
+    def __init__(self, threads: ThreadPoolExecutor, launchers: list["_Launcher"], jobs: int):
+        self._threads = threads
+        self._jobs = jobs
+        self._idle: SimpleQueue[_Launcher] = SimpleQueue()
+        for launcher in launchers:
+            self._idle.put(launcher)
 
-        def stop() -> None:
-            with suppress(ProcessLookupError, PermissionError):
-                if child and sys.platform == "win32":
-                    child.kill()
-                elif child:
-                    os.killpg(child.pid, signal.SIGKILL)
-
-        def expire() -> None:
-            late.set()
-            stop()
-
-        timer = threading.Timer(timeout or 0, expire)  # as a wait with a time-out would poll
+    def run(
+        self, command: Command, variables: dict[str, str], timeout: float | None, keep_output: bool
+    ) -> Ended:
+        """Run a command in the user's own environment, with these variables added."""
+        environment = USER_ENVIRONMENT | variables
+        if sys.platform == "win32":
+            return _run_directly(command, environment, timeout, keep_output)
+        launcher = self._idle.get()
         try:
-            with held_interrupts():
-                if timeout:
-                    timer.start()
-                start = time.perf_counter()
-                child = subprocess.Popen(
-                    command,
-                    shell=isinstance(command, str),
-                    stdin=subprocess.DEVNULL,
-                    stdout=output if keep_output else subprocess.DEVNULL,
-                    stderr=errors,
-                    env=USER_ENVIRONMENT,
-                    start_new_session=True,
-                )
-            if late.is_set():
-                stop()
-            code = child.wait()
-            seconds = time.perf_counter() - start
-        except OSError as error:
-            return Ended(0, f"could not start: {error.strerror}", "", "")
+            return launcher.run(command, environment, timeout, keep_output)
         finally:
-            with held_interrupts():
-                timer.cancel()
-                stop()
-                if child:
-                    child.wait()
-        failure = (
-            f"exited with {code}" if code > 0 else f"was ended by signal {-code}" if code else ""
+            self._idle.put(launcher)
+
+    def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+        """Yield each task's result, in order. A task is taken only when it can start at once.
+
+        So with one job nothing runs while the caller handles a result.
+        """
+        unreported: deque[Future[Done]] = deque()
+        running: set[Future[Done]] = set()
+        for task in tasks:
+            future = self._threads.submit(work, task)
+            unreported.append(future)
+            running.add(future)
+            if len(running) == self._jobs:
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                if any(future.exception() for future in finished):
+                    break
+            while unreported and unreported[0].done():
+                yield unreported.popleft().result()
+        for future in unreported:
+            yield future.result()
+
+
+@contextmanager
+def children(jobs: int) -> Iterator[Children]:
+    """Yield what runs the commands. None of them outlives the block."""
+    with ThreadPoolExecutor(jobs) as threads, ExitStack() as stack:
+        launchers = []
+        for _ in range(0 if sys.platform == "win32" else jobs):
+            launchers.append(_Launcher())
+            stack.callback(launchers[-1].close)
+        yield Children(threads, launchers, jobs)
+
+
+class _Launcher:
+    """A process of `launcher.py`. Its process group is its own, so Ctrl-C and Ctrl-Z miss it."""
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=USER_ENVIRONMENT,
+            process_group=0,
         )
-        if code and late.is_set():
-            failure = f"passed --timeout {timeout:g}"
-        return Ended(seconds, failure, _tail(output), _tail(errors))
+        assert self._process.stdin
+        assert self._process.stdout
+        self._requests = self._process.stdin
+        self._replies = self._process.stdout
+
+    def run(
+        self,
+        command: Command,
+        environment: dict[str, str],
+        timeout: float | None,
+        keep_output: bool,
+    ) -> Ended:
+        words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
+        request = {
+            "words": [os.fsencode(word) for word in words],
+            "environment": {os.fsencode(k): os.fsencode(v) for k, v in environment.items()},
+            "timeout": timeout,
+            "keep_output": keep_output,
+        }
+        try:
+            self._requests.write(marshal.dumps(request))
+            self._requests.flush()
+            reply = marshal.load(self._replies)
+        except (EOFError, BrokenPipeError):
+            raise RunError("the process that starts the commands was killed.") from None
+        return Ended(
+            failure=_failure(reply, timeout),
+            seconds=reply.get("seconds", math.nan),
+            cpu=reply.get("cpu", math.nan),
+            memory=reply.get("memory", math.nan),
+            output=reply["output"].decode(errors="replace"),
+            errors=reply["errors"].decode(errors="replace"),
+        )
+
+    def close(self) -> None:
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._process.wait()
+        self._replies.close()
 
 
-def _tail(file: IO[bytes]) -> str:
-    file.seek(max(file.seek(0, os.SEEK_END) - _TAIL, 0))
-    return file.read().decode(errors="replace")
+def _failure(reply: dict[str, Any], timeout: float | None) -> str:
+    match reply["ending"]:
+        case "unstarted":
+            return f"could not start: {reply['cause']}"
+        case "late":
+            return f"passed --timeout {timeout:g}"
+        case "prompted":
+            return _PROMPTED
+    if reply["code"] < 0:
+        return f"was ended by signal {-reply['code']}"
+    return f"exited with {reply['code']}" if reply["code"] else ""
+
+
+def _run_directly(
+    command: Command, environment: dict[str, str], timeout: float | None, keep_output: bool
+) -> Ended:
+    """Run a command on Windows, which has no `wait4` to tell its CPU time and memory."""
+    start = time.perf_counter()
+    try:
+        done = subprocess.run(
+            command,
+            shell=isinstance(command, str),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE if keep_output else subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=environment,
+            timeout=timeout,
+            errors="replace",
+        )
+    except OSError as error:
+        return Ended(_failure({"ending": "unstarted", "cause": error.strerror}, timeout))
+    except subprocess.TimeoutExpired:
+        return Ended(_failure({"ending": "late"}, timeout))
+    return Ended(
+        failure=_failure({"ending": "exited", "code": done.returncode}, timeout),
+        seconds=time.perf_counter() - start,
+        output=done.stdout or "",
+        errors=done.stderr,
+    )

@@ -28,7 +28,7 @@ def connect(address: str) -> Iterator["Cluster"]:
         raise InputError(
             '--scheduler needs the cluster extra. In the clone, run: pip install ".[cluster]"'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are reported once, here
+    _silence_logs()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="distributed")
         try:
@@ -44,6 +44,13 @@ def connect(address: str) -> Iterator["Cluster"]:
         finally:
             with suppress(OSError):
                 client.close(timeout=CONNECT_SECONDS)
+
+
+def _silence_logs() -> None:
+    """A failure is reported once, by us. Dask gives several of its loggers a level of their own."""
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in ("distributed", "tornado"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 def _check(client: Any, address: str) -> None:
@@ -79,11 +86,14 @@ class Cluster:
         """Run the jobs, yielding results as they come. Dask itself redoes a lost worker's jobs."""
         from distributed import wait
 
-        client, pending, staffed_at = self.client, dict[Any, int](), time.monotonic()
+        client = self.client
+        pending: dict[Any, int] = {}  # each job's number, by its future
+        staffed_at = time.monotonic()
         try:
             while True:
                 staff = client.sync(client.scheduler.ncores, callback_timeout=SILENT_SECONDS)
-                if threads := sum(staff.values()):
+                threads = sum(staff.values())
+                if threads:
                     staffed_at = time.monotonic()
                 elif time.monotonic() - staffed_at > WORKER_SECONDS:
                     raise ConnectionError("no workers are left")
@@ -104,12 +114,17 @@ class Cluster:
         except RunError:
             raise
         except Exception as error:
-            silent = f"the scheduler was silent for {SILENT_SECONDS} seconds"
-            cause = silent if isinstance(error, TimeoutError) else str(error) or repr(error)
             raise RunError(
-                f"the cluster failed: {cause}. Once it is back, the same command with --out goes "
-                "on from the finished batches."
+                f"the cluster failed: {self._cause(error)}. Once it is back, the same command "
+                "with --out goes on from the finished batches."
             ) from error
+
+    def _cause(self, error: Exception) -> str:
+        if isinstance(error, TimeoutError):
+            return f"the scheduler was silent for {SILENT_SECONDS} seconds"
+        if self.client.status != "running":
+            return "the connection to the scheduler was lost"
+        return " ".join(str(error).split()).rstrip(".") or repr(error)
 
 
 def _run(job: Job[Any], versions: str) -> Any:

@@ -1,4 +1,4 @@
-"""Signals: so that Ctrl-C is never lost, leaves no process behind, and a pause is known of."""
+"""Signals: so that Ctrl-C is never lost, and leaves no process behind."""
 
 import signal
 import sys
@@ -25,21 +25,14 @@ def held_interrupts(children_too: bool = False) -> Iterator[None]:
 
 @contextmanager
 def as_interrupts() -> Iterator[None]:
-    """Take a request to end, or a hang-up, for Ctrl-C, so that children are ended too."""
+    """Take a request to end, or a hang-up, for Ctrl-C.
+
+    They raise KeyboardInterrupt themselves, since a script's background job ignores SIGINT.
+    """
     with ExitStack() as undo:
-        for number in (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGQUIT")):
+        for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
+            number = getattr(signal, name, None)  # Windows has only the first
             if number and signal.getsignal(number) == signal.SIG_DFL:
-                signal.signal(number, lambda *_: signal.raise_signal(signal.SIGINT))
+                signal.signal(number, signal.default_int_handler)
                 undo.callback(signal.signal, number, signal.SIG_DFL)
         yield
-
-
-@contextmanager
-def watching_for_pauses() -> Iterator[list[bool]]:
-    """Yield a list that gains an item whenever this process goes on after being stopped."""
-    pauses: list[bool] = []
-    with ExitStack() as undo:
-        if sys.platform != "win32":
-            before = signal.signal(signal.SIGCONT, lambda *_: pauses.append(True))
-            undo.callback(signal.signal, signal.SIGCONT, before)
-        yield pauses

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -16,10 +17,10 @@ from mars_cli.workers import cluster as module
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+@contextmanager
+def scheduler_in(folder):
     """Yield a scheduler's address, and a function that adds a worker."""
-    folder, processes = tmp_path_factory.mktemp("cluster"), []
+    processes = []
 
     def dask(*words):
         local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
@@ -39,6 +40,12 @@ def cluster(tmp_path_factory):
             process.wait()
 
 
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with scheduler_in(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
+
+
 @pytest.fixture
 def workers(cluster):
     processes = [cluster[1]() for _ in range(2)]
@@ -51,12 +58,14 @@ def workers(cluster):
         wait_until(lambda: not client.nthreads())
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers(mars, cluster, monkeypatch):
     monkeypatch.setattr(module, "WORKER_SECONDS", 0.2)
     outcome = mars(f"run --scheduler {cluster[0]}")
     assert (outcome.code, "no workers" in outcome.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_race_survives_a_killed_worker_with_the_same_bytes(mars, tmp_path, cluster, workers):
     write_gated(tmp_path)
     Path("my.csv").write_text("a,1\na,4\nb,2\nb,2.5\n")
@@ -78,6 +87,7 @@ def test_a_race_survives_a_killed_worker_with_the_same_bytes(mars, tmp_path, clu
     assert len(started(tmp_path)) > 8  # the lost batch was played again
 
 
+@pytest.mark.slow
 def test_a_tuned_sweep_of_random_problems_has_the_same_bytes(mars, cluster, workers):
     grid = "--vary horizon=20,40 --tune ucb.variance=1,4"
     line = f"sweep random-gaussian -p mars -p ucb {grid} -r 20"
@@ -89,6 +99,7 @@ def test_a_tuned_sweep_of_random_problems_has_the_same_bytes(mars, cluster, work
     assert sum(played.values()) >= 8  # in each case, two forms tried and two policies raced
 
 
+@pytest.mark.slow
 def test_audits_failures_and_versions(mars, cluster, workers, monkeypatch):
     address, line = cluster[0], "confidence --samples 3,9 --trials 500 -f csv"
     assert mars(line).out == mars(f"{line} --scheduler {address}").out
@@ -105,6 +116,7 @@ def test_audits_failures_and_versions(mars, cluster, workers, monkeypatch):
     assert (outcome.code, "numpy 1.0, but" in outcome.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_ctrl_c_frees_the_workers(tmp_path, cluster, workers):
     def busy():
         return any(
@@ -120,6 +132,7 @@ def test_ctrl_c_frees_the_workers(tmp_path, cluster, workers):
         wait_until(lambda: not busy(), 20)
 
 
+@pytest.mark.slow
 def test_a_silent_scheduler_ends_the_race(mars, cluster, workers, monkeypatch):
     monkeypatch.setattr(module, "SILENT_SECONDS", 0.5)
     monkeypatch.setattr(module, "CONNECT_SECONDS", 1)
@@ -137,6 +150,23 @@ def test_a_silent_scheduler_ends_the_race(mars, cluster, workers, monkeypatch):
     finally:
         os.kill(scheduler, signal.SIGCONT)
     assert (outcome.code, "silent" in outcome.err) == (3, True)
+
+
+@pytest.mark.slow
+def test_a_killed_scheduler_gives_the_message_alone(tmp_path):
+    write_gated(tmp_path)
+    (tmp_path / "hold").touch()
+    with scheduler_in(tmp_path) as (address, add_worker):
+        add_worker()
+        with module.connect(address) as connected:
+            scheduler = connected.client.run_on_scheduler(os.getpid)
+        process = start(f"{GATED_RACE} --scheduler {address}", tmp_path)
+        wait_until(lambda: len(started(tmp_path)) >= 5)
+        os.kill(scheduler, signal.SIGKILL)
+        _, err = process.communicate(timeout=90)
+    [message] = [line for line in err.splitlines() if not line.startswith("note: ")]
+    assert process.returncode == 3
+    assert message.startswith("error: the cluster failed: the connection to the scheduler was lost")
 
 
 def test_an_unreachable_scheduler(mars, monkeypatch):
