@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from mars_cli.errors import InputError, RunError, listing
-from mars_cli.experiment.model import versions
+from mars_cli.experiment.model import Experiment, versions
 from mars_cli.experiment.study import Study
-from mars_cli.files import PARTIAL, atomic, is_among
+from mars_cli.files import PARTIAL, atomic, is_among, keep_copy
 from mars_cli.storage import format_1
 from mars_cli.storage.checkpoints import Checkpoints
 from mars_cli.storage.growth import differences
@@ -82,6 +82,8 @@ class Folder:
                 "--out, or give --overwrite to replace it."
             )
         stale, kept = self._survey(not changes)
+        if stored.get("format") == 1:
+            self._spare_edited_results(None if changes else self._study.first)
         if stored and stored["job"] != self._job and kept:
             self._notes.append(
                 f"{self.path / kept[0]} is an input, so it lacks what the flags add."
@@ -94,7 +96,11 @@ class Folder:
             if stored["format"] == 1:
                 sizes = format_1.migrate(store.folder, stored, self._study.first)
                 copies = format_1.copies(self.path, stored["job"])
-                known = {"copies": {file.name: _digest(file) for file in copies}}
+                results = [self.path / name for name in _RESULTS if (self.path / name).exists()]
+                known = {
+                    "copies": {file.name: _digest(file) for file in copies},
+                    "results": {file.name: _digest(file) for file in results},
+                }
             store.sizes = store.sizes | sizes
             store.counts_ties = bool(stored.get("counts_ties"))
             self._store(stored | known | {"format": FORMAT, "batch_runs": store.sizes})
@@ -112,6 +118,20 @@ class Folder:
                 f"{self.path} keeps its older rule for wrong_arm_rate, by which a tie with a worse "
                 "arm counts as right. --overwrite starts afresh."
             )
+
+    def _spare_edited_results(self, experiment: Experiment | None) -> None:
+        """Refuse to replace results of format 1 that were edited, or in doubt keep copies."""
+        from mars_cli.storage.format_1_results import edited  # here, as it imports scipy
+
+        files = edited(self.path, self._stored, experiment)
+        if files:
+            raise InputError(f"{files[0]} exists already, and is not as mars wrote it. {_MOVE}")
+        if files is None:
+            for file in [self.path / name for name in _RESULTS if (self.path / name).exists()]:
+                copy = keep_copy(file, file.read_bytes())
+                self._notes.append(
+                    f"a batch is lost, so {file} cannot be checked. {copy} keeps it."
+                )
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
