@@ -10,16 +10,16 @@ from mars_cli.cli.flags.common import Help, RefusingRepeats, flag, with_groups
 from mars_cli.version import __version__
 
 _COMMANDS = {  # each is the function `command`, in the file of its name
-    "Simulated": {
+    "Racing policies in simulation": {
         "run": "Play one policy (the first, unless -p) and show its regret.",
         "compare": "Race policies on the same rewards, and say which is best.",
         "sweep": "Race policies over many experiments or a grid of values.",
     },
-    "Observed": {
-        "bounds": "Bound each arm's mean, from your own measurements.",
+    "Deciding from your own data": {
         "decide": "Say which arm is best and by how much, from your own data.",
-        "next": "Print the arm to try next, given a log of rewards.",
         "measure": "Run commands in shuffled rounds until the best is known.",
+        "bounds": "Bound each arm's mean, from your own measurements.",
+        "next": "Print the arm to try next, given a log of rewards.",
     },
     "Checks and lists": {
         "confidence": "Check that a bound covers the mean as often as it claims.",
@@ -56,4 +56,14 @@ def _main(
     ] = False,
     _: Help = False,
 ) -> None:
-    """Multi-armed bandits with MARS: race policies, or decide from real data. Try: mars run"""
+    """Find the best of several options, or race the policies that look for it.
+
+    Each option is an arm, and each measurement of one is a reward. Start with:
+
+    \b
+      mars decide results.csv        Which option is best in your data?
+      mars measure './old' './new'   Which command is faster?
+      mars compare bernoulli         Which bandit policy loses least?
+
+    Then `mars COMMAND --help` lists a command's flags.
+    """
