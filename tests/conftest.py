@@ -54,7 +54,7 @@ def mars(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    monkeypatch.setattr("mars_cli.cli.play.cores", lambda: 1)
+    monkeypatch.setattr("mars_cli.cli.simulating.cores", lambda: 1)
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
 
     def invoke(line, *more, stdin=""):
@@ -65,3 +65,13 @@ def mars(monkeypatch, capsys, tmp_path):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def figures(monkeypatch):
+    """The figures that would have been saved."""
+    saved = []
+    monkeypatch.setattr(
+        "matplotlib.figure.Figure.savefig", lambda figure, *_, **__: saved.append(figure)
+    )
+    return saved

@@ -33,13 +33,13 @@ def command(
         int, flag("--repeats", metavar="N", min=1, help="Timings of each row. Default: 3.")
     ] = 3,
 ) -> None:
-    from mars_cli.cli import play, steps
+    from mars_cli.cli import simulating, steps
     from mars_cli.report.bench import bench_report
     from mars_cli.report.console import progress_bar
     from mars_cli.workflows.bench import sizes, time_policies
 
     settings = {"horizon": horizon, "runs": runs}
-    experiment = play.load_flags(
+    experiment = simulating.load_flags(
         arms, reading, settings, policies=policy, delta=delta, plugins=plugin
     )
     steps.check_plots(plot, experiment.sources)

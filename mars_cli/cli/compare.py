@@ -15,13 +15,13 @@ def command(
     judging: Judging,
     policy: Policies = None,
 ) -> None:
-    from mars_cli.cli import play
+    from mars_cli.cli import simulating
     from mars_cli.experiment.draft import draft
     from mars_cli.experiment.load import build, with_every_policy
     from mars_cli.experiment.study import single
     from mars_cli.report.compare import compare_report
 
-    written = draft(arms.source, play.race_flags(arms, reading, playing, policy))
+    written = draft(arms.source, simulating.race_flags(arms, reading, playing, policy))
     experiment = with_every_policy(build(written)) if judging.every else build(written)
     study = single("compare", experiment, written.tune, judging.tune or ())
-    play.judge(study, compare_report, judging, (machines, saving, output))
+    simulating.judge(study, compare_report, judging, machines, saving, output)

@@ -57,23 +57,37 @@ def command(
         bool, flag("--ranks", help="Count how often the mean falls in each piece (Theorem 1).")
     ] = False,
 ) -> None:
-    from mars_cli.cli import play, steps
+    from mars_cli.cli import simulating, steps
     from mars_cli.report import confidence as reports
-    from mars_cli.report.run import heading
-    from mars_cli.workflows.confidence import count_misses, count_ranks, plan_audit
-
-    experiment = play.load_flags(arms, reading, {"scale": scale, "shift": shift}, keep=0)
-    steps.check_plots(plot, experiment.sources)
-    audit = plan_audit(
-        experiment, method or ["mars"], delta, samples, trials, side, each_arm, ranks
+    from mars_cli.report.headings import heading
+    from mars_cli.workflows.confidence import (
+        AuditFlags,
+        audited,
+        count_misses,
+        count_ranks,
+        plan_audit,
     )
+
+    settings = {"scale": scale, "shift": shift}
+    experiment = audited(simulating.load_flags(arms, reading, settings, keep=0))
+    steps.check_plots(plot, experiment.sources)
+    asked = AuditFlags(
+        methods=method or ["mars"],
+        delta=delta,
+        samples=samples,
+        trials=trials,
+        side=side,
+        each_arm=each_arm,
+        ranks=ranks,
+    )
+    audit = plan_audit(experiment, asked)
     steps.note(output, [*experiment.notes, *audit.notes])
     title = ". ".join(heading(experiment, f"Side: {side}", f"δ = {audit.delta:g}"))
     if plot:
         from mars_cli.report.plots import confidence as plots
 
     if ranks:
-        with play.hire(machines, output, audit.room) as pool:
+        with simulating.hire(machines, output, audit.room) as pool:
             counts = count_ranks(audit.claims, experiment.arms, audit.trials, pool)
         steps.show(output, reports.ranks_report(experiment, counts, audit.asked()))
         if plot:
@@ -81,7 +95,7 @@ def command(
         if check and not all(row.uniform for row in counts):
             steps.fail("the ranks are not uniform.")
         return
-    with play.hire(machines, output, audit.room) as pool:
+    with simulating.hire(machines, output, audit.room) as pool:
         rows = count_misses(audit.claims, experiment.arms, audit.trials, pool)
     steps.show(output, reports.coverage_report(experiment, rows, audit.asked()))
     if plot:

@@ -19,7 +19,7 @@ def command(
         str | None, flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
     ] = None,
 ) -> None:
-    from mars_cli.cli import play, steps
+    from mars_cli.cli import simulating, steps
     from mars_cli.experiment.load import load
     from mars_cli.experiment.study import single
     from mars_cli.report.run import run_report
@@ -27,8 +27,8 @@ def command(
 
     steps.one_policy(policy)
     most = None if max_regret is None else validate(max_regret, float, "--max-regret", ge=0)
-    experiment = load(arms.source, play.race_flags(arms, reading, playing, policy), keep=1)
-    [played] = play.play(single("run", experiment), run_report, (machines, saving, output))
+    experiment = load(arms.source, simulating.race_flags(arms, reading, playing, policy), keep=1)
+    [played] = simulating.play(single("run", experiment), run_report, machines, saving, output)
     [result] = played.results.values()
     if most is not None and result.regret > most:
         steps.fail(f"the mean regret, {result.regret:.6g}, is above --max-regret {most:g}.")

@@ -36,16 +36,16 @@ def command(
         ),
     ] = None,
 ) -> None:
-    from mars_cli.cli import play
+    from mars_cli.cli import simulating
     from mars_cli.errors import InputError
     from mars_cli.experiment import study
     from mars_cli.experiment.outline import outline
     from mars_cli.report.sweep import sweep_report
 
-    plan = outline(sources or (), play.race_flags(arms, reading, playing, policy))
+    plan = outline(sources or (), simulating.race_flags(arms, reading, playing, policy))
     cases = study.sweep(plan, vary or (), judging.tune or (), judging.every)
     for key in (axis.key for axis in cases.vary if axis.kind == "setting"):
         if getattr(playing, key) is not None:
             name = key.replace("_", "-")
             raise InputError(f"{key} is varied, so --{name} would do nothing. Give --vary {key}=….")
-    play.judge(cases, sweep_report, judging, (machines, saving, output))
+    simulating.judge(cases, sweep_report, judging, machines, saving, output)

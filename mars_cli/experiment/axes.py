@@ -30,6 +30,11 @@ class Axis:
     parameter: str
     values: tuple[Any, ...] = dataclasses.field(hash=False)
 
+    @property
+    def target(self) -> tuple[str, str, str]:
+        """What it changes, however its key is spelt."""
+        return self.kind, self.owner, self.parameter
+
 
 Point = dict[Axis, Any]  # a value on each axis
 
@@ -38,8 +43,9 @@ def read_axes(
     flag: str, table: Any, typed: Sequence[str], policies: dict[str, Policy]
 ) -> list[Axis]:
     """Read a file's table and the flags. A flag replaces the file's values for its key."""
+    section = flag.removeprefix("--")
     if not isinstance(table, dict):
-        raise InputError(f"{flag[2:]} should be a table of lists, headed [{flag[2:]}].")
+        raise InputError(f"{section} should be a table of lists, headed [{section}].")
     pairs = []
     for text in typed:
         key, _, values = text.rpartition("=")
@@ -47,9 +53,9 @@ def read_axes(
             raise InputError(f"{flag} {text} has no values. Write {flag} ucb.variance=1,2,4.")
         pairs.append((key, [value for value in values.split(",") if value.strip()]))
     found: dict[tuple[str, str, str], Axis] = {}
-    for where, source in ((f"[{flag[2:]}]", _flattened(table)), (flag, pairs)):
+    for where, source in ((f"[{section}]", _flattened(table)), (flag, pairs)):
         axes = [_axis(where, key.strip(), values, policies) for key, values in source]
-        distinct = {(axis.kind, axis.owner, axis.parameter): axis for axis in axes}
+        distinct = {axis.target: axis for axis in axes}
         if len(distinct) < len(axes):
             raise InputError(f"{flag} has a key twice. Give all its values at once.")
         found |= distinct
@@ -69,7 +75,8 @@ def _axis(flag: str, key: str, given: list[Any], policies: dict[str, Policy]) ->
     if not values or len(set(values)) < len(values):
         raise InputError(f"{flag} {key} needs one value or more, and each only once.")
     owner, dot, parameter = key.rpartition(".")
-    parameter, (head, _, label) = as_key(parameter), owner.partition(".")
+    head, _, label = owner.partition(".")
+    parameter = as_key(parameter)
     key = owner + dot + parameter
     if owner and as_key(head) != "arms":
         return Axis(key, "policy", find_policy(policies, owner, flag), parameter, values)
@@ -136,11 +143,19 @@ def relabelled(labels: Sequence[str], axes: Sequence[Axis], chosen: Point) -> li
     found: list[str] = []
     for label in labels:
         moving = {axis.parameter for axis in axes if (axis.kind, axis.owner) == ("policy", label)}
-        name, _, rest = label.partition(":")
-        items = [i for i in rest.split(",") if i and as_key(i.partition("=")[0]) not in moving]
-        items += [spell(values)] if (values := values_for(chosen, "policy", label)) else []
-        new = label if not moving else f"{name}:{','.join(items)}" if items else name
+        values = values_for(chosen, "policy", label)
+        new = _respelt(label, moving, values) if moving else label
         while new in found or (new != label and new in labels):
             new += " (tuned)" if values else " (again)"
         found.append(new)
     return found
+
+
+def _respelt(label: str, dropped: set[str], added: dict[str, Any]) -> str:
+    """Return a label such as ucb:delta=0.1 without some parameters, and with others."""
+    name, _, rest = label.partition(":")
+    items = [item for item in rest.split(",") if item]
+    items = [item for item in items if as_key(item.partition("=")[0]) not in dropped]
+    if added:
+        items.append(spell(added))
+    return f"{name}:{','.join(items)}" if items else name

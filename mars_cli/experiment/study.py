@@ -26,7 +26,7 @@ from mars_cli.experiment.document import Settings
 from mars_cli.experiment.draft import Draft
 from mars_cli.experiment.lineup import check_range
 from mars_cli.experiment.load import build, check_changes, make_bandit, with_every_policy
-from mars_cli.experiment.model import Experiment, resolved
+from mars_cli.experiment.model import Experiment, Goal, resolved
 from mars_cli.experiment.outline import Outline
 from mars_cli.specs import configure
 
@@ -54,6 +54,10 @@ class Study:
     @property
     def first(self) -> Experiment:
         return next(iter(self.experiments.values()))
+
+    @property
+    def goal(self) -> Goal:
+        return self.first.goal
 
     @property
     def sources(self) -> list[str]:
@@ -89,6 +93,7 @@ def single(
 def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) -> Study:
     """Return the study in which the policies of all the experiments play in each."""
     experiments = {name: build(draft, varied=True) for name, draft in plan.drafts.items()}
+    _check_goals(experiments)
     line_up = _line_up(list(experiments.values()), every)
     own = () if plan.path is None else (str(plan.path),)
     experiments = {
@@ -98,7 +103,7 @@ def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) 
     varied = read_axes("--vary", {} if plan.vary is None else plan.vary, vary, line_up)
     tuned = read_axes("--tune", {} if plan.tune is None else plan.tune, tune, line_up)
     for axis in varied:
-        if any(values_for({axis: 0}, "policy", t.owner).keys() == {t.parameter} for t in tuned):
+        if any(axis.target == other.target for other in tuned):
             raise InputError(f"{axis.key} is both varied and tuned. Keep one.")
     _check_size(experiments, varied, tuned)
     cases = [
@@ -113,6 +118,15 @@ def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) 
     policies = resolved(next(iter(experiments.values())))["policies"]
     document = {"description": plan.description, "policies": policies, "experiments": tables}
     return Study("sweep", experiments, cases, document | _tables(varied, tuned), varied, tuned)
+
+
+def _check_goals(experiments: dict[str, Experiment]) -> None:
+    goals = {experiment.goal: name for name, experiment in experiments.items()}
+    if len(goals) > 1:
+        raise InputError(
+            f"{goals['best-arm']} has the goal best-arm and {goals['regret']} has regret, so they "
+            "cannot be ranked together. Give --goal."
+        )
 
 
 def _line_up(experiments: list[Experiment], every: bool) -> dict[str, Policy]:
@@ -130,14 +144,13 @@ def _line_up(experiments: list[Experiment], every: bool) -> dict[str, Policy]:
 
 def _check_size(experiments: dict[str, Experiment], vary: list[Axis], tune: list[Axis]) -> None:
     """Refuse a grid that is too large, before any of it is built."""
-    grid, line_up = (
-        math.prod(len(a.values) for a in vary),
-        next(iter(experiments.values())).policies,
-    )
+    grid = math.prod(len(axis.values) for axis in vary)
+    line_up = next(iter(experiments.values())).policies
     tuned = {axis.owner for axis in tune}
     tried = sum(math.prod(len(a.values) for a in tune if a.owner == label) for label in tuned)
     each = grid * (len(line_up) + tried)
-    races, runs = each * len(experiments), each * sum(one.runs for one in experiments.values())
+    races = each * len(experiments)
+    runs = each * sum(one.runs for one in experiments.values())
     one_race = races == len(line_up)  # which has its own limits
     if races > limits.RACES or (runs > limits.STUDY_RUNS and not one_race):
         raise InputError(
@@ -170,7 +183,8 @@ def _case(
     """Sort the policies. If `lenient`, one that does not suit the arms plays if it can."""
     ready, candidates, unsuited = {}, {}, {}
     for label, policy in experiment.policies.items():
-        axes, suited = [axis for axis in tune if axis.owner == label], []
+        axes = [axis for axis in tune if axis.owner == label]
+        suited = []
         for values in points(axes):
             form = moved_policy(label, policy, values, experiment.horizon)
             reason = traits(form).unsuited(experiment.bandit)
@@ -191,11 +205,15 @@ def _table(name: str, experiment: Experiment, draft: Draft) -> dict[str, Any]:
     table: dict[str, Any] = {"label": name} | resolved(experiment)
     del table["policies"]
     if isinstance(draft.arms, list):
-        arms, table["arms"], at = table["arms"], [], 0
+        arms = table["arms"]
+        table["arms"] = []
+        at = 0
         for entry in draft.arms:
             arm = {key: value for key, value in arms[at].items() if key != "label"}
-            arm |= {"label": entry.label} if entry.label else {}
-            arm |= {"count": count_of(entry)} if count_of(entry) > 1 else {}
+            if entry.label:
+                arm["label"] = entry.label
+            if count_of(entry) > 1:
+                arm["count"] = count_of(entry)
             table["arms"].append(arm)
             at += count_of(entry)
     return table

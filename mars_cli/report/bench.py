@@ -6,8 +6,8 @@ from dataclasses import asdict
 import numpy as np
 
 from mars_cli.experiment.model import Experiment, resolved
+from mars_cli.report.headings import extent, heading
 from mars_cli.report.page import Aside, Grid, Report
-from mars_cli.report.run import extent, heading
 from mars_cli.workers.machine import processor
 from mars_cli.workflows.bench import Timing
 

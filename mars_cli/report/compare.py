@@ -5,76 +5,137 @@ from dataclasses import asdict
 from mars_cli.errors import counted
 from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.experiment.study import Study
-from mars_cli.report.page import Aside, Grid, OutputRow, Report
-from mars_cli.report.run import LEGEND, bound_remarks, extent, heading, summary, with_error
+from mars_cli.report.headings import extent, heading
+from mars_cli.report.page import Aside, Grid, OutputRow, Report, Strong
+from mars_cli.report.run import bound_remarks, regret_legend
+from mars_cli.report.scores import (
+    WORDINGS,
+    decimals_of_percent,
+    error_columns,
+    regret_text,
+    score_text,
+    summary,
+)
 from mars_cli.report.text import percent, rounded, series
 from mars_cli.stats.ranking import Difference, against, leaders, ranked, runs_to_trust
 from mars_cli.stats.summaries import Result
 from mars_cli.workflows.study import Played
 
-TUNED = "A tuned policy has the values of least regret in as many runs on other rewards."
+
+def tuning_legend(goal: str) -> str:
+    score = WORDINGS[goal].score
+    return f"A tuned policy has the values of least {score} in as many runs on other rewards."
 
 
-def compare_rows(results: dict[str, Result], baseline: str) -> list[OutputRow]:
-    tests = against(results, baseline)
-    return [
-        summary(result) | {"told": result.told, **asdict(tests[label])}
-        for label, result in ranked(results).items()
-    ]
+def compare_row(result: Result, test: Difference) -> OutputRow:
+    return summary(result) | {"told": result.told} | asdict(test)
 
 
-def compare_report(study: Study, baseline: str, played: list[Played]) -> Report:
+def compare_report(study: Study, baseline: str, played: list[Played], paper: bool) -> Report:
     [one] = played
-    experiment, baseline = one.experiment, one.labels[baseline]
-    tests, results = against(one.results, baseline), ranked(one.results)
+    experiment, results = one.experiment, ranked(one.results)
+    baseline = one.labels[baseline]
+    tests = against(one.results, baseline)
 
-    def difference(test: Difference) -> str:
-        if test.verdict == "baseline":
-            return ""
-        show = rounded(max(abs(test.diff), test.diff_high - test.diff))
-        return f"{show(test.diff)} ± {show(test.diff_high - test.diff)}"
-
-    grid = Grid(
-        ["policy", "told", ">regret", ">median", ">p95", ">wrong", ">diff", ">verdict"],
-        [
-            [
-                label,
-                result.told,
-                with_error(result),
-                *(rounded(x)(x) for x in (result.regret_median, result.regret_p95)),
-                percent(result.wrong_arm_rate),
-                difference(tests[label]),
-                tests[label].verdict,
-            ]
-            for label, result in results.items()
-        ],
-        lesser=["median", "p95", "told", "wrong"],
-    )
-    legend = (
-        f"Told: what a policy is given about the rewards. {LEGEND.replace('Wrong arm', 'Wrong')} "
-        f"Diff: regret less that of {baseline} on the same rewards, ± its 95% interval. The "
-        "verdicts are from paired t-tests, Holm-corrected at 5%."
-    )
-    view: list[str | Grid] = [*heading(experiment, extent(experiment)), grid]
+    view: list[str | Grid] = [*heading(experiment, extent(experiment))]
+    view.append(_paper_grid(results) if paper else _grid(results, tests))
     if tuned := [one.labels[label] for label in one.case.candidates]:
-        view.append(f"Tuned: {series(tuned)}. {TUNED}")
-    view += [*bound_remarks(experiment, results), Aside(legend)]
-    rows, settings = compare_rows(one.results, baseline), study.document | resolved(experiment)
-    return Report(rows, settings, view, _conclusion(experiment, results))
+        view.append(f"Tuned: {series(tuned)}. {tuning_legend(experiment.goal)}")
+    view += bound_remarks(experiment, results)
+    view.append(_legend(experiment, baseline, paper))
+
+    rows = [
+        compare_row(result, tests[label]) | error_columns(result)
+        for label, result in results.items()
+    ]
+    settings = study.document | resolved(experiment)
+    return Report(rows, settings, view, _conclusion(experiment, results), paper=paper)
+
+
+def _figures(result: Result, strong: bool = False) -> dict[str, str]:
+    """Return a policy's own cells, by heading."""
+    score = Strong(score_text(result)) if strong else score_text(result)
+    cells = {"policy": result.policy, "told": result.told}
+    if result.error is not None:
+        return cells | {">error": score, ">regret": regret_text(result)}
+    return cells | {
+        ">regret": score,
+        ">median": rounded(result.regret_median)(result.regret_median),
+        ">p95": rounded(result.regret_p95)(result.regret_p95),
+        ">wrong": percent(result.wrong_arm_rate),
+    }
+
+
+def _grid(results: dict[str, Result], tests: dict[str, Difference]) -> Grid:
+    rows = [
+        _figures(result) | {">diff": _diff(result, tests[label]), ">verdict": tests[label].verdict}
+        for label, result in results.items()
+    ]
+    return Grid.of(rows, lesser=["median", "p95", "told", "wrong"])
+
+
+def _paper_grid(results: dict[str, Result]) -> Grid:
+    """Bold type takes the place of the differences and the verdicts."""
+    best = leaders(results)
+    rows = [_figures(result, strong=label in best) for label, result in results.items()]
+    return Grid.of(rows, lesser=["median", "p95", "wrong", "told"])
+
+
+def _diff(result: Result, test: Difference) -> str:
+    if test.verdict == "baseline":
+        return ""
+    if result.error is not None:  # whose interval is not centred on the difference
+        decimals = decimals_of_percent((test.diff_high - test.diff_low) / 4)
+        return f"{test.diff_low:.{decimals}%} to {test.diff_high:.{decimals}%}"
+    reach = test.diff_high - test.diff
+    show = rounded(max(abs(test.diff), reach))
+    return f"{show(test.diff)} ± {show(reach)}"
+
+
+def _legend(experiment: Experiment, baseline: str, paper: bool) -> Aside:
+    words = WORDINGS[experiment.goal]
+    if experiment.goal == "regret":
+        figures = regret_legend(experiment.bandit, "Wrong")
+        diff = f"regret less that of {baseline} on the same rewards, ± its 95% interval"
+    else:
+        figures = f"{words.meaning} {WORDINGS['regret'].meaning}"
+        diff = f"a 95% interval for the error less that of {baseline} on the same rewards"
+    verdicts = f"Diff: {diff}. The verdicts are from {words.tests}, Holm-corrected at 5%."
+    if paper:
+        verdicts = (
+            f"Bold marks the lowest {words.score}, and those that {words.tests}, Holm-corrected "
+            "at 5%, cannot tell from it."
+        )
+    return Aside(f"Told: what a policy is given about the rewards. {figures} {verdicts}")
 
 
 def _conclusion(experiment: Experiment, results: dict[str, Result]) -> str:
-    runs = experiment.runs
-    best = leaders(results)
+    runs = counted(experiment.runs, "run")
+    first, *level = leaders(results)
     if len(results) == 1:
+        return f"Only {first} played, so there is nothing to compare. Add rivals with -p or --all."
+    if level:
+        return f"No winner: {runs} cannot tell {first} from {series(level)}."
+    if needed := runs_to_trust(results, experiment.bandit):
         return (
-            f"Only {best[0]} played, so there is nothing to compare. Add rivals with -p or --all."
+            f"{first} leads, but {runs} can miss a rare lock onto a wrong arm that would undo its "
+            f"lead. Ruling that out takes about {needed:,} runs."
         )
-    if len(best) == 1 and (needed := runs_to_trust(results, experiment.bandit)) > runs:
-        return (
-            f"{best[0]} leads, but {counted(runs, 'run')} can miss a rare lock onto a wrong arm "
-            f"that would undo its lead. Ruling that out takes about {needed:,} runs."
-        )
-    if len(best) == 1:
-        return f"{best[0]} wins: its regret is significantly lower than every other policy's."
-    return f"No winner: {counted(runs, 'run')} cannot tell {best[0]} from {series(best[1:])}."
+    score = WORDINGS[experiment.goal].score
+    return f"{first} wins: its {score} is significantly lower than every other policy's."
+
+
+def failed_check(study: Study, played: list[Played], expected: str) -> str:
+    """Say why --expect-best fails for this policy of the line-up, if it does."""
+    score, failures = WORDINGS[study.goal].score, []
+    for one in played:
+        label = one.labels[expected]
+        where = f" for {study.title(one.case)}" if study.command == "sweep" else ""
+        if label not in one.results:
+            failures.append(f"{label} is unsuited{where}")
+            continue
+        tests = against(one.results, label)
+        if better := [other for other, test in tests.items() if test.verdict == "better"]:
+            rivals = series(better, most=len(better))
+            failures.append(f"{rivals} had significantly less {score} than {label}{where}")
+    return f"{'; '.join(failures)}." if failures else ""

@@ -8,8 +8,8 @@ import numpy as np
 
 from mars_cli.errors import counted, listing
 from mars_cli.experiment.model import Experiment, observations, resolved
+from mars_cli.report.headings import heading
 from mars_cli.report.page import Aside, Grid, Report, Title
-from mars_cli.report.run import heading
 from mars_cli.report.text import bars, percent
 from mars_cli.stats.coverage import FALSE_ALARM, too_few
 from mars_cli.workflows.confidence import Coverage, Ranks
@@ -23,9 +23,11 @@ _SIDES = {"upper": "Upper bounds", "lower": "Lower bounds", "both": "Two-sided i
 
 
 def coverage_report(experiment: Experiment, rows: list[Coverage], asked: dict[str, Any]) -> Report:
-    trials, levels = asked["trials"], [row.delta for row in rows if row.verdict]
+    trials = asked["trials"]
+    levels = [row.delta for row in rows if row.verdict]
     decimals = math.ceil(-math.log10(asked["delta"]))
-    methods, arms = (list(dict.fromkeys(getattr(r, k) for r in rows)) for k in ("method", "arm"))
+    methods = dict.fromkeys(row.method for row in rows)
+    arms = dict.fromkeys(row.arm for row in rows)
 
     def cells(row: Coverage) -> list[str]:
         if row.coverage is None or row.finite_share is None:
@@ -68,14 +70,18 @@ def coverage_report(experiment: Experiment, rows: list[Coverage], asked: dict[st
 
 
 def _finding(method: str, rows: list[Coverage]) -> str:
+    several_arms = len({row.arm for row in rows}) > 1
     parts = []
     for verdict, words in _FINDINGS.items():
-        if hits := [row for row in rows if row.verdict == verdict]:
-            sizes = listing(dict.fromkeys(str(row.samples) for row in hits))
-            sizes = "every sample size" if len(hits) == len(rows) > 1 else f"sample size {sizes}"
-            arms = dict.fromkeys(row.arm for row in hits)
-            some = len({row.arm for row in rows}) > 1 and verdict
-            parts.append(f"{words} at {sizes}" + (f" on arm {listing(arms)}" if some else ""))
+        hits = [row for row in rows if row.verdict == verdict]
+        if not hits:
+            continue
+        where = f"sample size {listing(dict.fromkeys(str(row.samples) for row in hits))}"
+        if len(hits) == len(rows) > 1:
+            where = "every sample size"
+        if several_arms and verdict:
+            where += f" on arm {listing(dict.fromkeys(row.arm for row in hits))}"
+        parts.append(f"{words} at {where}")
     if not parts:
         return f"{method} covers as claimed at every sample size, as far as these trials can tell."
     if any(row.verdict == "ok" for row in rows):

@@ -21,7 +21,7 @@ def as_text(report: Report, form: str) -> str:
     if form == "table":
         return render([*report.view, *report.doubts], report.conclusion)
     if form == "latex":
-        return latex([*report.view, *report.doubts], report.conclusion)
+        return latex([*report.view, *report.doubts, report.conclusion], report.paper)
     if form == "json":
         head = {"format": FORMAT, "versions": versions(), "experiment": report.experiment}
         document = _strict(head | {"results": report.rows})

@@ -1,85 +1,105 @@
-"""A report's tables as LaTeX, which needs only the booktabs package."""
+"""A report's tables as LaTeX."""
 
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from mars_cli.report.page import Grid, Picture
-from mars_cli.report.text import printable
+from mars_cli.report.page import Grid, Picture, Strong
+from mars_cli.report.tex_text import tex_number, tex_text, tex_width
+from mars_cli.report.text import printable, series
 
-_WIDE, _WIDEST = 62, 84  # characters, past which a table is set small, and split
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi"
-_SYMBOLS = {
-    **{char: f"\\{char}" for char in "&%$#_{}"},
-    **{char: f"{{{char}}}" for char in "[*`"},  # or they could join what comes before them
-    **{char: f"${char}$" for char in "<>|"},
-    **{chr(ord("α") + at): f"$\\{name}$" for at, name in enumerate(_GREEK.split())},
-    **{"π": r"$\pi$", "ρ": r"$\rho$", "σ": r"$\sigma$", "τ": r"$\tau$", "µ": r"$\mu$"},
-    **{"Σ": r"$\Sigma$", "Δ": r"$\Delta$", "±": r"$\pm$", "×": r"$\times$", "·": r"$\cdot$"},
-    **{"−": "$-$", "√": r"$\surd$", "²": "$^2$", "∞": r"$\infty$", "≤": r"$\le$", "≥": r"$\ge$"},
-    **{"⌈": r"$\lceil$", "⌉": r"$\rceil$", "…": r"\dots{}", "′": "$'$", "–": "--", "—": "---"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    '"': r'\texttt{"}',
-}
-_LETTER = r"[ -~ßæÆøØœŒłŁ€£]|[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]"
+# Widths, in digits.
+_WIDE = 62  # past this, a table is set small
+_PAGE = 80  # and past this it is split
+_COLUMN = 55  # of a page that has two, in small type
+_PROSE = 24  # a column that wraps
+_GAP = 1.4  # between columns
+
+_SMALL = r"\footnotesize\setlength{\tabcolsep}{3pt}"
+_AT_MOST_A_LINE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
-class Strong(str):
-    """A cell that is set in bold."""
+def latex(blocks: Sequence[str | Grid], paper: bool) -> str:
+    """Return a tabular for each grid. The rest becomes comments, from which to write a caption.
 
-
-def latex(view: Sequence[str | Grid], conclusion: str) -> str:
-    """Return a tabular for each grid. The rest becomes comments, from which to write a caption."""
-    lines = [r"% Needs \usepackage{booktabs}"]
-    for block in (*view, conclusion):
+    For a `paper`, the tables fit one column of two.
+    """
+    lines = [rf"% Needs \usepackage{{{'booktabs,graphicx' if paper else 'booktabs'}}}"]
+    for block in blocks:
         if isinstance(block, Grid):
-            lines += _tabulars(block)
+            grid = _without_bars(block)
+            lines += _for_a_column(grid) if paper else _for_a_page(grid)
         elif block and not isinstance(block, Picture):
             lines.append(f"% {printable(block)}")
     return "\n".join(lines) + "\n"
 
 
-def _tabulars(grid: Grid) -> Iterator[str]:
-    rows = [[heading.lstrip(">~") for heading in grid.headings], *grid.rows]
-    kinds = [{">": "r", "~": "p{0.3\\linewidth}"}.get(h[:1], "l") for h in grid.headings]
-    widths = [max(map(_width, column)) + 1.4 for column in zip(*rows, strict=True)]
-    widths = [min(w, 26) if kind[0] == "p" else w for w, kind in zip(widths, kinds, strict=True)]
-    parts = [[0]]
+def _without_bars(grid: Grid) -> Grid:
+    """Leave out a column with no name that draws bars for the terminal."""
+    bars = {at for row in grid.rows for at, cell in enumerate(row) if "█" in cell}
+    return grid.only([at for at, name in enumerate(grid.names) if name or at not in bars])
+
+
+def _for_a_page(grid: Grid) -> list[str]:
+    if sum(_widths(grid)) > _PAGE:
+        grid = grid.shortened()
+    size = _SMALL if sum(_widths(grid)) > _WIDE else ""
+    lines = []
+    for part in _parts(grid, _PAGE):
+        lines += [rf"{{{size}\noindent", _tabular(part) + "}", "", r"\medskip"]
+    return lines
+
+
+def _for_a_column(grid: Grid) -> list[str]:
+    """Widths are only estimates, so TeX shrinks a table that is still too wide."""
+    forms = grid.forms()
+    form = next((form for form in forms if sum(_widths(form)) <= _COLUMN), forms[-1])
+    lines = []
+    if left_out := [name for name in grid.names if name and name not in form.names]:
+        lines.append(f"% Left out, to fit a column: {series(left_out)}.")
+    for number, part in enumerate(_parts(form, _COLUMN)):
+        if number > 0:
+            lines.append(r"\medskip")
+        lines += [rf"{{{_SMALL}\noindent", _AT_MOST_A_LINE, _tabular(part) + "}}", ""]
+    return [*lines, r"\medskip"]
+
+
+def _widths(grid: Grid) -> list[float]:
+    widths = []
+    for at, heading in enumerate(grid.headings):
+        width = max(map(tex_width, [grid.names[at], *(row[at] for row in grid.rows)]))
+        widths.append(_GAP + (_PROSE if heading.startswith("~") else width))
+    return widths
+
+
+def _parts(grid: Grid, room: float) -> list[Grid]:
+    """Split a table that is too wide, with its first column in each part."""
+    widths, parts = _widths(grid), [[0]]
     for at in range(1, len(widths)):
-        if rows[0][at] or not any("█" in row[at] for row in rows):  # bars are for the terminal
-            if parts[-1][1:] and sum(widths[column] for column in (*parts[-1], at)) > _WIDEST:
-                parts.append([0])
-            parts[-1].append(at)
-    for part in parts:
-        head, *body = (
-            " & ".join(_cell(row[at], kinds[at] == "r" and number > 0) for at in part) + r" \\"
-            for number, row in enumerate(rows)
-        )
-        wide = sum(widths) > _WIDE
-        yield r"{\footnotesize\setlength{\tabcolsep}{3pt}\noindent" if wide else r"{\noindent"
-        yield rf"\begin{{tabular}}{{{''.join(kinds[at] for at in part)}}}"
-        yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}")
-        yield from ("", r"\medskip")
+        if len(parts[-1]) > 1 and sum(widths[column] for column in (*parts[-1], at)) > room:
+            parts.append([0])
+        parts[-1].append(at)
+    return [grid.only(part) for part in parts]
 
 
-def _width(text: str) -> int:
-    return sum(8 if "U+" in _character(char) else 1 for char in text) + 2 * len(
-        re.findall(r"\de[+-]", text)
-    )
+def _tabular(grid: Grid) -> str:
+    kinds = [{">": "r", "~": r"p{0.3\linewidth}"}.get(name[:1], "l") for name in grid.headings]
+    head = [tex_text(name) for name in grid.names]
+    body = [[_cell(*pair) for pair in zip(row, kinds, strict=True)] for row in grid.rows]
+    lines = [
+        rf"\begin{{tabular}}{{{''.join(kinds)}}}",
+        r"\toprule",
+        _line(head),
+        r"\midrule",
+        *map(_line, body),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines)
 
 
-def _cell(text: str, number: bool) -> str:
-    cell = re.sub("-(?=-)", lambda _: "-{}", "".join(map(_character, printable(text))))
-    if number:
-        cell = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r"${}\\times10^{\1\2}$", cell)
-        cell = re.sub(r"(?<![\w{])-(?=\d|inf)", "$-$", cell)
-        cell = re.sub(r"\binf\b", r"$\\infty$", cell)
-    if text.startswith("("):  # booktabs would read it as a rule's option
-        cell = f"{{}}{cell}"
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _cell(text: str, kind: str) -> str:
+    cell = tex_number(text) if kind == "r" else tex_text(text)
     return rf"\textbf{{{cell}}}" if isinstance(text, Strong) else cell
-
-
-def _character(char: str) -> str:
-    """Escape a character, or give its code if pdflatex has no glyph for it."""
-    plain = re.fullmatch(_LETTER, unicodedata.normalize("NFD", char))
-    return _SYMBOLS.get(char, char if plain else f"{{[}}U+{ord(char):04X}]")

@@ -7,6 +7,10 @@ from typing import Any, Self
 OutputRow = dict[str, Any]  # values by column
 
 
+class Strong(str):
+    """A cell that LaTeX sets in bold."""
+
+
 class Shortenable(str):
     """A cell with a shorter form, which is shown if its table is too wide."""
 
@@ -26,6 +30,11 @@ class Grid:
     rows: Sequence[Sequence[str]]
     lesser: Sequence[str] = ()  # the names of columns that may be left out, the least needed first
 
+    @classmethod
+    def of(cls, rows: Sequence[dict[str, str]], lesser: Sequence[str] = ()) -> Self:
+        """Build a table from rows that each give their cells by heading."""
+        return cls(list(rows[0]), [list(row.values()) for row in rows], lesser)
+
     @property
     def names(self) -> list[str]:
         """The headings without their marks."""
@@ -33,14 +42,14 @@ class Grid:
 
     def only(self, columns: Sequence[int]) -> "Grid":
         headings = [self.headings[at] for at in columns]
-        return Grid(headings, [[row[at] for at in columns] for row in self.rows])
+        return Grid(headings, [[row[at] for at in columns] for row in self.rows], self.lesser)
 
     def shortened(self) -> "Grid":
         rows = [
             [cell.short if isinstance(cell, Shortenable) else cell for cell in row]
             for row in self.rows
         ]
-        return Grid(self.headings, rows)
+        return Grid(self.headings, rows, self.lesser)
 
     def forms(self) -> list["Grid"]:
         """Return the ways to show this table, from the fullest to the barest."""
@@ -76,3 +85,4 @@ class Report:
     markdown_cells: list[dict[str, str]] = field(default_factory=list)
     # What Markdown shows between its table and the doubts.
     markdown_closing: list[str | Grid] = field(default_factory=list)
+    paper: bool = False  # LaTeX fits the tables to one column of two

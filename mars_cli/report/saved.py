@@ -9,59 +9,83 @@ from typing import Any
 
 import tomli_w
 
+from mars_cli.core.arrays import Floats
 from mars_cli.experiment.model import FORMAT, observations
 from mars_cli.experiment.study import Study
 from mars_cli.files import atomic
 from mars_cli.report.formats import as_text, write_csv
 from mars_cli.report.page import Report
+from mars_cli.stats.summaries import Result
 from mars_cli.workflows.study import Played
 
-_CURVES = {"round": "rounds"} | {
-    f"regret{end}": f"curve{end}" for end in ("", "_se", "_p10", "_p90")
+_CURVES = {  # the columns of curves.csv, and the attributes of a Result that fill them
+    "round": "rounds",
+    "regret": "curve",
+    "regret_se": "curve_se",
+    "regret_p10": "curve_p10",
+    "regret_p90": "curve_p90",
+    "reward": "curve_reward",
+    "reward_se": "curve_reward_se",
+    "best_arm": "curve_best",
+    "best_arm_se": "curve_best_se",
 }
 
 
 def copies(study: Study) -> dict[str, bytes]:
     """Return the study, and any observations, as files that can be run anywhere."""
-    document, files = {"format": FORMAT, **copy.deepcopy(study.document)}, {}
+    document = {"format": FORMAT, **copy.deepcopy(study.document)}
+    files = {}
     tables = document.get("experiments", [document])
     for table, experiment in zip(tables, study.experiments.values(), strict=True):
-        if groups := observations(experiment).items():
-            rows = ((n, arm, float(x)) for arm, group in groups for n, x in enumerate(group, 1))
-            write_csv(text := io.StringIO(), ("pull", "arm", "reward"), rows)
-            content = text.getvalue().encode(errors="replace")
-            suffix = "" if table is document else f"-{hashlib.sha256(content).hexdigest()[:12]}"
-            files[name := f"observations{suffix}.csv"] = content
-            del table["arms"]
-            table["data"] = {"path": name, "totals": "keep", "arm_case": "keep"}
+        if not (rewards := observations(experiment)):
+            continue
+        content = _observations_csv(rewards)
+        suffix = "" if table is document else f"-{hashlib.sha256(content).hexdigest()[:12]}"
+        name = f"observations{suffix}.csv"
+        files[name] = content
+        del table["arms"]
+        table["data"] = {"path": name, "totals": "keep", "arm_case": "keep"}
     return files | {"experiment.toml": tomli_w.dumps(document).encode(errors="replace")}
+
+
+def _observations_csv(rewards: dict[str, Floats]) -> bytes:
+    rows = (
+        (pull, arm, float(reward))
+        for arm, own in rewards.items()
+        for pull, reward in enumerate(own, 1)
+    )
+    text = io.StringIO()
+    write_csv(text, ("pull", "arm", "reward"), rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def save_results(folder: Path, study: Study, played: list[Played], report: Report) -> None:
     """Write the summary last, so that it is there only when all else is."""
     sweep = study.command == "sweep"
     keys = ["experiment", *(axis.key for axis in study.vary), "policy"] if sweep else ["policy"]
-    results = [
-        ([one.case.name, *one.case.values.values(), label][-len(keys) :], result)
-        for one in played
-        for label, result in one.results.items()
-    ]
-    curves = (
-        (*head, *point)
-        for head, result in results
-        for point in zip(
-            *(getattr(result, name).tolist() for name in _CURVES.values()), strict=True
-        )
-    )
-    runs = (
-        (*head, run, float(regret))
-        for head, result in results
-        for run, regret in enumerate(result.regrets, 1)
-    )
-    _save_csv(folder / "curves.csv", (*keys, *_CURVES), curves)
-    _save_csv(folder / "runs.csv", (*keys, "run", "regret"), runs)
+    results = []  # each with its values for those keys
+    for one in played:
+        case = [one.case.name, *one.case.values.values()] if sweep else []
+        results += [([*case, label], result) for label, result in one.results.items()]
+
+    curves = ((*head, *row) for head, result in results for row in _curve_rows(result))
+    _save_csv(folder / "curves.csv", [*keys, *_CURVES], curves)
+    runs = ((*head, *row) for head, result in results for row in _run_rows(result))
+    errors = ["error"] if study.goal == "best-arm" else []
+    _save_csv(folder / "runs.csv", [*keys, "run", "regret", *errors], runs)
     with atomic(folder / "summary.csv") as file:
         file.write(as_text(report, "csv").encode(errors="replace"))
+
+
+def _curve_rows(result: Result) -> Iterable[tuple[Any, ...]]:
+    return zip(*(getattr(result, name).tolist() for name in _CURVES.values()), strict=True)
+
+
+def _run_rows(result: Result) -> Iterable[tuple[Any, ...]]:
+    columns: list[Iterable[Any]] = [range(1, result.runs + 1), map(float, result.regrets)]
+    if result.errors is not None:
+        columns.append(map(int, result.errors))
+    return zip(*columns, strict=True)
 
 
 def _save_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -3,56 +3,44 @@
 import math
 from dataclasses import fields
 
-from mars_cli.errors import counted, listing
+from mars_cli.errors import listing
 from mars_cli.experiment.study import Study
-from mars_cli.report.compare import TUNED, compare_rows
-from mars_cli.report.latex import Strong
-from mars_cli.report.page import Aside, Grid, OutputRow, Report, Title
-from mars_cli.report.run import extent, heading, with_error
+from mars_cli.report.compare import compare_row, tuning_legend
+from mars_cli.report.headings import sweep_heading
+from mars_cli.report.page import Aside, Grid, OutputRow, Report, Strong
+from mars_cli.report.scores import WORDINGS, error_columns, score_text
 from mars_cli.report.text import series
-from mars_cli.stats.ranking import Difference, Placing, leaders, placings, ratios, runs_to_trust
+from mars_cli.stats.ranking import (
+    Difference,
+    Placing,
+    against,
+    leaders,
+    placings,
+    ranked,
+    ratios,
+    runs_to_trust,
+)
 from mars_cli.stats.summaries import COLUMNS
 from mars_cli.workflows.study import Played
 
-_LEGEND = (
-    "Each figure is the mean regret ± one standard error. * marks a case's lowest, and = those "
-    "that paired t-tests, Holm-corrected at 5% within the case, cannot tell from it. A ratio is "
-    "regret over the case's lowest, and their mean is geometric and is not tested."
-)
+# The policies from best to worst, by their labels in the line-up. None played in no case.
+Order = dict[str, Placing | None]
 
 
-def sweep_report(study: Study, baseline: str, played: list[Played]) -> Report:
-    names, order, total = policy_names(study), ranking(study, played), len(played)
-    cells = [["case", *(names[label] for label in order)]]
-    cells += [[study.title(one.case), *map(_cells(one).get, order, order)] for one in played]
-    if len(order) > total:  # the longer side goes down the page
-        cells = [list(line) for line in zip(["policy", *cells[0][1:]], *cells[1:], strict=True)]
-    overall = [[names[k], *_overall(study, played, k, place)] for k, place in order.items()]
-    view: list[str | Grid] = [
-        *sweep_heading(study),
-        Grid([cells[0][0], *(f">{name}" for name in cells[0][1:])], cells[1:]),
-        *([_tuned(study, played)] if study.tune else []),
-        Grid(["policy", ">mean ratio", ">worst", "~worst case", ">* or =", ">cases"], overall),
-        Aside(f"{_LEGEND} {TUNED}" if study.tune else _LEGEND),
-    ]
-    rows = [row for one in played for row in _rows(one, baseline)]
+def sweep_report(study: Study, baseline: str, played: list[Played], paper: bool) -> Report:
+    order = ranking(study, played)
+    view: list[str | Grid] = [*sweep_heading(study), _scores(study, played, order, paper)]
+    if study.tune:
+        view.append(_tuned(study, played))
+    view += [_overall(study, played, order, paper), _legend(study, paper)]
     return Report(
-        rows, study.document, view, _conclusion(names, order, total), _doubts(study, played)
+        rows=[row for one in played for row in _rows(one, baseline)],
+        experiment=study.document,
+        view=view,
+        conclusion=_conclusion(study, order),
+        notes=_lock_on_notes(study, played),
+        paper=paper,
     )
-
-
-def sweep_heading(study: Study) -> list[str]:
-    """Describe a study in two lines, the second of which has what holds in every case."""
-    experiments = [case.experiment for case in study.cases]
-    facts = [heading(e, *extent(e).split(" of "))[1].split(", ") for e in experiments]
-    shared = [fact for fact in facts[0] if all(fact in others for others in facts)]
-    count = len(study.experiments)
-    title = counted(count, "experiment") if count > 1 else heading(study.first)[0]
-    if count == 1 and (sizes := {len(e.arms) for e in experiments}) != {len(study.first.arms)}:
-        title = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)})) + " arms"
-    title = study.document["description"].rstrip(".") or title
-    cases = [counted(len(experiments), "case")] if study.vary else []
-    return [Title(title), ", ".join([*cases, *shared])]
 
 
 def policy_names(study: Study) -> dict[str, str]:
@@ -67,39 +55,56 @@ def case_ratios(one: Played) -> dict[str, float]:
     return {label: found[shown] for label, shown in one.labels.items() if shown in found}
 
 
-def ranking(study: Study, played: list[Played]) -> dict[str, Placing | None]:
-    """Return the policies from best to worst, with last those that played nowhere."""
+def ranking(study: Study, played: list[Played]) -> Order:
     found = placings([case_ratios(one) for one in played])
     return {label: found.get(label) for label in (*found, *study.first.policies)}
 
 
 def times(ratio: float) -> str:
-    return f"{ratio:.2f}" if ratio < 10 else f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
+    if ratio < 10:
+        return f"{ratio:.2f}"
+    return f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
 
 
-def _cells(one: Played) -> dict[str, str]:
-    best = leaders(one.results) if one.results else []
-    cells = {shown: with_error(result) for shown, result in one.results.items()}
-    cells |= {shown: Strong(f"{'=' if at else '*'}{cells[shown]}") for at, shown in enumerate(best)}
+def _scores(study: Study, played: list[Played], order: Order, paper: bool) -> Grid:
+    """Return each policy's score in each case. The longer side goes down the page."""
+    names = policy_names(study)
+    cases = [(study.title(one.case), _cells(one, paper)) for one in played]
+    if len(order) > len(played):
+        headings = ["policy", *(f">{title}" for title, _ in cases)]
+        rows = [[names[label], *(cells[label] for _, cells in cases)] for label in order]
+    else:
+        headings = ["case", *(f">{names[label]}" for label in order)]
+        rows = [[title, *(cells[label] for label in order)] for title, cells in cases]
+    return Grid(headings, rows)
+
+
+def _cells(one: Played, paper: bool) -> dict[str, str]:
+    cells = {shown: score_text(result) for shown, result in one.results.items()}
+    for place, shown in enumerate(leaders(one.results)):
+        mark = "*" if place == 0 else "="
+        cells[shown] = Strong(cells[shown] if paper else mark + cells[shown])
     return {label: cells.get(shown, "unsuited") for label, shown in one.labels.items()}
 
 
-def _overall(study: Study, played: list[Played], label: str, place: Placing | None) -> list[str]:
-    if place is None:
-        return ["", "", "", "", f"0 of {len(played)}"]
-    leads = sum(one.labels[label] in leaders(one.results) for one in played if one.results)
-    where = study.title(played[place.worst_case].case) if place.worst > 1 else ""
-    return [
-        times(place.mean),
-        times(place.worst),
-        where,
-        str(leads),
-        f"{place.cases} of {len(played)}",
-    ]
+def _overall(study: Study, played: list[Played], order: Order, paper: bool) -> Grid:
+    names, leading = policy_names(study), [leaders(one.results) for one in played]
+    rows = []
+    for label, place in order.items():
+        if place is None:
+            rows.append([names[label], "", "", "", "", f"0 of {len(played)}"])
+            continue
+        leads = sum(one.labels[label] in best for one, best in zip(played, leading, strict=True))
+        worst_case = study.title(played[place.worst_case].case) if place.worst > 1 else ""
+        figures = [times(place.mean), times(place.worst), worst_case, str(leads)]
+        rows.append([names[label], *figures, f"{place.cases} of {len(played)}"])
+    marked = "bold" if paper else "* or ="
+    headings = ["policy", ">mean ratio", ">worst", "~worst case", f">{marked}", ">cases"]
+    return Grid(headings, rows, lesser=["worst case", marked])
 
 
 def _tuned(study: Study, played: list[Played]) -> Grid:
-    owners, names = dict.fromkeys(axis.owner for axis in study.tune), policy_names(study)
+    names, owners = policy_names(study), dict.fromkeys(axis.owner for axis in study.tune)
     rows = [
         [study.title(one.case)]
         + ["unsuited" if label in one.case.unsuited else one.labels[label] for label in owners]
@@ -108,50 +113,88 @@ def _tuned(study: Study, played: list[Played]) -> Grid:
     return Grid(["case", *(names[label] for label in owners)], rows)
 
 
+def _legend(study: Study, paper: bool) -> Aside:
+    words = WORDINGS[study.goal]
+    marks = "Bold marks a case's lowest, and" if paper else "* marks a case's lowest, and ="
+    sentences = [
+        words.meaning,
+        f"{marks} those that {words.tests}, Holm-corrected at 5% within the case, cannot tell "
+        "from it.",
+        f"A ratio is {words.score} over the case's lowest, and their mean is geometric and is not "
+        "tested.",
+    ]
+    if study.goal == "best-arm":
+        sentences.append("In a ratio, no error at all counts as an error in half a run.")
+    if study.tune:
+        sentences.append(tuning_legend(study.goal))
+    return Aside(" ".join(sentences))
+
+
 def _rows(one: Played, baseline: str) -> list[OutputRow]:
     """Return the rows of `compare`. If the baseline did not play, the first that did stands in."""
-    shown, ratio = one.labels[baseline], ratios(one.results)
-    baseline = shown if shown in one.results else next(iter(one.results), "")
-    rows = compare_rows(one.results, baseline) if one.results else []
-    blank: OutputRow = dict.fromkeys(COLUMNS) | {"pulls": [], "told": None}
-    blank |= {field.name: None for field in fields(Difference)}
-    blank |= {"runs": 0, "horizon": one.experiment.horizon, "verdict": "unsuited"}
-    rows += [blank | {"policy": one.labels[label]} for label in one.case.unsuited]
     head = {"experiment": one.case.name, **one.case.values}
-    return [head | row | {"ratio": ratio.get(row["policy"])} for row in rows]
+    rows = []
+    if one.results:
+        shown = one.labels[baseline]
+        tests = against(one.results, shown if shown in one.results else next(iter(one.results)))
+        ratio = ratios(one.results)
+        for label, result in ranked(one.results).items():
+            row = head | compare_row(result, tests[label]) | {"ratio": ratio[label]}
+            rows.append(row | error_columns(result))
+    return rows + [head | _unsuited_row(one, label) for label in one.case.unsuited]
 
 
-def _conclusion(names: dict[str, str], order: dict[str, Placing | None], total: int) -> str:
-    whole = {names[k]: place for k, place in order.items() if place and place.cases == total}
-    parts = []
-    if len(whole) > 1:
-        name, best = next(iter(whole.items()))
-        level = [other for other, place in whole.items() if math.isclose(place.mean, best.mean)]
-        parts.append(
-            f"{series(level)} have the same mean ratio, {times(best.mean)}."
-            if level[1:]
-            else f"{name} has the lowest mean ratio, {times(best.mean)}, and at worst "
-            f"{times(best.worst)} times a case's lowest regret."
-        )
-        if (safest := min(whole, key=lambda other: whole[other].worst)) not in level:
-            parts.append(f"{safest} has the lowest worst ratio, {times(whole[safest].worst)}.")
-    if some := [names[label] for label in order if names[label] not in whole]:
-        parts.append(f"Not ranked, for want of some cases: {series(some)}.")
-    return " ".join(parts)
-
-
-def _doubts(study: Study, played: list[Played]) -> list[str]:
-    needs = {
-        study.title(one.case): needed
-        for one in played
-        if len(one.results) > 1 and len(leaders(one.results)) == 1
-        if (needed := runs_to_trust(one.results, one.experiment.bandit)) > one.experiment.runs
+def _unsuited_row(one: Played, label: str) -> OutputRow:
+    columns = [*COLUMNS, "pulls", "told", *(field.name for field in fields(Difference)), "ratio"]
+    if one.experiment.goal == "best-arm":
+        columns += ["error", "error_se"]
+    return dict.fromkeys(columns) | {
+        "policy": one.labels[label],
+        "runs": 0,
+        "horizon": one.experiment.horizon,
+        "pulls": [],
+        "verdict": "unsuited",
     }
-    return (
-        [
-            f"for {listing(needs, 8)}: these runs can miss a rare lock onto a wrong arm that would "
-            f"undo the lead. Ruling that out takes about {max(needs.values()):,} runs."
+
+
+def _conclusion(study: Study, order: Order) -> str:
+    names = policy_names(study)
+    played_all = {
+        names[label]: place
+        for label, place in order.items()
+        if place and place.cases == len(study.cases)
+    }
+    sentences = _findings(played_all, WORDINGS[study.goal].score) if len(played_all) > 1 else []
+    if others := [names[label] for label in order if names[label] not in played_all]:
+        sentences.append(f"Not ranked, for want of some cases: {series(others)}.")
+    return " ".join(sentences)
+
+
+def _findings(places: dict[str, Placing], score: str) -> list[str]:
+    """Name the best policy on average and, if that is another, the best in its worst case."""
+    name, best = next(iter(places.items()))
+    level = [other for other, place in places.items() if math.isclose(place.mean, best.mean)]
+    if len(level) > 1:
+        sentences = [f"{series(level)} have the same mean ratio, {times(best.mean)}."]
+    else:
+        sentences = [
+            f"{name} has the lowest mean ratio, {times(best.mean)}, and at worst "
+            f"{times(best.worst)} times a case's lowest {score}."
         ]
-        if needs
-        else []
-    )
+    safest = min(places, key=lambda other: places[other].worst)
+    if safest not in level:
+        sentences.append(f"{safest} has the lowest worst ratio, {times(places[safest].worst)}.")
+    return sentences
+
+
+def _lock_on_notes(study: Study, played: list[Played]) -> list[str]:
+    needs = {}
+    for one in played:
+        if needed := runs_to_trust(one.results, one.experiment.bandit):
+            needs[study.title(one.case)] = needed
+    if not needs:
+        return []
+    return [
+        f"for {listing(needs, 8)}: these runs can miss a rare lock onto a wrong arm that would "
+        f"undo the lead. Ruling that out takes about {max(needs.values()):,} runs."
+    ]

@@ -46,7 +46,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Trials:
-    """Counts the misses in some trials of a claim."""
+    """Some trials of a claim. It sums the misses, the finite bounds and their widths."""
 
     claim: Claim
     trials: range
@@ -57,8 +57,11 @@ class Trials:
             claim = self.claim
             low, high = claim.method.bounds(samples, keys, claim.delta, claim.sides)
             ends = {"lower": [low], "upper": [high], "both": [low, high]}[claim.side]
-            missed = (low > mean + slack) & (claim.side != "upper")
-            missed |= (high < mean - slack) & (claim.side != "lower")
+            missed = np.zeros(len(samples), bool)
+            if claim.side != "upper":
+                missed |= low > mean + slack
+            if claim.side != "lower":
+                missed |= high < mean - slack
             distance = np.abs(np.array(ends) - samples.mean(axis=1)).mean(axis=0)
             finite = np.isfinite(distance)
             totals += missed.sum(), finite.sum(), distance[finite].sum()
@@ -71,7 +74,8 @@ class Trials:
 
         Samples and mean are less each sample's first reward, where the method allows.
         """
-        claim, step = self.claim, max(_CHUNK // self.claim.cost, 1)
+        claim = self.claim
+        step = max(_CHUNK // claim.cost, 1)
         key = new_keys(generator(claim.bandit.seed, "trials", claim.arm, claim.samples), 1)
         mean = claim.bandit.means()[claim.arm]
         for start in range(0, len(self.trials), step):

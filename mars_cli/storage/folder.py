@@ -230,6 +230,8 @@ def _read(path: Path) -> dict[str, Any]:
             else all(re.fullmatch(_COPY, name) for name in stored["copies"].keys())  # noqa: SIM118
             and stored.get("results", {}).keys() <= _RESULTS.keys()
         )
+        grids = [*job.get("vary", {}).values(), *job.get("tune", {}).values()]
+        sound = sound and all(isinstance(values, list) for values in grids)
         if stored["versions"] and names and sound and all(type(n) is int and n > 0 for n in counts):
             return stored
     except InputError:

@@ -124,9 +124,10 @@ def _baseline(summary: Path, labels: list[str]) -> str:
 def _tests(played: dict[str, _Played], baseline: str) -> dict[str, Line]:
     others = [label for label in played if label != baseline]
     tests = [paired_t(played[label].regrets, played[baseline].regrets) for label in others]
-    p_values = holm(np.array([p_value for _, _, p_value in tests]))
+    p_values = holm(np.array([test.p_value for test in tests]))
     lines = {baseline: _test_line(0.0, 0.0, math.nan, "baseline")}
-    for label, (diff, reach, _), p_value in zip(others, tests, p_values, strict=True):
+    for label, test, p_value in zip(others, tests, p_values, strict=True):
+        diff, reach = test.diff, test.high - test.diff
         direction = "better" if diff < 0 else "worse"
         lines[label] = _test_line(diff, reach, p_value, direction if p_value < ALPHA else "unclear")
     return lines

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from scipy import special
 
 from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.bandit import Bandit
 from mars_cli.core.subsamples import check_pieces, pieces
 from mars_cli.errors import InputError, listing
 from mars_cli.experiment.model import Experiment
@@ -68,62 +69,93 @@ class Ranks:
     uniform: bool
 
 
-def plan_audit(
-    experiment: Experiment,
-    specs: list[str],
-    typed_delta: str,
-    typed_samples: str | None,
-    trials: int | None,
-    side: str,
-    each_arm: bool,
-    ranks: bool,
-) -> Audit:
+@dataclass(frozen=True)
+class AuditFlags:
+    """What was asked, as it was typed."""
+
+    methods: list[str]
+    delta: str
+    samples: str | None
+    trials: int | None
+    side: str
+    each_arm: bool
+    ranks: bool
+
+
+def audited(experiment: Experiment) -> Experiment:
+    """Return the experiment without what bears only on a race, as an audit plays no policy."""
     if experiment.bandit.random:
         raise InputError("an audit needs arms of fixed means, but these are drawn. Use --arm.")
-    if typed_delta.strip().lower() == "theory":
+    if experiment.bandit.moves:
+        raise InputError(
+            "an audit needs arms of fixed means, but these change. Name no experiment, and give "
+            "the arms with --arm."
+        )
+    bandit = replace(experiment.bandit, changes=(), update_every=1)
+    return replace(experiment, bandit=bandit, goal="regret")
+
+
+def plan_audit(experiment: Experiment, flags: AuditFlags) -> Audit:
+    if flags.delta.strip().lower() == "theory":
         raise InputError("--delta theory means 1/horizon², but there is none here. Give a number.")
-    delta, sides = validate(typed_delta, float, "--delta", gt=0, lt=1), 1 + (side == "both")
+    delta = validate(flags.delta, float, "--delta", gt=0, lt=1)
+    sides = 2 if flags.side == "both" else 1
     check_pieces(sides / delta, "Raise --delta")
-    size = pieces(delta, sides)
-    prefix = (size - 1).bit_length()  # the first sample size past the warm-up
-    methods, notes = _methods(specs), []
+    methods = _methods(flags.methods)
+    _check_methods(methods, experiment.bandit, flags.ranks)
+    sizes, notes = _sample_sizes(flags, pieces(delta, sides))
 
-    bandit = experiment.bandit
-    binary = all(arm.binary() for arm in bandit.arms) and (bandit.scale, bandit.shift) == (1, 0)
-    if not binary and any(method.name == "binomial" for method in methods.values()):
-        raise InputError("--method binomial needs rewards that are all 0 or 1. Choose other arms.")
-    if typed_samples is None:
-        sizes = sorted({1, 2, max(prefix - 1, 1), prefix, prefix + 1, 10, 20, 50, 200})
-    else:
-        typed = typed_samples.strip(", ").split(",")
-        sizes = sorted({validate(n, int, "--samples", ge=1, le=limits.SAMPLES) for n in typed})
-    if ranks:
-        if not all(method.name == "mars" for method in methods.values()):
-            raise InputError("--ranks is about MARS's sub-samples. Leave out --method.")
-        if size > _MOST_RANKS:
-            raise InputError(f"--ranks counts at most {_MOST_RANKS:,} pieces. Raise --delta.")
-        if sizes[-1] < prefix:
-            raise InputError(f"{size} pieces need {prefix} samples or more. Raise --samples.")
-        if typed_samples and (short := [str(n) for n in sizes if n < prefix]):
-            notes.append(f"left out --samples {listing(short)}: {size} pieces need {prefix}.")
-        sizes = [n for n in sizes if n >= prefix]
-
-    arms = range(len(experiment.arms)) if each_arm else [int(experiment.gaps.argmin())]
+    arms = range(len(experiment.arms)) if flags.each_arm else [int(experiment.gaps.argmin())]
     claims = [
-        Claim(label, method, experiment.bandit, arm, n, delta, side)
+        Claim(label, method, experiment.bandit, arm, samples, delta, flags.side)
         for label, method in methods.items()
         for arm in arms
-        for n in sizes
+        for samples in sizes
     ]
+    return Audit(claims, delta, _trials(flags.trials, claims), notes)
+
+
+def _check_methods(methods: dict[str, Method], bandit: Bandit, ranks: bool) -> None:
+    names = {method.name for method in methods.values()}
+    binary = all(arm.binary() for arm in bandit.arms) and (bandit.scale, bandit.shift) == (1, 0)
+    if "binomial" in names and not binary:
+        raise InputError("--method binomial needs rewards that are all 0 or 1. Choose other arms.")
+    if ranks and names != {"mars"}:
+        raise InputError("--ranks is about MARS's sub-samples. Leave out --method.")
+
+
+def _sample_sizes(flags: AuditFlags, piece_count: int) -> tuple[list[int], list[str]]:
+    """Return the sizes to try, and a note on any that were typed but are left out."""
+    warm = (piece_count - 1).bit_length()  # the first sample size past the warm-up
+    if flags.samples is None:
+        sizes = sorted({1, 2, max(warm - 1, 1), warm, warm + 1, 10, 20, 50, 200})
+    else:
+        typed = flags.samples.strip(", ").split(",")
+        sizes = sorted({validate(n, int, "--samples", ge=1, le=limits.SAMPLES) for n in typed})
+    if not flags.ranks:
+        return sizes, []
+
+    if piece_count > _MOST_RANKS:
+        raise InputError(f"--ranks counts at most {_MOST_RANKS:,} pieces. Raise --delta.")
+    if sizes[-1] < warm:
+        raise InputError(f"{piece_count} pieces need {warm} samples or more. Raise --samples.")
+    short = [str(n) for n in sizes if n < warm]
+    notes = []
+    if flags.samples and short:
+        notes.append(f"left out --samples {listing(short)}: {piece_count} pieces need {warm}.")
+    return [n for n in sizes if n >= warm], notes
+
+
+def _trials(trials: int | None, claims: list[Claim]) -> int:
     if trials is None:  # enough to expect 100 misses
-        rarest = min(claim.level or delta for claim in claims)
+        rarest = min(claim.level or claim.delta for claim in claims)
         trials = max(math.ceil(100 / rarest * (1 - 1e-14)), 20_000)
     if trials > limits.TRIALS:
         raise InputError(
             f"{trials:,} trials are over the limit of {limits.TRIALS:,}: they would draw "
             f"{trials * sum(claim.samples for claim in claims):.3g} rewards. Give fewer --trials."
         )
-    return Audit(claims, delta, trials, notes)
+    return trials
 
 
 def _methods(specs: list[str]) -> dict[str, Method]:
@@ -141,20 +173,37 @@ def count_misses(
     claims: list[Claim], arms: tuple[str, ...], trials: int, pool: Pool
 ) -> list[Coverage]:
     defined = [claim for claim in claims if claim.level]
-    totals, rows = iter(list(_totals(Trials, defined, trials, pool))), []
+    totals = iter(list(_totals(Trials, defined, trials, pool)))
+    rows = []
     for claim in claims:
-        head = claim.label, arms[claim.arm], claim.samples, claim.level or claim.delta, claim.side
-        if not claim.level:
-            rows.append(Coverage(*head))
-            continue
-        missed, finite, distance = next(totals).tolist()
-        misses = int(missed)
-        low, high = beta_bounds(trials - misses, trials, 0.025)
-        covered = (trials - misses) / trials, float(low), float(high)
-        width = distance / finite if finite else None
-        found = verdict(misses, trials, claim.level, len(defined))
-        rows.append(Coverage(*head, trials, misses, *covered, finite / trials, width, found))
+        row = Coverage(
+            method=claim.label,
+            arm=arms[claim.arm],
+            samples=claim.samples,
+            delta=claim.level or claim.delta,
+            side=claim.side,
+        )
+        if claim.level:
+            row = _with_figures(row, next(totals), trials, len(defined))
+        rows.append(row)
     return rows
+
+
+def _with_figures(row: Coverage, totals: Floats, trials: int, tests: int) -> Coverage:
+    missed, finite, distance = totals.tolist()
+    misses = int(missed)
+    low, high = beta_bounds(trials - misses, trials, 0.025)
+    return replace(
+        row,
+        trials=trials,
+        misses=misses,
+        coverage=(trials - misses) / trials,
+        coverage_low=float(low),
+        coverage_high=float(high),
+        finite_share=finite / trials,
+        mean_width=distance / finite if finite else None,
+        verdict=verdict(misses, trials, row.delta, tests),
+    )
 
 
 def count_ranks(claims: list[Claim], arms: tuple[str, ...], trials: int, pool: Pool) -> list[Ranks]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mars_cli.core.families import Scaled
+from mars_cli.core.policy import Policy
 from mars_cli.errors import listing
-from mars_cli.experiment.axes import Point, spell
+from mars_cli.experiment.axes import Axis, Point, spell
 from mars_cli.experiment.lineup import cautions
 from mars_cli.experiment.model import Experiment
 from mars_cli.experiment.study import Case, Study
+from mars_cli.stats.ranking import merit
 from mars_cli.stats.summaries import Result
 from mars_cli.storage.checkpoints import Checkpoints, keys
 from mars_cli.workers.job import Progress
@@ -88,27 +91,39 @@ def play_study(
     return [replace(one, results=found) for (one, _), found in zip(tuned, results, strict=True)]
 
 
-def _tuned(study: Study, case: Case, scores: dict[str, Result]) -> tuple[Played, list[str]]:
-    """Give each tuned policy its form of least regret, and say what is doubtful about that."""
-    best = {
-        label: min(forms, key=lambda form: scores[_name(label, form[0])].regret)
-        for label, forms in case.candidates.items()
+def _tuned(study: Study, case: Case, trial: dict[str, Result]) -> tuple[Played, list[str]]:
+    """Give each tuned policy the form that did best in the trial, and say what is doubtful."""
+    chosen: Point = {}
+    tuned: dict[str, Policy] = {}
+    for label, forms in case.candidates.items():
+        values, tuned[label] = min(forms, key=lambda form: merit(trial[_name(label, form[0])]))
+        chosen |= values
+    labels = study.labels(chosen)
+
+    notes = [note for axis, value in chosen.items() for note in _edge_notes(axis, value)]
+    given_a_variance = {axis.owner for axis in chosen if axis.parameter == "variance"}
+    doubted = {
+        labels[label]: policy
+        for label, policy in tuned.items()
+        if not (label in given_a_variance and isinstance(policy, Scaled))  # it needs no advice
     }
-    chosen = {axis: value for values, _ in best.values() for axis, value in values.items()}
-    notes = [
-        f"the best {axis.key}, {value:g}, is at the edge of the values tried. Try "
-        f"{'larger' if value == max(numbers) else 'smaller'} ones too."
-        for axis, value in chosen.items()
-        if len(numbers := [v for v in axis.values if type(v) in (int, float)]) > 1
-        if value in (min(numbers), max(numbers)) and value != 0
+    if doubted:
+        notes += cautions(doubted, case.experiment.bandit)
+
+    playing = tuned | case.experiment.policies
+    policies = {labels[label]: playing[label] for label in labels if label in playing}
+    return Played(case, labels, replace(case.experiment, policies=policies), results={}), notes
+
+
+def _edge_notes(axis: Axis, value: Any) -> list[str]:
+    numbers = [other for other in axis.values if type(other) in (int, float)]
+    if len(numbers) < 2 or value == 0 or value not in (min(numbers), max(numbers)):
+        return []
+    further = "larger" if value == max(numbers) else "smaller"
+    return [
+        f"the best {axis.key}, {value:g}, is at the edge of the values tried. "
+        f"Try {further} ones too."
     ]
-    labels, forms = study.labels(chosen), {label: form for label, (_, form) in best.items()}
-    free = {axis.owner for axis in chosen if axis.parameter == "variance"}  # it needs no advice
-    doubted = {labels[k]: p for k, p in forms.items() if not (k in free and isinstance(p, Scaled))}
-    notes += cautions(doubted, case.experiment.bandit) if doubted else []
-    forms |= case.experiment.policies
-    policies = {labels[label]: forms[label] for label in labels if label in forms}
-    return Played(case, labels, replace(case.experiment, policies=policies), {}), notes
 
 
 def _warnings(study: Study, case: Case) -> list[str]:

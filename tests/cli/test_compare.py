@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT
 from scipy import stats
 
-from mars_cli.stats.ranking import against, holm, leaders, paired_t
+from mars_cli.stats.ranking import PairedTest, against, holm, leaders, paired_t
 
 SMALL = "-n 80 -r 20"
 PLUGIN = "import numpy as np\nfrom mars_cli import Policy\nclass Mine(Policy):\n    name = 'mine'\n"
@@ -14,17 +14,19 @@ PLUGIN = "import numpy as np\nfrom mars_cli import Policy\nclass Mine(Policy):\n
 
 def test_the_paired_test_matches_scipy():
     one, other = np.random.default_rng(0).exponential(size=(2, 12))
-    mean, reach, p = paired_t(one, other)
+    test = paired_t(one, other)
     expected = stats.ttest_rel(one, other)
-    assert (mean - reach, mean + reach, p) == pytest.approx(
+    assert (test.low, test.high, test.p_value) == pytest.approx(
         (*expected.confidence_interval(), expected.pvalue)
     )
 
 
 def test_differences_with_no_variance():
     ones = np.ones(3)
-    assert paired_t(ones, ones) == paired_t(ones * (0.1 + 0.2), ones * 0.3) == (0, 0, 1)
-    assert paired_t(3 * ones, ones) == (2, 0, 0.25)  # three coins that agree
+    assert (
+        paired_t(ones, ones) == paired_t(ones * (0.1 + 0.2), ones * 0.3) == PairedTest(0, 0, 0, 1)
+    )
+    assert paired_t(3 * ones, ones) == PairedTest(2, 2, 2, 0.25)  # three coins that agree
 
 
 def test_holm_by_hand():
@@ -34,7 +36,10 @@ def test_holm_by_hand():
 def test_verdicts_follow_the_corrected_p_value_and_a_winner_must_beat_all():
     noise = np.tile([-1.0, 1.0], 50)
     runs = {"a": 0 * noise, "b": noise + 0.21, "c": 0.21 - noise, "d": noise + 9}
-    results = {k: SimpleNamespace(regrets=x, regret=x.mean()) for k, x in runs.items()}
+    results = {
+        k: SimpleNamespace(regrets=x, regret=x.mean(), error=None, errors=None)
+        for k, x in runs.items()
+    }
     tests = against(results, "a")
     assert tests["b"].diff_low > 0  # significant on its own
     assert [test.verdict for test in tests.values()] == ["baseline", "unclear", "unclear", "worse"]
@@ -79,6 +84,7 @@ def test_a_far_variance_gets_true_advice(mars):
     assert ("run from 0.25 to 9" in note, "--tune" in note, "fair" in note) == (True, True, False)
 
 
+@pytest.mark.slow
 def test_a_plugins_distribution_runs_in_workers_and_must_have_its_mean(mars):
     source = (ROOT / "docs/examples/weibull.py").read_text()
     Path("law.py").write_text(source)
@@ -137,6 +143,7 @@ def test_names_and_numbers_are_whole_at_any_size_and_width(mars, monkeypatch, sc
     assert width == 40 or max(map(len, narrow.splitlines())) <= 80
 
 
+@pytest.mark.slow
 def test_labels_are_whole_at_80_columns(mars):
     lines = mars("compare exponential --all -n 300 -r 3").out.splitlines()
     assert max(map(len, lines)) <= 80

@@ -100,6 +100,7 @@ def test_ranks_are_uniform_only_for_symmetric_rewards(mars):
     assert mars("confidence exponential --ranks --samples 7 --check").code == 1
 
 
+@pytest.mark.slow
 def test_jobs_and_other_methods_change_no_row(mars):
     line = "confidence --samples 2,20 --trials 3000 -f csv --method mars"
     assert mars(line).rows == mars(f"{line} --method student-t -j 2 --plot p.png").rows[:2]
@@ -117,6 +118,7 @@ def test_the_methods_for_skewed_and_binary_rewards(mars):
     )
 
 
+@pytest.mark.slow
 def test_the_legend_of_many_arms_is_cut_short(mars):
     arms = " ".join(f"--arm gaussian:mean={mean}" for mean in range(100))
     mars(f"confidence {arms} --each-arm --samples 2 --trials 20 --plot p.svg")

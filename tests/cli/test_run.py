@@ -90,7 +90,10 @@ def test_a_saved_experiment_gives_the_same_bytes(mars, arms):
     assert (
         Path("first/curves.csv")
         .read_bytes()
-        .startswith(b"policy,round,regret,regret_se,regret_p10,regret_p90\r\nmars,1,")
+        .startswith(
+            b"policy,round,regret,regret_se,regret_p10,regret_p90,"
+            b"reward,reward_se,best_arm,best_arm_se\r\nmars,1,"
+        )
     )
     assert Path("first/runs.csv").read_bytes().startswith(b"policy,run,regret\r\nmars,1,")
 

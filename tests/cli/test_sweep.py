@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 from helpers import ROOT, contents
 
-from mars_cli.report.plots import canvas
-
 SMALL = "-n 60 -r 20"
 STUDY = """
 description = "Mine"
@@ -27,14 +25,6 @@ arms.count = [2, 3]
 [tune]
 "ucb.variance" = ["1/4", 9]
 """
-
-
-@pytest.fixture
-def figures(monkeypatch):
-    """The figures that are saved."""
-    saved = []
-    monkeypatch.setattr(canvas.Figure, "savefig", lambda figure, *_, **__: saved.append(figure))
-    return saved
 
 
 def test_each_case_has_the_figures_of_compare(mars):
@@ -105,6 +95,7 @@ def test_the_default_is_every_preset_and_named_ones_pool_their_line_ups(mars):
     assert len(mars("sweep clicks latency -n 9 -r 2 -f csv").rows) == 2 * 8
 
 
+@pytest.mark.slow
 def test_tuning_picks_on_other_rewards_and_warns_at_the_edge(mars):
     line = "compare gaussian -p thompson -n 60 -r 3 -f csv"
     values = np.linspace(1, 1.01, 8).tolist()  # so alike that the best is a matter of luck
@@ -129,6 +120,7 @@ def test_tuning_picks_on_other_rewards_and_warns_at_the_edge(mars):
 
 
 @pytest.mark.parametrize("line", ["sweep sub/study.toml", "sweep sub/a.toml sub/b.toml"])
+@pytest.mark.slow
 def test_a_saved_study_gives_the_same_bytes_anywhere(mars, line):
     Path("sub").mkdir()
     Path("sub/study.toml").write_text(STUDY)
@@ -157,6 +149,7 @@ def test_the_manuals_examples_run(mars):
     assert [mars(f"{line} -n 20 -r 3").code for line in lines] == [0] * 4
 
 
+@pytest.mark.slow
 def test_the_quantiles_of_the_runs(mars):
     # UCB's first rounds do not depend on the horizon, so a shorter race has their exact figures.
     def curve(flags):
@@ -256,7 +249,7 @@ def test_a_favoured_place_is_noted_though_the_last_case_has_no_gap(mars):
 
 
 def test_no_two_policies_in_a_figure_look_alike():
-    from mars_cli.report.plots.canvas import policy_styles
+    from mars_cli.report.plots.styles import policy_styles
 
     labels = ["mars", *(f"thompson:variance={n / 100:g}" for n in (1, 100, *range(2, 19)))]
     styles = policy_styles(labels)

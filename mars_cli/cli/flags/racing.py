@@ -148,6 +148,19 @@ class Saving:
         bool, output_flag("--overwrite", help="Start afresh, replacing the results in --out.")
     ] = False
     plot: Plot = None
+    curve: Annotated[
+        Literal["regret", "reward", "best-arm"] | None,
+        output_flag(
+            "--curve",
+            metavar="WHAT",
+            case_sensitive=False,
+            help="Plot by round: regret so far, the mean reward, or best-arm: the share of runs "
+            "on a best arm.",
+        ),
+    ] = None
+    paper: Annotated[
+        bool, output_flag("--paper", help="Make the plot and -f latex fit to print in a column.")
+    ] = False
     log_x: Annotated[bool, output_flag("--log-x", help="Give the plot a logarithmic x axis.")] = (
         False
     )

@@ -1,32 +1,28 @@
-"""What all the plots share: a style that survives greyscale and colour-blindness, and saving."""
+"""What all the plots share: their settings, users' text, the legend, and saving."""
 
-import hashlib
+import math
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mars_cli.core.policies import POLICIES
 from mars_cli.files import atomic
+from mars_cli.report.plots.styles import style as style
+from mars_cli.report.plots.styles import users_settings
 from mars_cli.report.text import printable
 
-# Okabe and Ito's palette, less its yellow. Markers and dashes carry the same information.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
-# For the policies in their order: the same colours for the commonest, then Paul Tol's and others.
-_POLICY_COLOURS = (
-    *("#0072B2", "#E69F00", "#009E73", "#882255", "#999933", "#CC79A7", "#56B4E9", "#8C510A"),
-    *("#332288", "#44AA99", "#117733", "#000000", "#888888", "#D55E00", "#AA4499", "#CC3311"),
-    *("#6699CC", "#66CC33"),
-)
-_MARKERS = "os^vDPX*<>hp"
-_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
-_STYLE: dict[Any, Any] = {
+# In inches. They fit LaTeX's own two-column article, whose columns are narrower than most.
+COLUMN_WIDTH, TEXT_WIDTH = 3.15, 6.4
+
+_SCREEN: dict[Any, Any] = {
     "font.size": 9,
-    "axes.titlesize": 9,
+    "figure.titlesize": "large",
+    "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -36,39 +32,28 @@ _STYLE: dict[Any, Any] = {
     "legend.handlelength": 3.5,
     "lines.markersize": 4.5,
     "lines.linewidth": 1.4,
+    "savefig.dpi": 150,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "svg.hashsalt": "mars",
-    "text.usetex": False,
-    "text.parse_math": True,
 }
-_MOST_ENTRIES = 24
+_PAPER: dict[Any, Any] = {
+    "font.family": ["STIXGeneral", "DejaVu Sans"],  # like Times, and both come with matplotlib
+    "mathtext.fontset": "stix",
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "legend.fontsize": 8,
+    "legend.columnspacing": 1,
+    "legend.labelspacing": 0.3,
+    "legend.borderpad": 0.1,
+    "axes.linewidth": 0.6,
+    "grid.linewidth": 0.5,
+    "lines.markersize": 4,
+    "lines.linewidth": 1.1,
+    "savefig.dpi": 600,
+}
+_FIXED: dict[Any, Any] = {"text.usetex": False, "text.parse_math": True}  # `literal` needs these
+_MOST_ENTRIES, _MOST_LEGEND_COLUMNS = 24, 6
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": None}
-
-
-def style(number: int) -> dict[str, Any]:
-    return {
-        "color": _COLOURS[number % len(_COLOURS)],
-        "marker": _MARKERS[number % len(_MARKERS)],
-        "linestyle": _DASHES[number % len(_DASHES)],
-    }
-
-
-def policy_styles(labels: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """Return styles that follow from each label, unless that would make two hard to tell apart."""
-    found: dict[str, dict[str, Any]] = {}
-    for label in sorted(labels, key=lambda label: (label not in POLICIES, label)):
-        if label in POLICIES:
-            number = place = list(POLICIES).index(label)
-        else:
-            number = int.from_bytes(hashlib.sha256(label.encode(errors="replace")).digest()[:8])
-            place = number >> 32
-        own = style(number) | ({} if label in POLICIES else {"markerfacecolor": "white"})
-        own["color"] = _POLICY_COLOURS[place % len(_POLICY_COLOURS)]
-        alike = [other for other in found.values() if other["color"] == own["color"]]
-        if alike[1:] or any(o[key] == own[key] for o in alike for key in ("marker", "linestyle")):
-            own["color"] = min(_POLICY_COLOURS, key=[o["color"] for o in found.values()].count)
-        found[label] = own
-    return found
 
 
 def literal(text: str, width: int = 40) -> str:
@@ -78,25 +63,72 @@ def literal(text: str, width: int = 40) -> str:
 
 
 def legend(figure: Figure) -> None:
-    """Put a legend below, with no more entries than leave room for the plot."""
-    entries = [
-        e for axes in figure.axes for e in zip(*axes.get_legend_handles_labels(), strict=True)
-    ]
-    handles, labels = zip(*entries[:_MOST_ENTRIES], strict=True)
+    """Put a legend below, in as many columns as fit, and make the figure taller by as much."""
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
+            entries.setdefault(label, handle)
+    labels = list(entries)[:_MOST_ENTRIES]
+    handles = [entries[label] for label in labels]
     title = f"the first {len(labels)} of {len(entries):,}" if len(labels) < len(entries) else None
-    columns = min(len(labels), 4 if max(map(len, labels)) < 26 else 3)
-    figure.set_figheight(figure.get_figheight() + 0.2 * (len(labels) // columns))
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
+    for columns in range(min(len(labels), _MOST_LEGEND_COLUMNS), 0, -1):
+        key = figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
+        size = key.get_window_extent()
+        if columns == 1 or size.width < 0.98 * figure.bbox.width:
+            figure.set_figheight(figure.get_figheight() + size.height / figure.dpi)
+            return
+        key.remove()
 
 
 @contextmanager
-def canvas(paths: list[Path], title: str, width: float = 9, height: float = 4) -> Iterator[Figure]:
-    """Yield a figure, and save it in the format that each name's extension gives."""
-    with matplotlib.rc_context(_STYLE):
+def canvas(
+    paths: list[Path], title: str, width: float = 9, height: float = 4, paper: bool = False
+) -> Iterator[Figure]:
+    """Yield a figure, and save it in the format that each name's extension gives.
+
+    For a `paper` it has no title, which belongs in the caption.
+    """
+    settings = _SCREEN | (_PAPER if paper else {}) | users_settings() | _FIXED
+    with matplotlib.rc_context(settings):
         figure = Figure(figsize=(width, height), layout="constrained")
-        figure.suptitle(literal(title, int(12 * width)), fontsize=10)
+        if not paper:
+            figure.suptitle(literal(title, int(11 * width)))
         yield figure
         for path in paths:
             form = path.suffix[1:].lower()
             with atomic(path) as file:
-                figure.savefig(file, format=form, dpi=150, metadata=_UNDATED[form])
+                figure.savefig(file, format=form, metadata=_UNDATED[form])
+
+
+@contextmanager
+def paneled(
+    paths: list[Path], title: str, count: int, paper: bool, panel_height: float | None = None
+) -> Iterator[list[Axes]]:
+    """Yield the panels of a figure. One that has named lines gets a legend."""
+    rows = math.ceil(count / (5 if paper else 4))
+    columns = math.ceil(count / rows)
+    width, height = _size(rows, columns, paper)
+    if panel_height:
+        height = rows * panel_height
+    with canvas(paths, title, width, height, paper) as figure:
+        panels = [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+        yield panels
+        for place, axes in enumerate(panels):  # what the panels share is said once
+            if place % columns and axes.get_ylabel() == panels[0].get_ylabel():
+                axes.set_ylabel("")
+        legend(figure)
+
+
+def _size(rows: int, columns: int, paper: bool) -> tuple[float, float]:
+    if not paper:
+        return 7 if columns == 1 else max(9, 3 * columns), 1 + 3 * rows
+    if columns > 1:
+        return TEXT_WIDTH, rows * (2.1 if columns < 4 else 1.7)
+    width, height = users_settings().get("figure.figsize", (COLUMN_WIDTH, 2.1))
+    return width, height
+
+
+def panel_title(axes: Axes, text: str) -> None:
+    """Name a panel, in lines no wider than it is."""
+    inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    axes.set_title(literal(text, max(int(15 * inches), 18)))

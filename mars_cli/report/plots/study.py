@@ -1,143 +1,122 @@
-"""A study's plot: its one race, regret against a varied value, or a map of the ratios."""
+"""A study's plot: which panels it has, and what goes on each."""
 
-import math
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
 
-from mars_cli.core.theory import lai_robbins
 from mars_cli.experiment.study import Study
-from mars_cli.report.plots.canvas import canvas, legend, literal, policy_styles
-from mars_cli.report.plots.choice import Look, panels
-from mars_cli.report.plots.race import BOUND, band, band_name, plot_regret
-from mars_cli.report.run import extent, heading
-from mars_cli.report.sweep import case_ratios, policy_names, ranking, sweep_heading, times
+from mars_cli.report.headings import extent, heading, sweep_heading
+from mars_cli.report.plots.canvas import canvas, legend, panel_title, paneled
+from mars_cli.report.plots.choice import Look, kind_of
+from mars_cli.report.plots.race import (
+    Entrant,
+    band_name,
+    draw_curves,
+    draw_errors,
+    draw_spread,
+    trace,
+)
+from mars_cli.report.plots.ratios import plot_ratios
+from mars_cli.report.plots.styles import policy_styles
+from mars_cli.report.plots.varied import plot_varied
+from mars_cli.report.sweep import policy_names, ranking
 from mars_cli.report.text import series
+from mars_cli.stats.ranking import merit
 from mars_cli.workflows.study import Played
 
-_MOST_ROWS = 60  # that a map names, and fills with figures
+_ERRORS = "lines: 95% interval"
 
 
-def plot_study(
-    paths: list[Path],
-    study: Study,
-    played: list[Played],
-    look: Look,
-    note: Callable[[list[str]], None],
-) -> None:
-    if len(played) == 1:
-        [one], names = played, study.labels()
-        title = ". ".join(heading(one.experiment, extent(one.experiment)))
-        plain = policy_styles(names.values())
-        styles = {shown: plain[names[label]] for label, shown in one.labels.items()}
-        constant = lai_robbins(one.experiment.bandit) if look.lower_bound else None
-        plot_regret(paths, title, one.results, styles, look, constant)
-        bare = [label for label, result in one.results.items() if np.isnan(result.curve_p10[0])]
-        if look.runs and bare:
-            why = "batches from a folder of format 1 lack the quantiles. Give --overwrite."
-            note([f"no band is drawn for {series(bare)}: {why}"])
-    elif found := panels(study):
-        _plot_lines(paths, study, played, look, *found)
+def plot_study(paths: list[Path], study: Study, played: list[Played], look: Look) -> None:
+    kind = kind_of(study, look)
+    if kind == "map":
+        plot_ratios(paths, study, played, look.paper)
+    elif kind == "varied":
+        plot_varied(paths, study, played, look)
+    elif len(played) == 1 and not look.paper and look.curve in (None, "regret"):
+        _plot_beside_the_spread(paths, study, played[0], look)
+    elif kind == "errors":
+        _plot_errors(paths, study, played, look)
     else:
-        _plot_map(paths, study, played)
+        _plot_curves(paths, study, played, look)
 
 
-def _plot_lines(
-    paths: list[Path],
-    study: Study,
-    played: list[Played],
-    look: Look,
-    key: str,
-    groups: dict[str, list[int]],
-) -> None:
-    """Against the scale, regret is divided by it, so that a scale-free policy's line is level."""
-    views = [(title, cases, key == "scale") for title, cases in groups.items()]
-    if key == "scale" and len(views) == 1:
-        views.insert(0, (*views[0][:2], False))
-    columns = min(len(views), 3 if len(views) in (3, 5, 6, 9) else 4 if len(views) > 4 else 2)
-    rows = math.ceil(len(views) / columns)
-    title = f"{'. '.join(sweep_heading(study))}. Mean regret; {band_name(look)}"
-    with canvas(paths, title, 7 if columns == 1 else max(9, 3 * columns), 1 + 3 * rows) as figure:
-        seen: set[str] = set()
-        for place, (name, cases, relative) in enumerate(views, 1):
-            axes = figure.add_subplot(rows, columns, place, title=literal(name))
-            _lines(axes, study, [played[at] for at in cases], look, key, relative)
-            for line in axes.lines:  # the legend names each once
-                label = str(line.get_label())
-                line.set_label("_" if label in seen else label)
-                seen.add(label)
-        legend(figure)
+def missing_notes(study: Study, played: list[Played], look: Look) -> list[str]:
+    """Say what cannot be drawn, because an earlier release did not save it."""
+    if kind_of(study, look) != "curves":
+        return []
+    curve = look.curve or "regret"
+    bare = []
+    for one in played:
+        for label, result in one.results.items():
+            line = trace(result, curve, look.runs)
+            if np.isnan(line.low[0] if look.runs else line.middle[0]) and label not in bare:
+                bare.append(label)
+    if not bare:
+        return []
+    return [
+        f"no {'band' if look.runs else 'curve'} is drawn for {series(bare)}: an earlier "
+        "release played some batches, and did not save it. Give --overwrite."
+    ]
 
 
-def _lines(
-    axes: Axes, study: Study, played: list[Played], look: Look, key: str, relative: bool
-) -> None:
-    x = np.array([one.case.values[key] for one in played], np.float64)
-    unit, means, names = x if relative else 1, [], policy_names(study)
-    styles = policy_styles(study.labels().values())
-    for label, plain in study.labels().items():
-        figures = np.full((3, len(x)), np.nan)
-        for at, one in enumerate(played):
-            if result := one.results.get(one.labels[label]):
-                figures[:, at] = result.regret, *(edge[-1] for edge in band(result, look))
-        (mean, low, high), style = figures / unit, styles[plain]
-        if not np.isnan(mean).all():
-            alpha = min(0.15, 0.7 / len(styles))
-            axes.fill_between(x, low, high, color=style["color"], alpha=alpha, linewidth=0)
-            axes.plot(x, mean, label=literal(names[label]), **style)
-            means += mean[~np.isnan(mean)].tolist()
-    constants = np.array([lai_robbins(one.experiment.bandit) for one in played], np.float64)
-    if look.lower_bound and not np.isnan(constants).all():
-        bound = constants * np.log([one.experiment.horizon for one in played]) / unit
-        axes.plot(x, bound, **BOUND)
-        means += bound.tolist()
-    if x[0] > 0 and (look.log_x or x[-1] >= 50 * x[0]):
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-    elif look.log_x:
-        axes.set_xscale("symlog", linthresh=np.abs(x[x != 0]).min())
-    if (positive := [mean for mean in means if mean > 0]) and max(positive) > 12 * min(positive):
-        axes.set_yscale("log")
-        axes.set_ylim(bottom=min(positive) / 1.6)  # a band can reach down to 0
-        axes.yaxis.set_major_formatter("{x:g}")
-    else:
-        axes.set_ylim(bottom=0)
-    axes.set(xlabel=literal(key), ylabel="regret ÷ scale" if relative else "regret")
+def _plot_beside_the_spread(paths: list[Path], study: Study, one: Played, look: Look) -> None:
+    """Draw one race's regret or errors, and beside them the final regret of its runs."""
+    entrants = _entrants(study, one, look)
+    with canvas(paths, _title(study, [one]), height=max(4, 0.3 * len(entrants))) as figure:
+        main, spread = figure.subplots(1, 2, width_ratios=(3, 2))
+        if kind_of(study, look) == "errors":
+            entrants.sort(key=lambda entrant: merit(entrant.result))
+            draw_errors(main, [entrant.name for entrant in entrants], entrants)
+            main.set_title(f"Runs that recommend a wrong arm; {_ERRORS}")
+            draw_spread(spread, entrants)
+            spread.tick_params(labelleft=False)
+        else:
+            entrants.sort(key=lambda entrant: -entrant.result.regret)  # as the curves end
+            draw_curves(main, one.experiment, entrants, look, alone=True)
+            main.set_title(f"Mean regret; {band_name(look)}")
+            draw_spread(spread, entrants)
+            legend(figure)
 
 
-def _plot_map(paths: list[Path], study: Study, played: list[Played]) -> None:
-    order, names = ranking(study, played), policy_names(study)
-    rows = [case_ratios(one) for one in played]
-    rows.append({k: p.mean for k, p in order.items() if p and p.cases == len(played)})
-    titles = [*(study.title(one.case) for one in played), "geometric mean"]
-    ratios = np.array([[row.get(label, np.nan) for label in order] for row in rows])
-    step = math.ceil(len(rows) / _MOST_ROWS)
-    size = max(6, 3 + 0.62 * len(order)), 2 + 0.28 * min(len(rows), _MOST_ROWS)
-    with canvas(paths, ". ".join(sweep_heading(study)), *size) as figure:
-        axes = figure.subplots()
-        image = axes.pcolormesh(ratios.clip(1, 10), cmap="YlOrBr", norm=LogNorm(1, 10))
-        for (row, column), ratio in np.ndenumerate(ratios) if step == 1 else ():
-            absent = "unsuited" if row < len(played) else ""
-            axes.text(
-                column + 0.5,
-                row + 0.5,
-                absent if math.isnan(ratio) else times(ratio),
-                color="white" if ratio > 4.5 else "black",
-                weight="bold" if ratio == 1 else "normal",
-                size=8,
-                ha="center",
-                va="center",
-            )
-        axes.axhline(len(played), color="black", linewidth=1)
-        shown = range(len(rows))[::-step]
-        axes.set_yticks([at + 0.5 for at in shown], [literal(titles[at], 60) for at in shown])
-        labels = [literal(names[label]) for label in order]
-        axes.set_xticks(np.arange(len(order)) + 0.5, labels, rotation=35, ha="right")
-        axes.invert_yaxis()
-        axes.grid(False)
-        bar = figure.colorbar(image, extend="max", ticks=[1, 2, 3, 5, 10], format="{x:g}")
-        bar.set_label("regret over the case's lowest")
-        bar.minorticks_off()
+def _plot_curves(paths: list[Path], study: Study, played: list[Played], look: Look) -> None:
+    title = f"{_title(study, played)}; {band_name(look)}"
+    with paneled(paths, title, len(played), look.paper) as panels:
+        for axes, one in zip(panels, played, strict=True):
+            draw_curves(axes, one.experiment, _entrants(study, one, look), look, len(played) == 1)
+            if len(played) > 1:
+                panel_title(axes, study.title(one.case))
+
+
+def _plot_errors(paths: list[Path], study: Study, played: list[Played], look: Look) -> None:
+    shown = _names(study, played[0])
+    names = [shown[label] for label, place in ranking(study, played).items() if place]
+    title, height = f"{_title(study, played)}; {_ERRORS}", 0.7 + 0.19 * len(names)
+    with paneled(paths, title, len(played), look.paper, height) as panels:
+        for axes, one in zip(panels, played, strict=True):
+            draw_errors(axes, names, _entrants(study, one, look))
+            place = axes.get_subplotspec()
+            axes.tick_params(labelleft=place is None or place.is_first_col())
+            if len(played) > 1:
+                panel_title(axes, study.title(one.case))
+
+
+def _title(study: Study, played: list[Played]) -> str:
+    if len(played) > 1:
+        return ". ".join(sweep_heading(study))
+    return ". ".join(heading(played[0].experiment, extent(played[0].experiment)))
+
+
+def _names(study: Study, one: Played) -> dict[str, str]:
+    """A tuned policy goes by its values in a single race. They may differ among several."""
+    return one.labels if len(study.cases) == 1 else policy_names(study)
+
+
+def _entrants(study: Study, one: Played, look: Look) -> list[Entrant]:
+    plain, names = study.labels(), _names(study, one)
+    styles = policy_styles(plain.values(), look.paper)
+    return [
+        Entrant(names[label], one.results[shown], styles[plain[label]])
+        for label, shown in one.labels.items()
+        if shown in one.results
+    ]

@@ -9,7 +9,6 @@ from mars_cli.cli.flags.common import Output
 from mars_cli.cli.flags.racing import ArmFlags, Arms, Judging, Machines, Playing, Saving
 from mars_cli.cli.flags.reading import Data
 from mars_cli.cli.steps import check_plots, draw, fail, note, show
-from mars_cli.core.theory import lai_robbins
 from mars_cli.errors import InputError
 from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
@@ -17,8 +16,7 @@ from mars_cli.experiment.model import Experiment, find_policy
 from mars_cli.experiment.study import Study
 from mars_cli.report import console, saved
 from mars_cli.report.page import Report
-from mars_cli.report.plots.choice import Look, panels
-from mars_cli.report.text import series
+from mars_cli.report.plots.choice import Look, check_look, kind_of
 from mars_cli.storage.folder import claim
 from mars_cli.workers import pool
 from mars_cli.workers.machine import cores
@@ -26,9 +24,14 @@ from mars_cli.workflows.study import Played, play_study, processes_for, sizes_by
 
 
 def overrides(arms: ArmFlags, reading: Data, settings: dict[str, Any], **rest: Any) -> Overrides:
-    settings = {"seed": arms.seed, "minimize": arms.minimize or None} | settings
-    given = {key: value for key, value in rest.items() if value is not None}
-    return Overrides(settings, arms.arm or (), arms.data or (), reading.given(), **given)
+    """Gather the flags. `rest` has more fields of Overrides, which are None if not given."""
+    return Overrides(
+        settings={"seed": arms.seed, "minimize": arms.minimize or None} | settings,
+        arms=arms.arm or (),
+        data=arms.data or (),
+        reading=reading.given(),
+        **{key: value for key, value in rest.items() if value is not None},
+    )
 
 
 def race_flags(arms: ArmFlags, reading: Data, how: Playing, specs: list[str] | None) -> Overrides:
@@ -70,80 +73,71 @@ def hire(machines: Machines, output: Output, room: Callable[[], int]) -> Iterato
 
 
 def play(
-    study: Study, describe: Callable[[list[Played]], Report], flags: tuple[Machines, Saving, Output]
+    study: Study,
+    describe: Callable[[list[Played], bool], Report],
+    machines: Machines,
+    saving: Saving,
+    output: Output,
 ) -> list[Played]:
-    """Play a study, then save, show and plot its results."""
-    machines, saving, output = flags
+    """Play a study, then save, show and plot it. `describe` is told if its tables are to print."""
     if saving.overwrite and not saving.out:
         raise InputError("--overwrite replaces the results in a folder. Name it with --out.")
     check_plots(saving.plot, study.sources, saving.out)
-    look = Look(saving.log_x, saving.band == "runs", saving.lower_bound)
-    notes = _check_look(study, look, bool(saving.plot))
-    sketch = bool(saving.out) or (look.runs and len(study.cases) == 1)
+    look = Look(
+        curve=saving.curve,
+        log_x=saving.log_x,
+        runs=saving.band == "runs",
+        lower_bound=saving.lower_bound,
+        paper=saving.paper,
+    )
+    notes = check_look(study, look, plotting=bool(saving.plot))
+    paper_tables = saving.paper and output.form == "latex"
+    if saving.paper and not (saving.plot or paper_tables):
+        notes.append("--paper is for --plot and -f latex, but neither is given.")
+    sketch = bool(saving.out) or (look.runs and kind_of(study, look) == "curves")
+
     with ExitStack() as stack:
         with hire(machines, output, lambda: processes_for(study)) as workers:
             folder = None
             if saving.out:
-                job = study, sizes_by_key(study), saved.copies(study)
-                folder = stack.enter_context(claim(saving.out, *job, saving.overwrite, notes))
+                sizes, copies = sizes_by_key(study), saved.copies(study)
+                claimed = claim(saving.out, study, sizes, copies, saving.overwrite, notes)
+                folder = stack.enter_context(claimed)
             note(output, notes)
             store = folder.checkpoints if folder else None
             played = play_study(study, workers, store, partial(note, output), sketch)
-        report = describe(played)
+        report = describe(played, paper_tables)
         if folder:
             with folder.finishing():
                 saved.save_results(folder.path, study, played, report)
     show(output, report)
     if saving.plot:
-        from mars_cli.report.plots.study import plot_study
+        from mars_cli.report.plots.study import missing_notes, plot_study
 
-        draw(output, plot_study, saving.plot, study, played, look, partial(note, output))
+        draw(output, plot_study, saving.plot, study, played, look)
+        note(output, missing_notes(study, played, look))
     return played
-
-
-def _check_look(study: Study, look: Look, plot: bool) -> list[str]:
-    """Refuse a line that no case has, and return a note on flags that will change nothing."""
-    if look.lower_bound and all(lai_robbins(c.experiment.bandit) is None for c in study.cases):
-        raise InputError(
-            "--lower-bound needs arms of fixed means that are all Bernoulli, all exponential, all "
-            "Poisson, or all Gaussian with one sd. Leave it out."
-        )
-    if look == Look() or (plot and (len(study.cases) == 1 or panels(study))):
-        return []
-    there = "this plot is a map of ratios" if plot else "there is no --plot"
-    return [f"--log-x, --band and --lower-bound are for a plot of regret, but {there}."]
 
 
 def judge(
     study: Study,
-    describe: Callable[[Study, str, list[Played]], Report],
+    describe: Callable[[Study, str, list[Played], bool], Report],
     judging: Judging,
-    flags: tuple[Machines, Saving, Output],
+    machines: Machines,
+    saving: Saving,
+    output: Output,
 ) -> None:
     """Play a study, report it against the baseline, and apply --expect-best in each case."""
-    from mars_cli.stats.ranking import against
+    from mars_cli.report.compare import failed_check
 
     line_up = study.first.policies
-    expected, baseline = (
-        None if wanted is None else find_policy(line_up, wanted, flag)
-        for wanted, flag in (
-            (judging.expect_best, "--expect-best"),
-            (judging.baseline, "--baseline"),
-        )
-    )
-    baseline = baseline or expected or next(iter(line_up))
-    failures = []
-    for one in play(study, partial(describe, study, baseline), flags):
-        if expected is None:
-            return
-        label, where = one.labels[expected], ""
-        if study.command == "sweep":
-            where = f" for {study.title(one.case)}"
-        if label not in one.results:
-            failures.append(f"{label} is unsuited{where}")
-        elif better := [k for k, t in against(one.results, label).items() if t.verdict == "better"]:
-            failures.append(
-                f"{series(better, len(better))} had significantly less regret than {label}{where}"
-            )
-    if failures:
-        fail(f"{'; '.join(failures)}.")
+    expected = None
+    if judging.expect_best is not None:
+        expected = find_policy(line_up, judging.expect_best, "--expect-best")
+    baseline = expected or next(iter(line_up))
+    if judging.baseline is not None:
+        baseline = find_policy(line_up, judging.baseline, "--baseline")
+
+    played = play(study, partial(describe, study, baseline), machines, saving, output)
+    if expected is not None and (failure := failed_check(study, played, expected)):
+        fail(failure)

@@ -1,0 +1,56 @@
+"""What the reports say about the world that was played, and about what they cannot show."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+STILL = "--arm gaussian:mean=0,sd=0 --arm gaussian:mean=2,sd=0 --arm gaussian:mean=9,sd=0"
+MOVING = 'arms = ["gaussian:mean=1", "gaussian:mean=0"]\nchanges = ["10:0,1"]'
+
+
+def test_a_heading_says_what_the_world_is(mars):
+    flags = f"{STILL} -p ucb -n 30 -r 2 --update-every 5 --change 10:0,9,2 --change 20:0,2,9"
+    for command in ("run", "compare", "sweep --vary scale=1,2"):
+        words = mars(f"{command} {flags}").words
+        assert "rewards learnt every 5 rounds, means change after rounds 10 and 20" in words
+    assert "2 → 9 → 2 varies" in mars(f"run {flags}").words
+    assert "change" not in mars(f"run {STILL} -n 30 -r 2 --change 10:0,2,9").words
+    assert "learnt" not in mars(f"sweep {STILL} -p ucb -n 30 -r 2 --vary update_every=2,3").words
+
+
+def test_a_lock_on_costs_the_gaps_of_each_era(mars):
+    # The margin of 16 is made in the first 10 rounds. Then the smallest gap is 70, and not 7.
+    line = f"compare {STILL} -p chk -p student-thompson -n 30 -r 40"
+    assert "chk wins" in mars(line).words
+    assert "about 160 runs" in mars(f"{line} --change 20:0,2,72").words  # 3 × (140 + 700)/16
+
+
+def test_what_needs_fixed_means_refuses_or_says_so(mars):
+    Path("moving.toml").write_text(MOVING)
+    for line in ("confidence moving.toml", "run moving.toml --lower-bound --plot p.png"):
+        done = mars(line)
+        assert (done.code, "fixed means" in done.err) == (2, True)
+    theory = "-p mars:delta=theory -n 20 -r 2"
+    assert "Theorem 3 does not apply" in mars(f"run moving.toml {theory}").words
+    assert "each reward at once" in mars(f"run gaussian {theory} --update-every 2").words
+
+
+def test_an_audit_leaves_out_what_bears_only_on_a_race(mars):
+    arms = 'arms = ["gaussian:mean=1"]\n'
+    Path("a.toml").write_text(arms)
+    Path("b.toml").write_text(f'{arms}update_every = 9\ngoal = "best-arm"')
+    first, second = (mars(f"confidence {name}.toml --samples 6 --trials 50") for name in "ab")
+    assert (first.code, first.out) == (0, second.out)
+
+
+@pytest.mark.parametrize("grid", [[1], {"scale": 1}, 7])
+@pytest.mark.parametrize("key", ["vary", "tune"])
+def test_a_manifest_with_a_damaged_grid_gets_a_message(mars, key, grid):
+    line = "sweep bernoulli -p ucb -n 5 -r 2 --vary scale=1,2 -o out"
+    mars(line)
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    manifest["job"][key] = grid
+    Path("out/manifest.json").write_text(json.dumps(manifest))
+    done = mars(line)
+    assert (done.code, done.err.count("\n"), "is damaged" in done.err) == (2, 1, True)
