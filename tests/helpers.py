@@ -8,10 +8,16 @@ import numpy as np
 
 from mars_cli import load_experiment, simulate
 from mars_cli.core.player import Player
+from mars_cli.core.policies import POLICIES
 from mars_cli.core.streams import generator
 
 ROOT = Path(__file__).parent.parent
 SIGMAS = 4  # every statistical test allows this many standard errors
+NEED_A_HORIZON = [
+    *("rb-sda", "lb-sda", "explore-then-commit", "round-robin"),
+    *("successive-rejects", "sequential-halving"),
+]
+ADVISERS = [name for name in POLICIES if name not in NEED_A_HORIZON]
 
 
 def result(policy, source=None, **settings):

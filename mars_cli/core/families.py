@@ -2,8 +2,10 @@
 
 from typing import Any, ClassVar
 
+from mars_cli.core.arms import with_mean
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit
+from mars_cli.core.drawn import Drawn
 from mars_cli.core.policy import Policy, tally_of
 from mars_cli.core.tally import Fractions, Offsets, Tally
 
@@ -13,9 +15,7 @@ class BuiltIn(Policy):
 
     strict: ClassVar[bool] = False  # it is refused, and not just noted, where it is `unsuited`
     indexed: ClassVar[bool] = False  # its `choose` is only a fast way to the largest `index`
-    staged: ClassVar[bool] = (
-        False  # it plays in stages, each of which needs the rewards of the last
-    )
+    staged: ClassVar[bool] = False  # it plays in stages, which need the rewards of the last
     thrift: ClassVar[str] = "Lower the horizon or use fewer arms"  # to need less memory
 
     @property
@@ -24,6 +24,16 @@ class BuiltIn(Policy):
 
     def new_tally(self, runs: int, arms: int) -> Tally:
         return Tally(runs, arms)
+
+    def negate(self) -> None:
+        """Suit its parameters to negated rewards. A pair `low` and `high` is seen to for it."""
+
+    def indices(self, count: int) -> Floats | None:
+        """Return, a row each, what that many calls of `index` would draw for a single run.
+
+        None means that it has no quick way to do so.
+        """
+        return None
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         """Learn from a whole log of one run at once and return True, if that can be done."""
@@ -36,6 +46,10 @@ class BuiltIn(Policy):
     def check(self, horizon: int | None) -> None:
         """Raise InputError if it cannot play for this horizon, or for None from a log."""
 
+    def least_horizon(self, arms: int) -> int:
+        """Return the fewest rounds for which it is defined."""
+        return 1
+
     def meaning(self, horizon: int | None) -> dict[str, Any]:
         """Return what the parameters come to, where several values mean the same."""
         return {}
@@ -45,6 +59,10 @@ class BuiltIn(Policy):
         if self.staged and bandit.late:
             return "plays in stages, which need each reward at once"
         return ""
+
+    def remedy(self) -> str:
+        """Say what to do where it is `unsuited`."""
+        return "Leave out --update-every, or choose another policy."
 
     def caution(self, bandit: Bandit) -> str:
         """Say how the arms break what it assumes, if they do. {} stands for its label."""
@@ -81,15 +99,33 @@ class Scaled(BuiltIn):
 
     def caution(self, bandit: Bandit) -> str:
         least, most = bandit.variances().min(), bandit.variances().max()
-        if not most or 0.1 <= most / getattr(self, "variance", 1) <= 4:
+        if self._far(most) and f"{least:.4g}" == f"{most:.4g}":
+            fact = f"the arms' variance is {most:.4g},"
+        elif self._far(most):
+            fact = f"the arms' variances run from {least:.4g} to {most:.4g}, and the largest is"
+        elif bandit.random and self._far(best := _best_arms_variance(bandit)):
+            fact = f"the arms' variances are drawn, and the best arm's is typically {best:.2g},"
+        else:
             return ""
-        span = f"variance is {most:.4g},"
-        if f"{least:.4g}" != f"{most:.4g}":
-            span = f"variances run from {least:.4g} to {most:.4g}, and the largest is"
         return (
-            f"the arms' {span} far from that told to {{}}, which may help or hurt. Where a policy "
-            "takes `variance`, --tune on compare or sweep finds the best of several."
+            f"{fact} far from that told to {{}}, which may help or hurt. Where a policy takes "
+            "`variance`, --tune on compare or sweep finds the best of several."
         )
+
+    def _far(self, variance: float) -> bool:
+        return variance > 0 and not 0.1 <= variance / getattr(self, "variance", 1) <= 4
+
+
+def _best_arms_variance(bandit: Bandit) -> float:
+    """Return the best arm's variance in a typical run, where the means are drawn for each."""
+    means = bandit.run_means(range(201))
+    gains = bandit.sign * means
+    median_run = gains.max(axis=0).argsort()[100]
+    best = gains[:, median_run].argmax()
+    arm = bandit.arms[best]
+    if isinstance(arm, Drawn):
+        arm = with_mean(arm.law, means[best, median_run])
+    return bandit.scale**2 * arm.variance()
 
 
 class Ranged(BuiltIn):
@@ -109,6 +145,10 @@ class Ranged(BuiltIn):
     def unsuited(self, bandit: Bandit) -> str:
         span = self.strict and self._strays(bandit)
         return f"needs rewards from {self.low:g} to {self.high:g}, but {span}" if span else ""
+
+    def remedy(self) -> str:
+        example = f"{self.name}:low=0,high=100"
+        return f"Give the range, as in {example}, or choose a policy that needs none."
 
     def caution(self, bandit: Bandit) -> str:
         span = self._strays(bandit)

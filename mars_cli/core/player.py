@@ -109,6 +109,7 @@ class Player:
 def _flipped(policy: Policy) -> Policy:
     """Return a copy in which a pair of parameters `low` and `high` suits negated rewards."""
     given, new = parameters(policy), copy.deepcopy(policy)
+    traits(new).negate()
     if {"low", "high"} <= given.keys():
         ends = {"low": -given["high"], "high": -given["low"]}
         if inspect.signature(type(policy)).parameters.keys() == given.keys():

@@ -8,6 +8,12 @@ from mars_cli.errors import InputError, listing
 from mars_cli.specs import format_spec
 
 _USUAL = ("mars", "besa", "student-thompson", "rb-sda", "epsilon-greedy", "jump-ucb")
+# What --all adds. Scripts gate on it, so a new policy does not join.
+ALL = (
+    *("mars", "ucb", "thompson", "phe", "giro", "besa", "bootstrap-ucb", "ucb1", "kl-ucb"),
+    *("beta-thompson", "student-thompson", "rb-sda", "epsilon-greedy", "jump-ucb", "chk", "imed"),
+    *("npts", "lb-sda"),
+)
 
 
 def fair(bandit: Bandit) -> list[str]:
@@ -21,11 +27,18 @@ def fair(bandit: Bandit) -> list[str]:
 
 
 def check_range(label: str, policy: Policy, bandit: Bandit) -> None:
-    """Refuse a policy that is undefined for some of these rewards."""
+    """Refuse a policy that is undefined for these rewards, or for their coming late."""
     if traits(policy).strict and (reason := traits(policy).unsuited(bandit)):
+        raise InputError(f"{label} {reason}. {traits(policy).remedy()}")
+
+
+def check_budget(label: str, policy: Policy, arms: int, horizon: int) -> None:
+    """Refuse a horizon that is too short for a policy's phases."""
+    least = traits(policy).least_horizon(arms)
+    if horizon < least:
         raise InputError(
-            f"{label} {reason}. Give the range, as in {policy.name}:low=0,high=100, "
-            "or choose a policy that needs none."
+            f"{label} needs a horizon of at least {least:,} for its phases on {arms:,} arms, but "
+            f"it is {horizon:,}. Raise it with --horizon."
         )
 
 

@@ -21,7 +21,7 @@ from mars_cli.experiment.changes import build_changes
 from mars_cli.experiment.document import Entry, Settings
 from mars_cli.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
 from mars_cli.experiment.model import Experiment
-from mars_cli.experiment.plugins import Plugin, check_policy, registry
+from mars_cli.experiment.plugins import Plugin, check_policy, name_notes, registry
 from mars_cli.specs import configure, format_spec, look_up
 
 
@@ -32,6 +32,7 @@ def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -
     experiment = build(written, keep)
     for label, policy in experiment.policies.items():
         lineup.check_range(label, policy, experiment.bandit)
+        lineup.check_budget(label, policy, len(experiment.arms), experiment.horizon)
     return experiment
 
 
@@ -55,17 +56,19 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
         bandit,
         draft.plugins,
         (str(draft.path), *files, *(plugin.path for plugin in draft.plugins)),
-        notes,
+        (*notes, *name_notes(draft.plugins)),
         values.goal,
     )
 
 
 def with_every_policy(experiment: Experiment) -> Experiment:
-    """Add each built-in policy that is not in the line-up and suits the arms."""
+    """Add each policy of --all that is not in the line-up and suits the arms."""
     policies, notes = dict(experiment.policies), list(experiment.notes)
     present = {*policies, *(policy.name for policy in policies.values())}
-    for name, kind in POLICIES.items():
-        if name in present:
+    kinds = registry(experiment.plugins)
+    for name in lineup.ALL:
+        kind = POLICIES[name]
+        if name in present or kinds[name] is not kind:  # a plugin may have taken the name
             continue
         if reason := kind().unsuited(experiment.bandit):
             notes.append(f"left out {name}: it {reason}.")

@@ -9,7 +9,7 @@ from mars_cli import limits
 from mars_cli.errors import InputError
 from mars_cli.experiment.document import STUDY, check_keys, locate, read_document
 from mars_cli.experiment.draft import Draft, Overrides, draft, override
-from mars_cli.experiment.presets import preset_names
+from mars_cli.experiment.presets import SWEPT
 from mars_cli.specs import by_key, validate
 
 # Told nothing, and at a constant cost a round.
@@ -29,7 +29,7 @@ def outline(sources: Sequence[str], flags: Overrides) -> Outline:
     if not sources and (flags.arms or flags.data):
         return Outline({"arms" if flags.arms else "data": draft(None, flags)})
     if not sources:
-        sources, flags = preset_names(), replace(flags, policies=flags.policies or LINE_UP)
+        sources, flags = SWEPT, replace(flags, policies=flags.policies or LINE_UP)
     path = locate(sources[0])
     document = read_document(path)
     if len(sources) > 1 or not document.keys() & STUDY:

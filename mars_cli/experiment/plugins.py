@@ -33,6 +33,16 @@ _TAKEN = {*dir(Policy), "name", "label", "runs", "arms", "horizon", "round", "pu
 _TAKEN.remove("recommend")  # it was free for a parameter before 0.3.0
 _TAKEN_BY_ARMS = {*dir(quantiles.Distribution), "name", "label", "count", "mean_sd"}
 
+# A plugin may be older than any other built-in, and so may take its name.
+_FIRST_POLICIES = {
+    *("mars", "ucb", "thompson", "phe", "giro", "besa", "bootstrap-ucb", "ucb1", "kl-ucb"),
+    *("beta-thompson", "student-thompson", "rb-sda", "epsilon-greedy"),
+}
+_FIRST_DISTRIBUTIONS = {
+    *("gaussian", "uniform", "truncated-gaussian", "student-t", "exponential", "lognormal"),
+    "bernoulli",
+}
+
 
 @dataclasses.dataclass(frozen=True)
 class Plugin:
@@ -52,23 +62,36 @@ class Plugin:
 
 def registry(plugins: Sequence[Plugin]) -> dict[str, type[Policy]]:
     """Return the built-in policies and those of the plugins, by name."""
-    return _with_plugins(POLICIES, Policy, plugins)
+    return POLICIES | _defined(plugins, Policy, _FIRST_POLICIES)
 
 
 def distributions(plugins: Sequence[Plugin]) -> dict[str, type[Distribution]]:
     """Return the built-in distributions and those of the plugins, by name."""
-    return _with_plugins(DISTRIBUTIONS, quantiles.Distribution, plugins)
+    return DISTRIBUTIONS | _defined(plugins, quantiles.Distribution, _FIRST_DISTRIBUTIONS)
 
 
-def _with_plugins(
-    built_in: dict[str, Any], base: type, plugins: Sequence[Plugin]
-) -> dict[str, Any]:
-    known = dict(built_in)
+def _defined(plugins: Sequence[Plugin], base: type, reserved: set[str]) -> dict[str, Any]:
+    """Return the plugins' subclasses of `base`, by name."""
+    found: dict[str, Any] = {}
     for plugin in dict.fromkeys(plugins):
         for kind in _load(plugin):
-            if base in kind.__mro__ and known.setdefault(as_name(kind.name), kind) is not kind:
+            if not issubclass(kind, base):
+                continue
+            name = as_name(kind.name)
+            if name in reserved or found.get(name, kind) is not kind:
                 raise InputError(f"{plugin.path}: the name '{kind.name}' is taken. Choose another.")
-    return known
+            found[name] = kind
+    return found
+
+
+def name_notes(plugins: Sequence[Plugin]) -> list[str]:
+    """Return a note for each built-in whose name a plugin takes."""
+    return [
+        f"'{kind.name}' means the one in {plugin.path} here, and not the built-in of that name."
+        for plugin in dict.fromkeys(plugins)
+        for kind in _load(plugin)
+        if as_name(kind.name) in (POLICIES if issubclass(kind, Policy) else DISTRIBUTIONS)
+    ]
 
 
 def recipe(policy: Policy, plugins: Sequence[Plugin]) -> Callable[[], Policy]:

@@ -24,7 +24,7 @@ from mars_cli.experiment.axes import (
 )
 from mars_cli.experiment.document import Settings
 from mars_cli.experiment.draft import Draft
-from mars_cli.experiment.lineup import check_range
+from mars_cli.experiment.lineup import check_budget, check_range
 from mars_cli.experiment.load import build, check_changes, make_bandit, with_every_policy
 from mars_cli.experiment.model import Experiment, Goal, resolved
 from mars_cli.experiment.outline import Outline
@@ -183,6 +183,7 @@ def _case(
     """Sort the policies. If `lenient`, one that does not suit the arms plays if it can."""
     ready, candidates, unsuited = {}, {}, {}
     for label, policy in experiment.policies.items():
+        check_budget(label, policy, len(experiment.arms), experiment.horizon)
         axes = [axis for axis in tune if axis.owner == label]
         suited = []
         for values in points(axes):

@@ -3,7 +3,7 @@
 import dataclasses
 
 from mars_cli.core.parameters import Configurable
-from mars_cli.experiment.plugins import Plugin, distributions, registry
+from mars_cli.experiment.plugins import Plugin, distributions, name_notes, registry
 from mars_cli.report.page import Aside, Grid, OutputRow, Report
 from mars_cli.specs import format_spec
 
@@ -24,7 +24,7 @@ def policies_report(plugins: list[Plugin]) -> Report:
             "Write them as -p phe:a=2.1 and --arm gaussian:mean=1,sd=2. Those in [] are optional."
         ),
     ]
-    return Report(policies + arms, {}, view)
+    return Report(policies + arms, {}, view, notes=name_notes(plugins))
 
 
 def _spelled(name: str, default: object) -> str:

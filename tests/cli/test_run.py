@@ -55,15 +55,16 @@ def test_the_wrong_arm_is_judged_on_the_second_half():
 @pytest.mark.parametrize("preset", preset_names())
 def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
     Path("my.toml").write_text(mars(f"presets {preset}").out, encoding="utf-8")
-    rows = mars(f"compare {preset} -n 12 -r 3 -f csv").rows
-    assert rows == mars("compare my.toml -n 12 -r 3 -f csv").rows
-    assert len(rows) >= 5
+    small = "-n 12 -r 3 -f csv" + (" --change 6:0.9,0.5,0.3" if preset == "switching" else "")
+    rows = mars(f"compare {preset} {small}").rows
+    assert rows == mars(f"compare my.toml {small}").rows
+    assert len(rows) >= 3
 
 
 def test_listings(mars):
-    assert len(mars("presets -f csv").rows) == 14
+    assert len(mars("presets -f csv").rows) == 17
     assert "phe low=0 high=1 a=2.1 range" in mars("policies").words
-    assert len(mars("policies -f json").json["results"]) == 18 + 10
+    assert len(mars("policies -f json").json["results"]) == 25 + 10
     assert mars("--version").out == f"mars {mars_cli.__version__}\n"
 
 

@@ -16,6 +16,7 @@ from mars_cli.core.player import Player
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.policies.besa import _bracket
 from mars_cli.core.policies.kl_ucb import _upper
+from mars_cli.core.schedules import InTurn
 from mars_cli.core.simulation import play
 from mars_cli.core.streams import generator
 from mars_cli.core.trackers.history import Lists
@@ -24,9 +25,12 @@ EASY = ["uniform:mean=0.2,half_width=0.2", "uniform:mean=0.8,half_width=0.2"]
 TOLD_NOTHING = [name for name, kind in POLICIES.items() if kind.told == "nothing"]
 RUNS = 20_000
 every_policy = pytest.mark.parametrize("name", POLICIES)
+every_learner = pytest.mark.parametrize(  # the others keep to a plan: see test_schedules.py
+    "name", [name for name, kind in POLICIES.items() if not issubclass(kind, InTurn)]
+)
 
 
-@every_policy
+@every_learner
 @pytest.mark.parametrize("minimize", [False, True])
 def test_it_learns_an_easy_problem(name, minimize):
     found = result(name, arms=EASY, horizon=200, runs=30, minimize=minimize)
@@ -42,7 +46,7 @@ def test_it_splits_identical_arms_evenly(name, arm):
     assert_mean(policy.tally.pulls[:, 0], 15.5)
 
 
-@every_policy
+@every_learner
 def test_it_is_deterministic_for_a_seed(name):
     arms = ["uniform:mean=0.5,half_width=0.5", "uniform:mean=0.45,half_width=0.4"]
     a, b, c = (result(name, arms=arms, horizon=60, runs=9, seed=s).regrets for s in (1, 1, 2))
@@ -52,6 +56,7 @@ def test_it_is_deterministic_for_a_seed(name):
 @every_policy
 @pytest.mark.parametrize(("arms", "horizon"), [(1, 40), (5, 2), (3, 1)])
 def test_it_copes_with_one_run_one_arm_or_few_rounds(name, arms, horizon):
+    horizon = max(horizon, POLICIES[name]().least_horizon(arms))
     found = result(name, arms=["bernoulli:mean=1"] * arms, horizon=horizon, runs=1)
     assert (found.regret, found.pulls.sum(), found.wrong_arm_rate) == (0, horizon, 0)
 
@@ -178,6 +183,7 @@ def test_bootstrap_ucb():
     assert found[0] == pytest.approx([2 + 1 + math.log(25) ** 0.5 / 2, 5 + math.log(25) ** 0.5])
 
 
+@pytest.mark.slow
 def test_bootstrap_ucb_takes_its_quantile_over_a_long_history():
     log = [[-1, 1] * 150]  # the flipped sum is 2·Binomial(300, ½) − 300
     policy = fed(POLICIES["bootstrap-ucb"](resamples=20), log)
@@ -288,6 +294,7 @@ def test_jump_ucb_keeps_its_definition_pull_by_pull_and_from_a_log(logs):
     assert player.explain()[1][0] == expected
 
 
+@pytest.mark.slow
 def test_jump_ucb_does_not_lock_on_with_rare_rewards():
     found = result("jump-ucb", "clicks", runs=1000)
     assert (found.regret < 11, found.wrong_arm_rate < 0.02) == (True, True)

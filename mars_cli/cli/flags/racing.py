@@ -88,9 +88,9 @@ class Playing:
 
 @dataclasses.dataclass(frozen=True)
 class Judging:
-    every: Annotated[bool, flag("--all", help="Add every built-in policy that suits the arms.")] = (
-        False
-    )
+    every: Annotated[
+        bool, flag("--all", help="Add the usual 18 policies, where they suit the arms.")
+    ] = False
     tune: Annotated[
         list[str] | None,
         flag(

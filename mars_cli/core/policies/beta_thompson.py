@@ -38,3 +38,6 @@ class BetaThompson(Windowed, Ranged):
 
     def index(self) -> Floats:
         return self.rng.beta(1 + self._heads.T, 1 + (self.pulls - self._heads).T).T
+
+    def indices(self, count: int) -> Floats:
+        return self.rng.beta(1 + self._heads, 1 + (self.pulls - self._heads), (count, self.arms))

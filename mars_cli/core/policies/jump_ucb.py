@@ -78,8 +78,23 @@ class JumpUcb(ScaleFree):
         if self._tied:
             self._rare[slots] = self._ties[slots] / pairs
 
+    def forget(self, runs: Ints) -> None:
+        """Return these runs to their state before the first round."""
+        self.tally.unpulled += int(np.count_nonzero(self.pulls[runs]))
+        for table in (self.pulls, self.tally.sums, self.tally.origin, self._moments.squares):
+            table[runs] = 0
+        slots = np.arange(self.arms)[:, None] * self.runs + runs
+        for by_slot in (self._ties, self._log, self._rate, self._spread, self._rare):
+            by_slot[slots] = 0
+        self._least[slots] = np.inf
+        self._mean[slots] = np.inf
+
+    def log_time(self) -> Floats | float:
+        """Return ln(t + 1000), for all the slots or for each."""
+        return math.log(self.round + 1000)
+
     def index(self) -> Floats:
-        level = math.log(self.round + 1000) - self._log
+        level = self.log_time() - self._log
         level -= np.log(1 + level)
         square = np.expm1(level * self._rate)
         square *= self._spread

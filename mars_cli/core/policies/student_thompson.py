@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import ScaleFree
 from mars_cli.core.trackers.moments import Moments
@@ -21,7 +21,14 @@ class StudentThompson(ScaleFree):
         self._moments = Moments(self)
 
     def index(self) -> Floats:
-        freedom = np.maximum(self.pulls - 2, 1)
-        noise = self.rng.standard_t(freedom.T).T
-        draw = self.means + np.sqrt(self._moments.squares / (self.pulls * freedom)) * noise
+        return self._posterior(self.rng.standard_t(self._freedom().T).T)
+
+    def indices(self, count: int) -> Floats:
+        return self._posterior(self.rng.standard_t(self._freedom(), (count, self.arms)))
+
+    def _freedom(self) -> Ints:
+        return np.maximum(self.pulls - 2, 1)
+
+    def _posterior(self, noise: Floats) -> Floats:
+        draw = self.means + np.sqrt(self._moments.squares / (self.pulls * self._freedom())) * noise
         return np.where(self.pulls < 4, np.inf, draw)

@@ -17,3 +17,7 @@ class Thompson(Windowed, Scaled):
     def index(self) -> Floats:
         noise = self.rng.standard_normal((self.arms, self.runs)).T
         return self.means + np.sqrt(self.variance / self.pulls) * noise
+
+    def indices(self, count: int) -> Floats:
+        noise = self.rng.standard_normal((count, self.arms))
+        return self.means + np.sqrt(self.variance / self.pulls) * noise

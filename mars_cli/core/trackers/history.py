@@ -18,11 +18,12 @@ class Lists:
     """Slot s holds `values[start[s] : start[s] + length[s]]`, in the order they came.
 
     A full slot moves to the end with twice the room, so that memory follows the number of
-    pulls and not arms × horizon.
+    pulls and not arms × horizon. A value is expected for that `share` of the pulls.
     """
 
-    def __init__(self, policy: Policy) -> None:
-        slots, expected = policy.pulls.size, policy.runs * (policy.horizon or 0)
+    def __init__(self, policy: Policy, share: float = 1) -> None:
+        slots = policy.pulls.size
+        expected = int(share * policy.runs * (policy.horizon or 0))
         self.start = _FIRST_ROOM * np.arange(slots)
         self.length = np.zeros(slots, np.int64)
         self._room = np.full(slots, _FIRST_ROOM)
@@ -36,6 +37,14 @@ class Lists:
             self._move(slot)
         self.values[self.start[slots] + length] = values
         self.length[slots] = length + 1
+
+    def extend(self, slot: int, values: Floats) -> None:
+        """Add many values to one slot."""
+        while self.length[slot] + len(values) > self._room[slot]:
+            self._move(slot)
+        end = self.start[slot] + self.length[slot]
+        self.values[end : end + len(values)] = values
+        self.length[slot] += len(values)
 
     def joined(self) -> Floats:
         """Return every slot's values, end to end."""
