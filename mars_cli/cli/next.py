@@ -8,9 +8,9 @@ from mars_cli.cli.flags.common import (
     Minimize,
     Output,
     Plugins,
-    Policy,
     Quiet,
     Seed,
+    experiment_flag,
     flag,
 )
 from mars_cli.cli.flags.reading import Data, Files
@@ -31,7 +31,15 @@ def command(
         ),
     ] = None,
     quiet: Quiet = False,
-    policy: Policy = None,
+    policy: Annotated[
+        list[str] | None,
+        experiment_flag(
+            "--policy",
+            "-p",
+            metavar="SPEC",
+            help="Default: mars, or beta-thompson for counts and for --count on 0/1 rewards.",
+        ),
+    ] = None,
     delta: Delta = None,
     plugin: Plugins = None,
     minimize: Minimize = False,
@@ -44,25 +52,38 @@ def command(
         int | None,
         flag("--count", metavar="N", min=1, help="Make N independent choices, to split traffic."),
     ] = None,
+    floor: Annotated[
+        str | None,
+        flag("--floor", metavar="SHARE", help="With --count: each arm's least share, such as 10%."),
+    ] = None,
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_observations
-    from mars_cli.experiment.plugins import Plugin
+    from mars_cli.errors import InputError
+    from mars_cli.experiment.plugins import Plugin, name_notes
     from mars_cli.report.console import write
     from mars_cli.report.next import next_report
-    from mars_cli.workflows.next import advise, adviser, known_arms
+    from mars_cli.workflows.learner import adviser
+    from mars_cli.workflows.next import advise, beyond_mars, known_arms
 
     steps.one_policy(policy)
-    plugins, output = [Plugin.read(path) for path in plugin or []], Output(form, quiet)
+    if floor is not None and count is None:
+        raise InputError("--floor is a share of many choices. Say how many, as in --count 1000.")
+    output = Output(form, quiet)
+    plugins = [Plugin.read(path) for path in plugin or []]
     label, chosen = adviser(policy[0] if policy else "mars", delta, plugins)
     log = read_observations(files, Reading.of(reading.given(), "data"), known_arms(arms), live=True)
+    if not policy and delta is None and beyond_mars(log, count):
+        label, chosen = adviser("beta-thompson", None, plugins)
     minimize = minimize or log.minimize
-    advice = advise(label, chosen, log, seed or 0, minimize, count)
-    steps.note(output, advice.notes)
+    advice = advise(label, chosen, log, seed or 0, minimize, count, floor)
+    steps.note(output, [*name_notes(plugins), *advice.notes])
     if form is None:
         choices = [advice.choice] if advice.choices is None else advice.choices.tolist()
         write("".join(f"{log.names[arm]}\n" for arm in choices))
         return
     asked = {"data": files, **reading.given(), "minimize": minimize, "seed": seed or 0}
+    if floor is not None:
+        asked["floor"] = floor
     steps.show(output, next_report(advice, asked))

@@ -1,6 +1,7 @@
 """`mars_cli.Agent`: `mars next` without the file."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from numbers import Real
 
 import numpy as np
@@ -9,7 +10,7 @@ from mars_cli import limits
 from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, unknown
 from mars_cli.specs import validate
-from mars_cli.workflows.next import Learner, adviser
+from mars_cli.workflows.learner import Learner, adviser, window_of
 
 
 class Agent:
@@ -28,25 +29,22 @@ class Agent:
         seed: int = 0,
         history: Iterable[tuple[str, float]] = (),
     ) -> None:
-        names = [] if isinstance(arms, str) or not isinstance(arms, Iterable) else list(arms)
-        texts = all(isinstance(name, str) for name in names)
-        if not (texts and 0 < len(set(names)) == len(names) <= limits.ARMS):
-            raise InputError(f"arms should be a list of 1 to {limits.ARMS:,} different strings.")
-        self._names, self._given = names, dict.fromkeys(names)
+        self._given = dict.fromkeys(_checked_names(arms))
+        self._names = list(self._given)  # by number
         self._numbers: dict[str, int] = {}  # in the order of first rewards, as in a log
         self._history: list[tuple[str, float]] = []
-        settings = (
-            *adviser(policy, None, ()),
-            len(names),
-            validate(seed, int, "seed", ge=0),
-            validate(minimize, bool, "minimize"),
-        )
-        self._learner = Learner(*settings)
+        label, chosen = adviser(policy, None, ())
+        seed = validate(seed, int, "seed", ge=0)
+        minimize = validate(minimize, bool, "minimize")
+        self._new_learner = partial(Learner, label, chosen, len(self._names), seed, minimize)
+        self._learner = self._new_learner()
+        self._window = window_of(chosen)
+        self._window_moved = False
         try:
             pulls = [self._checked(arm, reward) for arm, reward in history]
         except (TypeError, ValueError) as error:
             raise InputError(f"history should be (arm, reward) pairs: {error}") from None
-        self._learn(pulls)
+        self._record(pulls)
 
     @property
     def history(self) -> tuple[tuple[str, float], ...]:
@@ -55,15 +53,19 @@ class Agent:
 
     def choose(self) -> str:
         """Return the arm to try next."""
-        return self._names[self._learner.choose()[0]]
+        arm, _ = self._up_to_date().choose()
+        return self._names[arm]
 
-    def split(self, count: int) -> list[str]:
-        """Return that many independent choices, as `mars next --count` does."""
-        return [self._names[arm] for arm in self._learner.split(count).tolist()]
+    def split(self, count: int, floor: float | str | None = None) -> list[str]:
+        """Return that many choices, as `mars next --count` does.
+
+        With a `floor`, such as 0.1 or "10%", every arm gets at least that share of them.
+        """
+        return [self._names[arm] for arm in self._up_to_date().split(count, floor).tolist()]
 
     def observe(self, arm: str, reward: float) -> None:
         """Learn of a reward. A bad one raises InputError, and changes nothing."""
-        self._learn([self._checked(arm, reward)])
+        self._record([self._checked(arm, reward)])
 
     def _checked(self, arm: str, reward: float) -> tuple[str, float]:
         if not isinstance(arm, str) or arm not in self._given:
@@ -75,10 +77,35 @@ class Agent:
         self._learner.check(np.array([reward], np.float64))
         return arm, float(reward)
 
-    def _learn(self, pulls: list[tuple[str, float]]) -> None:
+    def _record(self, pulls: list[tuple[str, float]]) -> None:
         known = len(self._numbers)
-        arms = [self._numbers.setdefault(arm, len(self._numbers)) for arm, _ in pulls]
+        for arm, _ in pulls:
+            self._numbers.setdefault(arm, len(self._numbers))
         if len(self._numbers) > known:
             self._names = list(self._numbers | self._given)
-        self._learner.learn(np.array(arms, np.int64), np.array([reward for _, reward in pulls]))
+        if self._window is None:
+            self._teach(pulls)
+        else:
+            self._window_moved = True
         self._history += pulls
+
+    def _teach(self, pulls: list[tuple[str, float]]) -> None:
+        arms = np.array([self._numbers[arm] for arm, _ in pulls], np.int64)
+        self._learner.learn(arms, np.array([reward for _, reward in pulls]))
+
+    def _up_to_date(self) -> Learner:
+        """Return the learner. One with a window learns it afresh, as `mars next` would."""
+        if self._window is not None and self._window_moved:
+            skipped = max(len(self._history) - self._window, 0)
+            self._learner = self._new_learner(skipped)
+            self._teach(self._history[skipped:])
+            self._window_moved = False
+        return self._learner
+
+
+def _checked_names(arms: Sequence[str]) -> list[str]:
+    names = [] if isinstance(arms, str) or not isinstance(arms, Iterable) else list(arms)
+    texts = all(isinstance(name, str) for name in names)
+    if not (texts and 0 < len(set(names)) == len(names) <= limits.ARMS):
+        raise InputError(f"arms should be a list of 1 to {limits.ARMS:,} different strings.")
+    return names

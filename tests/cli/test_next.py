@@ -2,10 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from helpers import SIGMAS, assert_rate, result
+from helpers import ADVISERS, NEED_A_HORIZON, SIGMAS, assert_rate, result
 
 from mars_cli import load_experiment
-from mars_cli.core.policies import POLICIES
 from mars_cli.data.observations import Observations
 from mars_cli.workflows.next import advise
 
@@ -13,6 +12,7 @@ LOG = "arm,reward\n" + "a,1\nb,5\na,2\nb,7\n" * 6
 
 
 @pytest.mark.parametrize("spec", ["mars:delta=0.1", "thompson"])
+@pytest.mark.slow
 def test_a_loop_of_next_has_the_simulators_regret(spec):
     arms, horizon, runs = ["gaussian:mean=1", "gaussian:mean=0"], 20, 250
     policy, rng = load_experiment(policies=[spec]).policies[spec], np.random.default_rng(0)
@@ -56,7 +56,7 @@ def test_it_starts_from_an_empty_log(mars, start):
     assert sorted(text.removeprefix(start).split()) == [f"{arm}{mark}1" for arm in ("=z", "x", "y")]
 
 
-@pytest.mark.parametrize("name", [name for name in POLICIES if "-sda" not in name])
+@pytest.mark.parametrize("name", ADVISERS)
 def test_every_policy_can_advise(mars, name):
     text = "a,0.1\nb,0.9\na,0.15\nb,0.85\n" * 20
     rows = mars(f"next - -p {name} --minimize -f json", stdin=text).json["results"]
@@ -64,7 +64,7 @@ def test_every_policy_can_advise(mars, name):
         ("a", 40, True),
         ("b", 40, False),
     ]
-    if name in ("besa", "epsilon-greedy", "imed"):
+    if name in ("besa", "epsilon-greedy", "imed", "gradient", "exp3"):
         assert rows[0]["index"] is None
     else:
         assert rows[0]["index"] < rows[1]["index"] > 0  # in the user's own sign
@@ -113,3 +113,71 @@ def test_count_refuses_a_policy_that_would_repeat_itself(mars, name):
 
 def test_a_half_written_line_is_noted(mars):
     assert "half written" in mars("next -", stdin=LOG + "a,1").err
+
+
+@pytest.mark.parametrize("name", NEED_A_HORIZON)
+def test_a_policy_that_needs_a_horizon_is_refused(mars, name):
+    outcome = mars(f"next - -p {name}", stdin=LOG)
+    assert (outcome.code, "which a log lacks" in outcome.err) == (2, True)
+
+
+COUNTS = "arm,visitors,conversions\nA,1000,20\nB,1000,80\nC,1000,20\n"
+CLICKS = "a,0\nb,1\na,1\nb,1\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "text", "name"),
+    [
+        ("--count-column visitors", COUNTS, "beta-thompson"),
+        ("--count 2", CLICKS, "beta-thompson"),
+        ("--count 2 --arms a,b", "", "beta-thompson"),
+        ("", CLICKS, "mars"),
+        ("--count 1", CLICKS, "mars"),
+        ("--count-column visitors --arms a,b", "arm,visitors,conversions\n", "mars"),
+    ],
+)
+def test_the_default_policy_is_mars_wherever_mars_can_answer(mars, flags, text, name):
+    line = f"next - {flags} -f json"
+    assert mars(line, stdin=text).json == mars(line, "-p", name, stdin=text).json
+
+
+@pytest.mark.parametrize(("flags", "text"), [("", LOG), ("--delta 0.1", CLICKS)])
+def test_no_other_policy_stands_in_for_mars_unless_it_suits(mars, flags, text):
+    outcome = mars(f"next - --count 5 {flags}", stdin=text)
+    assert (outcome.code, "draws nothing" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(("floor", "least"), [("7%", 7), ("0.07", 7), ("7.5 %", 8), ("0", 0)])
+def test_a_floor_lifts_the_arms_that_would_starve(mars, floor, least):
+    line = "next - --count-column visitors --count 100 -f csv --floor"
+    rows = mars(line, floor, stdin=COUNTS).rows
+    assert [row["pulls"] for row in rows] == [least, 100 - 2 * least, least]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--floor 10%", "--count"),
+        ("--count 100 --floor 10", "as in 10% or 0.1"),
+        ("--count 100 --floor -1%", "the floor"),
+        ("--count 100 --floor nan", "the floor"),
+        ("--count 100 --floor some", "the floor"),
+        ("--count 100 --floor 34%", "below 1/3"),
+        ("--count 10 --floor 1/3", "there are only 10"),
+    ],
+)
+def test_a_bad_floor_is_refused(mars, flags, cause):
+    outcome = mars(f"next - --count-column visitors {flags}", stdin=COUNTS)
+    assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)
+
+
+@pytest.mark.parametrize(("spec", "last"), [("ucb1:window=40", 40), ("restart-ucb", None)])
+def test_it_leaves_an_arm_whose_rewards_have_fallen(mars, spec, last):
+    before = "".join(f"a,{9 + n % 3}\nb,{5 + n % 3}\n" for n in range(200))
+    after = "".join(f"a,{1 + n % 3}\nb,{5 + n % 3}\n" for n in range(20))
+    assert mars("next - -p jump-ucb", stdin=before + after).out == "a\n"
+    outcome = mars(f"next - -p {spec} -f csv", stdin=before + after)
+    assert [row["chosen"] for row in outcome.rows] == ["false", "true"]
+    counted = int(sum(row["count"] for row in outcome.rows))
+    assert counted == (last or 33)  # the alarm rings at the fourth of the low rewards
+    assert f"counts the last {counted} of the 440 rewards" in outcome.err

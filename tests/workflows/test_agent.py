@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from helpers import ADVISERS
 
 from mars_cli import Agent, InputError, Policy
-from mars_cli.core.policies import POLICIES
+
+WINDOWS = [f"{name}:window=7" for name in ("ucb", "ucb1", "kl-ucb", "thompson", "beta-thompson")]
 
 
-@pytest.mark.parametrize("name", [name for name in POLICIES if not name.endswith("-sda")])
+@pytest.mark.parametrize("name", [*ADVISERS, *WINDOWS, "epsilon-greedy:initial=0.2,step=0.3"])
 def test_an_agent_chooses_as_next_does_and_as_one_rebuilt(mars, name):
     spec, rng = "mars:delta=0.1" if name == "mars" else name, np.random.default_rng(0)
     options = {"minimize": True, "seed": 4}

@@ -1,0 +1,50 @@
+"""`--floor`: the least share of a split that every arm gets."""
+
+import math
+
+import numpy as np
+
+from mars_cli.core.arrays import Ints, ragged
+from mars_cli.errors import InputError
+from mars_cli.specs import validate
+
+_ROUNDING = 1e-12  # relative, so that 7% of 100 is 7 and not 8
+
+
+def least_choices(floor: float | str, count: int, arms: int) -> int:
+    """Return how many of the choices each arm must get, for a floor such as 0.1 or "10%"."""
+    share = _share(floor)
+    if share * arms > 1 + _ROUNDING:
+        raise InputError(
+            f"{arms:,} arms cannot each get {100 * share:g}% of the choices. "
+            f"Give a floor below 1/{arms}."
+        )
+    least = math.ceil(share * count * (1 - _ROUNDING))
+    if least * arms > count:
+        raise InputError(
+            f"a floor of {100 * share:g}% gives each of the {arms:,} arms {least:,} of the "
+            f"choices, but there are only {count:,}. Raise the count, or lower the floor."
+        )
+    return least
+
+
+def _share(floor: float | str) -> float:
+    if isinstance(floor, str) and floor.strip().endswith("%"):
+        number = floor.strip().removesuffix("%")
+        return float(validate(number, float, "the floor (in percent)", ge=0, le=100)) / 100
+    return float(validate(floor, float, "the floor (a share, as in 10% or 0.1)", ge=0, le=1))
+
+
+def topped_up(choices: Ints, arms: int, least: int, rng: np.random.Generator) -> Ints:
+    """Give each arm at least `least` choices, at the cost of random ones that others can spare."""
+    counts = np.bincount(choices, minlength=arms)
+    owed = np.repeat(np.arange(arms), np.maximum(least - counts, 0))
+    if not owed.size:
+        return choices
+    shuffled = rng.permutation(len(choices))
+    by_arm = shuffled[choices[shuffled].argsort(kind="stable")]
+    _, rank_in_arm = ragged(counts)
+    spare = by_arm[rank_in_arm >= least]
+    raised = choices.copy()
+    raised[rng.choice(spare, len(owed), replace=False)] = owed
+    return raised
