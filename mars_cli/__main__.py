@@ -2,11 +2,10 @@
 
 import atexit
 import gc
-import shlex
 import sys
 
 from mars_cli.cli import stdio
-from mars_cli.errors import DoubtError, InputError, RunError
+from mars_cli.errors import InputError, RunError
 from mars_cli.workers.threads import one_blas_thread
 
 
@@ -24,8 +23,6 @@ def main() -> None:
 
         lack = "there is not enough memory. Try a smaller job, or a lower --jobs."
         message = lack if isinstance(error, MemoryError) else str(error)
-        if isinstance(error, DoubtError) and error.flags:
-            message += f" Try: {shlex.join(['mars', *sys.argv[1:], *error.flags])}"
         say("error", message, getattr(error, "__notes__", ()))
         sys.exit(2 if isinstance(error, InputError) else 3)
     except Exception:  # a bug, for which Python's own exit code would pass for a failed check

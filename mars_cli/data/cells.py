@@ -14,6 +14,10 @@ from mars_cli.errors import clipped
 from mars_cli.limits import LARGEST
 
 MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+UNSAVED = "(formula)"  # stands for a workbook's formula that has no value
+UNSAVED_PROBLEM = (
+    "a formula has not been worked out. Open the file in a spreadsheet program, and save it."
+)
 _WORDS = dict.fromkeys(MISSING, math.nan) | {"true": 1.0, "false": 0.0}
 _PLAIN = {
     mark: re.compile(rf"[+−-]?(\d++[{mark}]?\d*+|[{mark}]\d++)([eE][+−-]?\d+)?") for mark in ".,"
@@ -32,9 +36,11 @@ def _fits(cell: str, mark: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    """Say whether a cell is a number in some convention, a truth value or an infinity."""
-    cell, words = split_unit(cell)[0], ("true", "false", "inf", "infinity")
-    return _fits(cell, ".") or _fits(cell, ",") or cell.lower().lstrip("+-") in words
+    """Say whether a cell is a number in some convention, or stands in the place of one."""
+    number, _ = split_unit(cell)
+    if _fits(number, ".") or _fits(number, ","):
+        return True
+    return number.lower().lstrip("+-") in ("true", "false", "inf", "infinity", UNSAVED)
 
 
 def is_bare(cell: str) -> bool:
@@ -53,7 +59,8 @@ def is_error(cell: str) -> bool:
 
 def as_value(cell: str) -> str:
     """Return a cell as --where compares it: TRUE is true, and 1.0 is 1."""
-    return cell.lower().removesuffix(".0") if is_number(cell := tidy(cell)) else cell
+    cell = tidy(cell)
+    return cell.lower().removesuffix(".0") if is_number(cell) else cell
 
 
 def escape(text: str) -> str:
@@ -77,6 +84,10 @@ def _needs_escape(text: str) -> bool:
     return bool(is_formula or looks_escaped or re.search(_CONTROL, text))
 
 
+class NoNumberError(ValueError):
+    """A cell holds no number that can be used, in any convention."""
+
+
 @dataclass(frozen=True)
 class Numbers:
     """A convention for writing numbers."""
@@ -87,13 +98,13 @@ class Numbers:
     @classmethod
     def infer(cls, cells: Iterable[str]) -> "Numbers":
         """Leave the usual convention only on proof: 1,5 is proof, but 1,500 is not."""
-        proofs: dict[str, list[str]] = {".": [], ",": []}
-        for cell, _ in map(split_unit, cells):
-            if (point := _fits(cell, ".")) != _fits(cell, ","):
-                proofs["." if point else ","].append(cell)
-        if proofs[","] and not proofs["."]:
-            return cls(",", any("." in cell for cell in proofs[","]))
-        return cls(".", any("," in cell for cell in proofs["."]))
+        numbers = {split_unit(cell)[0] for cell in set(cells)}
+        fit_point = {number for number in numbers if _fits(number, ".")}
+        fit_comma = {number for number in numbers if _fits(number, ",")}
+        prove_point, prove_comma = fit_point - fit_comma, fit_comma - fit_point
+        if prove_comma and not prove_point:
+            return cls(",", grouped=any("." in number for number in prove_comma))
+        return cls(".", grouped=any("," in number for number in prove_point))
 
     def read_plain(self, cells: list[str]) -> Floats | None:
         """Return the values at once, as `read` would, if all are plain numbers."""
@@ -111,7 +122,8 @@ class Numbers:
         return self._value(number, clipped(cell)), unit
 
     def _value(self, cell: str, shown: str) -> float:
-        mark, other = self.mark, "," if self.mark == "." else "."
+        mark = self.mark
+        other = "," if mark == "." else "."
         if _PLAIN[mark].fullmatch(cell):
             value = float(cell.replace(",", ".").replace("−", "-"))
         elif cell.lower() in _WORDS:
@@ -123,10 +135,12 @@ class Numbers:
                 f"'{shown}' has a decimal or thousands mark that is unclear, or unlike the other "
                 "numbers'. Say which mark is decimal: --decimal . or --decimal ,"
             )
+        elif cell == UNSAVED:
+            raise ValueError(UNSAVED_PROBLEM)
         elif is_number(cell):
             value = math.inf
         else:
-            raise ValueError(f"'{shown}' is not a number. Correct it, or write NA to skip it.")
+            raise NoNumberError(f"'{shown}' is not a number.")
         if abs(value) > LARGEST:
-            raise ValueError(f"'{shown}' is infinite or over {LARGEST:g}. Write NA to skip it.")
+            raise NoNumberError(f"'{shown}' is infinite or over {LARGEST:g}.")
         return value

@@ -1,155 +1,229 @@
 """Which columns hold the arms and the rewards. Where that is in doubt, ask."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection
 
-from mars_cli.data import guesses
+from mars_cli.data import unit_columns, wide
 from mars_cli.data.cells import as_value
 from mars_cli.data.options import Reading, fold, tidy
-from mars_cli.data.records import Columns, Records
-from mars_cli.errors import DoubtError, InputError, listing, unknown
+from mars_cli.data.preview import Preview, ask_about
+from mars_cli.data.records import BENCHMARK, PROCESS, SAMPLE, Columns, Records
+from mars_cli.data.table import REWARD, Wanted
+from mars_cli.errors import InputError, listing, unknown
+
+# How the headers of the tools' summaries start, and the flag that saves the samples instead.
+_SUMMARIES = {
+    ("command", "mean", "stddev", "median"): "hyperfine --export-json",
+    ("name", "min", "max", "mean", "stddev"): "pytest --benchmark-json",
+    ("name", "iterations", "real_time", "cpu_time"): "--benchmark_format=json",
+}
+_NAME_OF_A_COUNT = re.compile(
+    r"(^|[_ ])(visit|user|session|impression|view|trials|attempts"
+    r"|exposure|sent|traffic|samples|total|count$|n$)"
+)
 
 
-def find(records: Records, name: str, flag: str) -> int:
-    """Return the column of that name, in any letter case."""
-    exact = [at for at, cell in enumerate(records.header) if cell == tidy(name)]
-    matches = exact or [at for at, cell in enumerate(records.header) if fold(cell) == fold(name)]
-    if not matches:
-        tip = "If those are not the columns, give --delimiter or --header-line."
-        problem = unknown("column", name, filter(None, records.header), tip)
-        raise InputError(f"{records.name}: {flag}: {problem}")
-    if len(matches) > 1:
-        raise InputError(f"{records.name}: two columns are named '{name}'. Rename one.")
-    return matches[0]
-
-
-def choose_columns(records: Records, reading: Reading, labels: Mapping[str, str]) -> Columns:
-    """Give the columns their parts. `labels` are further columns to read, by their flags."""
-    columns = Columns([], labels={flag: find(records, name, flag) for flag, name in labels.items()})
+def choose_columns(records: Records, reading: Reading, wanted: Wanted) -> Columns:
+    """Give the columns their parts."""
+    columns = Columns(keys={name: find(records, name) for name in wanted.keys})
     for test in reading.where:
         name, _, value = test.partition("=")
         columns.tests.setdefault(find(records, name, "--where"), set()).add(as_value(value))
     if reading.count_column:
         columns.count = find(records, reading.count_column, "--count-column")
-    if not (reading.reward_column or reading.columns):
-        guesses.refuse_summaries(records)
-    units = guesses.unit_columns(records)
-    if reading.wide and records.timings:
-        raise InputError(f"{records.name} has a time in each row. Leave out --wide and --columns.")
+    if records.from_tool and PROCESS in records.header:
+        columns.process = records.header.index(PROCESS)
+    if not (reading.reward_column or reading.columns or wanted.rewards):
+        _refuse_summaries(records)
+
+    taken = {*columns.keys.values(), *columns.tests, *unit_columns.of_known_units(records)}
+    if columns.count is not None:
+        taken.add(columns.count)
     if reading.wide:
-        columns.rewards = _wide(records, reading, columns, units)
+        columns.rewards = _wide_form(records, reading, taken)
     else:
-        columns.arm, reward = _long(records, reading, columns, units)
-        columns.rewards = [reward]
-        if columns.count is None and (count := guesses.count_column(records, reward)):
-            records.note(
-                f"each row was read as one reward. If '{records.header[reward]}' counts the "
-                f"successes among '{count}', give --count-column {count}."
-            )
-    parts = [
-        at for at in (columns.arm, *columns.numbers, *columns.labels.values()) if at is not None
+        columns.arm, columns.rewards = _long_form(records, reading, wanted, taken)
+        _note_likely_counts(records, columns)
+    _refuse_two_parts(records, columns)
+    columns.units = unit_columns.of_rewards(records, columns, reading.wide)
+    columns.watched = _watched(records, columns, wanted)
+    return columns
+
+
+def find(records: Records, name: str, flag: str = "") -> int:
+    """Return the column of that name, in any letter case."""
+    matches = [at for at, cell in enumerate(records.header) if cell == tidy(name)]
+    if not matches:
+        matches = [at for at, cell in enumerate(records.header) if fold(cell) == fold(name)]
+    if len(matches) > 1:
+        raise InputError(f"{records.name}: two columns are named '{name}'. Rename one.")
+    if not matches:
+        tip = "If those are not the columns, give --delimiter or --header-line."
+        names = filter(None, records.header)
+        problem = unknown("column", name, names, tip if records.delimiter else "")
+        where = f"{records.name}: {flag}" if flag else records.name
+        raise InputError(f"{where}: {problem}")
+    return matches[0]
+
+
+def _has(records: Records, name: str) -> bool:
+    return fold(name) in map(fold, records.header)
+
+
+def _refuse_summaries(records: Records) -> None:
+    for names, flag in _SUMMARIES.items():
+        if tuple(records.header[: len(names)]) == names:
+            raise InputError(f"{records.name} holds summaries. Save the samples with {flag}.")
+
+
+def _wide_form(records: Records, reading: Reading, taken: Collection[int]) -> list[int]:
+    if records.from_tool:
+        raise InputError(f"{records.name} has a time in each row. Leave out --wide and --columns.")
+    names = reading.columns or wide.arm_names(records, taken)
+    return list(dict.fromkeys(find(records, name, "--columns") for name in names))
+
+
+def _long_form(
+    records: Records, reading: Reading, wanted: Wanted, taken: set[int]
+) -> tuple[int | None, list[int]]:
+    """Return the arm's column, unless the file is the arm, and the rewards' columns."""
+    arm = _named_arm(records, reading)
+    rewards = _named_rewards(records, reading, wanted)
+    others = [
+        column
+        for column in records.previews
+        if column.name and column.at != arm and column.at not in {*rewards, *taken}
     ]
+    if reading.arm_per_file:
+        if arm is not None and arm not in taken:
+            _refuse_several_arms(records, records.previews[arm])
+        arm = None
+    needs_arm = arm is None and not reading.arm_per_file
+    if rewards and not needs_arm:
+        return arm, rewards
+
+    # A column is taken unasked only if no other is left over.
+    texts = [column for column in others if not column.is_numeric]
+    numbers = _filled(records, [column for column in others if column.is_numeric], bool(rewards))
+    if needs_arm and not texts:
+        texts = _names_with_units(numbers, [records.previews[at] for at in rewards])
+        numbers = [column for column in numbers if column not in texts]
+    arms_missing = 1 if needs_arm else 0
+    rewards_missing = 0 if rewards else 1
+    if len(texts) != arms_missing or len(numbers) != rewards_missing:
+        raise _ask(records, needs_arm, needs_reward=not rewards)
+    if needs_arm:
+        arm = texts[0].at
+    return arm, rewards or [numbers[0].at]
+
+
+def _named_arm(records: Records, reading: Reading) -> int | None:
+    usual = BENCHMARK if records.from_tool else "arm"
+    if reading.arm_column or _has(records, usual):
+        return find(records, reading.arm_column or usual, "--arm-column")
+    return None
+
+
+def _named_rewards(records: Records, reading: Reading, wanted: Wanted) -> list[int]:
+    if wanted.rewards:
+        return [_find_metric(records, name) for name in wanted.rewards]
+    usual = next(iter(records.figures), REWARD)
+    if reading.reward_column or _has(records, usual):
+        return [find(records, reading.reward_column or usual, "--reward-column")]
+    return []
+
+
+def _find_metric(records: Records, name: str) -> int:
+    if _has(records, name):
+        return find(records, name)
+    numeric = [column.name for column in records.previews if column.name and column.is_numeric]
+    raise InputError(f"{records.name}: {unknown('metric', name, records.figures or numeric)}")
+
+
+def _refuse_several_arms(records: Records, column: Preview) -> None:
+    values = list(dict.fromkeys(column.cells))
+    if len(values) > 1:
+        raise InputError(
+            f"{records.name} is to be one arm, but holds several values of '{column.name}': "
+            f"{listing(values, 3)}. Keep one with --where {column.name}=VALUE, or have "
+            f"`mars decide` compare the files on each with --by {column.name}"
+        )
+
+
+def _filled(records: Records, numbers: list[Preview], has_rewards: bool) -> list[Preview]:
+    """Pass over the empty columns, unless all are empty."""
+    filled = [column for column in numbers if any(column.cells)]
+    empty = [column.name for column in numbers if not any(column.cells)]
+    if empty and len(filled) == 1 and not has_rewards:
+        records.note(f"read '{filled[0].name}', as {listing(empty)} is empty.")
+    return filled or numbers
+
+
+def _names_with_units(numbers: list[Preview], rewards: list[Preview]) -> list[Preview]:
+    """Return the columns in which a few values, such as 5% and 10%, could name the arms."""
+    most = max((len(set(column.cells)) for column in numbers + rewards), default=0)
+    return [column for column in numbers if column.has_units and len(set(column.cells)) < most]
+
+
+def _ask(records: Records, needs_arm: bool, needs_reward: bool) -> InputError:
+    flags, parts = [], []
+    if needs_arm:
+        flags.append("--arm-column NAME")
+        parts.append("the arms")
+    if needs_reward:
+        flags.append("--reward-column NAME")
+        parts.append("the rewards")
+    rows = f"Its first {SAMPLE:,} rows hold" if len(records.sample) >= SAMPLE else "It holds"
+    doubt = f"{records.name}: cannot tell which columns hold {' and '.join(parts)}. {rows}:"
+    remedies = [f"With a reward in each row, add: {' '.join(flags)}"]
+    if needs_reward:
+        remedies.append("If that counts successes, name the trials too: --count-column NAME")
+    if needs_arm and needs_reward:
+        remedies.append("With a column for each arm, add: --columns NAME,NAME (or --wide for all)")
+    if needs_arm:
+        remedies.append("With a file for each arm, add: --arm-per-file")
+    return ask_about(records.previews, doubt, remedies)
+
+
+def _note_likely_counts(records: Records, columns: Columns) -> None:
+    """Warn if another column seems to say out of how many trials the rewards are."""
+    if columns.count is not None:
+        return
+    reward = records.previews[columns.rewards[0]]
+    for column in records.previews:
+        name = fold(column.name)
+        if column.at in columns.rewards or column.at in columns.keys.values():
+            continue
+        if not _NAME_OF_A_COUNT.search(name) or name.endswith("id"):
+            continue
+        successes, trials = reward.whole_numbers, column.whole_numbers
+        if max(successes, default=0) <= 1 or len(successes) != len(trials):
+            continue
+        if all(some <= every for some, every in zip(successes, trials, strict=True)):
+            records.note(
+                f"each row was read as one reward. If '{reward.name}' counts the successes among "
+                f"'{column.name}', give --count-column {column.name}."
+            )
+            return
+
+
+def _refuse_two_parts(records: Records, columns: Columns) -> None:
+    """One column may be two keys, or two metrics, but nothing else twice."""
+    parts = [*set(columns.rewards), *set(columns.keys.values())]
+    parts += [at for at in (columns.arm, columns.count) if at is not None]
     if len(set(parts)) < len(parts):
         twice = records.header[max(parts, key=parts.count)]
         raise InputError(
             f"{records.name}: '{twice}' is given two parts. Each needs its own column."
         )
-    name = fold(records.header[columns.rewards[0]])
-    for at, subject in units.items():
-        general = subject in ("time", "value", "result") and subject not in map(
-            fold, records.header
-        )
-        if at not in parts and (subject in name or general):
-            columns.unit = at
-    return columns
 
 
-def _long(
-    records: Records, reading: Reading, columns: Columns, units: Collection[int]
-) -> tuple[int | None, int]:
-    """Return the arm's column, unless the file is the arm, and the reward's."""
-    header, needs_arm = records.header, not reading.arm_per_file
-    taken = {columns.count, *units, *columns.tests, *columns.labels.values()}
-    usual = ("benchmark", "time") if records.timings else ("arm", "reward")
-    arm, reward = (
-        find(records, given or name, flag) if given or name in map(fold, header) else None
-        for given, name, flag in (
-            (reading.arm_column, usual[0], "--arm-column"),
-            (reading.reward_column, usual[1], "--reward-column"),
-        )
-    )
-    if not needs_arm:
-        if arm not in taken and arm is not None and len({row[arm] for row in records.sample}) > 1:
-            raise DoubtError(
-                f"{records.name} is to be one arm, but holds several values of '{header[arm]}'. "
-                f"Give `mars decide` --by {header[arm]}, or keep one with --where.",
-                ["--where", f"{header[arm]}={records.sample[0][arm]}"],
-            )
-        taken, arm = taken | {arm}, None
-    rest = [at for at, name in enumerate(header) if name and at not in {arm, reward, *taken}]
-    texts = [at for at in rest if guesses.share_of_numbers(records, at) < 0.5]
-    numbers = [at for at in rest if at not in texts]
-    if filled := [at for at in numbers if any(row[at] for row in records.sample)]:
-        numbers, empty = filled, [header[at] for at in numbers if at not in filled]
-        if empty and reward is None and len(filled) == 1:
-            records.note(f"read '{header[filled[0]]}', as {listing(empty)} is empty.")
-    if needs_arm and arm is None and not texts:  # a few values such as 5% and 10% name the arms
-        kinds = {
-            at: len({row[at] for row in records.sample})
-            for at in (*numbers, reward)
-            if at is not None
-        }
-        texts = [
-            at
-            for at in numbers
-            if guesses.has_units(records, at) and kinds[at] < max(kinds.values())
-        ]
-        numbers = [at for at in numbers if at not in texts]
-    # A column is taken unasked only if no other is left over.
-    if (len(texts), len(numbers)) == (needs_arm and arm is None, reward is None):
-        arm, reward = texts[0] if texts else arm, numbers[0] if numbers else reward
-    if reward is None or (needs_arm and arm is None):
-        raise DoubtError(
-            f"{records.name}: cannot tell which columns hold the arms and the rewards, among: "
-            f"{listing(filter(None, header))}. With a reward in each row, give --arm-column "
-            "and --reward-column. With a column for each arm, give --wide or --columns A,B. "
-            "With a file for each, give --arm-per-file.",
-            guesses.likeliest_flags(records, reading, arm, reward, rest),
-        )
-    return arm, reward
-
-
-def _wide(
-    records: Records, reading: Reading, columns: Columns, units: Collection[int]
-) -> list[int]:
-    """Return the arms' columns: those asked for, or the numeric ones but for an index."""
-    if reading.columns:
-        return list(dict.fromkeys(find(records, name, "--columns") for name in reading.columns))
-    taken, chosen, left = {*units, *columns.tests, *columns.labels.values()}, [], []
-    for at, name in enumerate(records.header):
-        if at in taken or not (name or any(row[at] for row in records.sample)):
-            continue
-        if guesses.share_of_numbers(records, at) < 0.25:
-            left.append(f"'{name}' (text)")
-        elif kind := guesses.index_kind(records, at):
-            left.append(f"'{name}' ({kind})")
-        elif fold(name) == "total":
-            left.append(f"'{name}' (a total)")
-        elif not name:
-            raise InputError(
-                f"{records.name}: column {at + 1} has no name. Name it, or give --columns."
-            )
-        else:
-            chosen.append(find(records, name, "--wide"))
-    if bare := [at for at in chosen if not guesses.has_units(records, at)]:
-        left += [
-            f"'{records.header[at]}' (units, unlike the rest)" for at in chosen if at not in bare
-        ]
-        chosen = bare
-    if not chosen:
-        raise InputError(
-            f"{records.name}: no column holds rewards, among: {listing(left)}. Name them with "
-            "--columns, or give --delimiter if the columns are not split right."
-        )
-    if left:
-        records.note(f"left out {listing(left)}. --columns picks the arms.")
-    return chosen
+def _watched(records: Records, columns: Columns, wanted: Wanted) -> dict[str, int]:
+    if wanted.watch is None or records.from_tool:
+        return {}
+    used = {columns.arm, *columns.numbers, *columns.keys.values(), *columns.units.values()}
+    return {
+        column.name: column.at
+        for column in records.previews
+        if column.name and column.at not in used and wanted.watch(column.name, column.cells)
+    }

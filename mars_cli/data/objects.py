@@ -1,17 +1,19 @@
 """Rewards that are given as Python objects, those of pandas among them."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arrays import Floats
-from mars_cli.data.frame import Codes
-from mars_cli.data.guesses import index_kind
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.data import indexes, labels
+from mars_cli.data.long_objects import as_numbers, long_table
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import fold
-from mars_cli.data.records import SAMPLE, Records
+from mars_cli.data.preview import Preview
+from mars_cli.data.records import SAMPLE
+from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, RewardColumn, Table, Wanted
 from mars_cli.errors import InputError, counted
 
 _FLAT = "observations should be a flat list of one or more finite numbers."
@@ -19,81 +21,126 @@ _FLAT = "observations should be a flat list of one or more finite numbers."
 
 def as_rewards(values: Any) -> Floats:
     """Return a sample as an array. Masked values are left out."""
-    rewards: Floats = _masked(values).compressed().copy()
-    if not rewards.size or not (np.abs(rewards) <= limits.LARGEST).all():
+    rewards = as_numbers(values, "observations")
+    if np.ma.isMaskedArray(values):
+        rewards = rewards[~np.ma.getmaskarray(values)]
+    if not rewards.size or np.isnan(rewards).any():
         raise InputError(_FLAT)
     return rewards
 
 
-def _masked(values: Any) -> Any:
-    try:
-        if (
-            hasattr(values, "iloc")
-            and getattr(values, "ndim", 0) == 1
-            and values.dtype.kind in "biu"
-        ):
-            values = values.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-        given = np.asanyarray(values)
-        if given.dtype.kind in "mMc":  # numpy would count a time's ticks, and NaT as −9e18
-            raise TypeError
-        rewards = np.ma.asarray(given, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError("observations should be real numbers. Give times in one unit.") from None
-    if rewards.ndim != 1:
-        raise InputError(_FLAT)
-    return rewards
+def as_table(
+    data: Any,
+    *,
+    arm: str | None = None,
+    count: str | None = None,
+    paired: bool = False,
+    wanted: Wanted = NOTHING_MORE,
+) -> Table:
+    """Return the table in some Python data. NaN and masked values are missing rewards.
+
+    If `arm` names a column, `data` is a long DataFrame or a mapping of columns. Otherwise it maps
+    arms to rewards, or is a wide DataFrame or a grouped Series.
+    """
+    if arm is not None:
+        if paired:
+            raise InputError("with arm=, name the column that pairs the rows: pair_by=.")
+        return long_table(data, arm, count, wanted)
+    if count is not None or wanted.keys or list(wanted.rewards) not in ([], [REWARD]):
+        raise InputError(
+            "columns can be named only in data with a row for each pull. Give a long DataFrame "
+            "or a dict of columns, and name the arms' column with arm=."
+        )
+    given = _by_arm(data)
+    if hasattr(data, "iloc"):
+        _refuse_row_labels(given)
+    table = _stacked({name: _arm_rewards(name, values) for name, values in given.items()})
+    return replace(table, items=_items(list(given.values()))) if paired else table
 
 
 def as_observations(data: Any, gaps: bool = False, pair_flag: str = "") -> Observations:
-    """Return the observations in a mapping from arms to rewards, or a pandas equivalent.
+    """Return the observations in a mapping from arms to rewards, of which none may be NaN."""
+    if gaps:
+        table = as_table(data, paired=bool(pair_flag))
+        log = Observations.of(table)
+        if table.items is None:
+            return log
+        texts = list(map(str, range(table.items.max() + 1)))
+        return replace(log, labels={pair_flag: (texts, table.items[log.rows])})
+    rewards = {}
+    for name, values in _by_arm(data).items():
+        _arm_rewards(name, values)
+        rewards[name] = as_rewards(values)
+    return Observations.of(_stacked(rewards))
 
-    With `gaps`, NaN is a missing reward. With `pair_flag`, each reward gets its key under that.
-    """
-    if not hasattr(data, "items") and not hasattr(data, "ngroups"):
+
+def _by_arm(data: Any) -> dict[str, Any]:
+    if hasattr(data, "ngroups"):
+        groups = data
+    elif hasattr(data, "items"):
+        groups = data.items()
+    else:
         raise InputError('data should map each arm to its rewards, as in {"a": [1, 2]}.')
     given: dict[str, Any] = {}
-    for name, values in data.items() if hasattr(data, "items") else data:
-        name = name[0] if isinstance(name, tuple) and len(name) == 1 else name
-        if gaps and hasattr(data, "iloc") and _is_label(str(name), values):
-            raise InputError(
-                f"the column '{name}' seems to label the rows, and not to be an arm. Leave it out, "
-                "or group by it, or give a dict of the columns."
-            )
-        if str(name) in given:
+    for key, values in groups:
+        name = str(key[0] if isinstance(key, tuple) and len(key) == 1 else key)
+        if name in given:
             raise InputError(f"two arms are named '{name}'. Rename one.")
-        given[str(name)] = values
+        given[name] = values
     if not 0 < len(given) <= limits.ARMS:
         raise InputError(f"data should have from 1 to {limits.ARMS:,} arms.")
-    columns = [_masked(values) for values in given.values()]
-    if gaps:
-        columns = [np.ma.masked_where(np.isnan(column.data), column) for column in columns]
-    groups = [as_rewards(column) for column in columns]
-    arms = np.arange(len(groups)).repeat([len(group) for group in groups])
-    missing = sum(map(len, columns)) - len(arms)
-    notes = (f"skipped {counted(missing, 'missing reward')}.",) if missing else ()
-    labels = {}
-    if pair_flag:
-        codes = Codes()
-        keys = np.concatenate([codes.of(map(str, keys)) for keys in _keys(list(given.values()))])
-        labels[pair_flag] = (
-            list(codes),
-            keys[~np.concatenate(list(map(np.ma.getmaskarray, columns)))],
+    return given
+
+
+def _arm_rewards(name: str, values: Any) -> Floats:
+    rewards = as_numbers(values, f"the observations of '{name}'")
+    if np.isnan(rewards).all():
+        raise InputError(
+            f"the arm '{name}' has no rewards. Give it one or more finite numbers, or leave it "
+            "out. For a category that never comes, group with observed=True."
         )
-    return Observations(tuple(given), arms, np.concatenate(groups), (), notes, labels=labels)
+    return rewards
 
 
-def _is_label(name: str, column: Any) -> bool:
-    if getattr(column, "ndim", 0) != 1 or column.dtype.kind not in "iu":
-        return False
-    records = Records("", [name], [[str(x)] for x in column.iloc[:SAMPLE]], lambda _: iter(()))
-    return fold(name) in ("arm", "group", "variant") or bool(index_kind(records, 0))
+def _stacked(rewards: dict[str, Floats]) -> Table:
+    codes = np.arange(len(rewards)).repeat([len(values) for values in rewards.values()])
+    values = np.concatenate(list(rewards.values()))
+    missing = int(np.isnan(values).sum())
+    notes = (f"skipped {counted(missing, 'missing reward')}.",) if missing else ()
+    return Table(Labels(list(rewards), codes), {REWARD: RewardColumn(values)}, notes=notes)
 
 
-def _keys(columns: list[Any]) -> list[Iterable[Any]]:
-    """Pair pandas Series by their indexes, unless those are the same, and all else by position."""
-    if all(hasattr(column, "iloc") for column in columns):
-        if not all(column.index.equals(columns[0].index) for column in columns):
-            return [column.index for column in columns]
-    elif len(set(map(len, columns))) > 1:
+def _refuse_row_labels(frame: dict[str, Any]) -> None:
+    """Refuse a column of a wide DataFrame that would pass for an arm."""
+    if not all(hasattr(column, "iloc") for column in frame.values()):
+        return
+    previews = [
+        Preview(at, name, [str(value) for value in column.iloc[:SAMPLE].tolist()])
+        for at, (name, column) in enumerate(frame.items())
+    ]
+    for preview, column in zip(previews, frame.values(), strict=True):
+        are_dates = indexes.may_be_dates(preview, previews) and indexes.are_plain_dates(preview)
+        names_arms = fold(preview.name) in ("arm", "group", "variant") and preview.whole_numbers
+        # Rewards of 1.0 to 5.0 are more likely made up for a trial than a count of the rows.
+        counts_rows = column.dtype.kind != "f" and indexes.counts_the_rows(preview)
+        if indexes.is_named_as_index(preview) or are_dates or names_arms or counts_rows:
+            raise InputError(
+                f"the column '{preview.name}' seems to label the rows, and not to be an arm. Leave "
+                "it out, or give a dict of the columns, or name the arms' column with arm=."
+            )
+
+
+def _items(columns: list[Any]) -> Ints:
+    """Pair pandas Series by their indexes, and lists by position."""
+    series = [column for column in columns if hasattr(column, "iloc")]
+    if len(series) == len(columns):
+        if not all(column.index.equals(series[0].index) for column in series):
+            return labels.as_labels(str(key) for column in series for key in column.index).ranks()
+    elif not all(list(column.index) == list(range(len(column))) for column in series):
+        raise InputError(
+            "a Series is paired by its index and a list by position, so they cannot be paired "
+            "with each other. Give every arm as a Series, or every arm as a list."
+        )
+    if len(set(map(len, columns))) > 1:
         raise InputError("paired arms need lists of one length. Put NaN where a reward is missing.")
-    return [range(len(column)) for column in columns]
+    return np.tile(np.arange(len(columns[0])), len(columns))

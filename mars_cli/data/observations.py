@@ -1,4 +1,4 @@
-"""Observed rewards, as the reader gives them."""
+"""A table's pulls with one reward each, as `next`, `bounds` and `--data` take them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
+from mars_cli.data.table import SECONDS, Labels, Table
 from mars_cli.stats.sample import Sample
 
 Texts = tuple[list[str], Ints]  # the distinct ones, and each pull's
@@ -27,6 +28,35 @@ class Observations:
     unit: str = ""  # "s" if the rewards are known to be seconds
     converted: bool = False  # to seconds, from another unit
     labels: Mapping[str, Texts] = field(default_factory=dict)  # by the flag that asked for each
+    # The row of the table that each pull came from. Empty if they came from no table.
+    rows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+
+    @classmethod
+    def of(cls, table: Table, known: Sequence[str] = ()) -> "Observations":
+        """Return the pulls of the table's first metric. `known` arms may have none."""
+        column = next(iter(table.rewards.values()))
+        rows = np.flatnonzero(~np.isnan(column.values))
+        rewards = column.values[rows]
+        weights = None
+        if table.counts is not None:  # a row becomes a pull for its ones and a pull for its zeros
+            ones = rewards.astype(np.int64)
+            weights = np.column_stack([ones, table.counts[rows] - ones]).ravel()
+            is_present = weights > 0
+            rewards = np.tile([1.0, 0.0], len(rows))[is_present]
+            rows = rows.repeat(2)[is_present]
+            weights = weights[is_present]
+        return cls(
+            names=tuple(dict.fromkeys([*table.arms.texts, *known])),
+            arms=table.arms.codes[rows],
+            rewards=rewards,
+            sources=table.sources,
+            notes=table.notes,
+            weights=weights,
+            minimize=bool(column.minimize),
+            unit=SECONDS if column.measured_in == SECONDS else "",
+            converted=column.converted,
+            rows=rows,
+        )
 
     @classmethod
     def none(cls, names: Sequence[str], **known: Any) -> "Observations":
@@ -55,8 +85,7 @@ class Observations:
 
     def places(self) -> dict[str, Ints]:
         """Return where each arm's pulls are."""
-        ends = np.bincount(self.arms, minlength=len(self.names)).cumsum()
-        return dict(zip(self.names, np.split(self.arms.argsort(kind="stable"), ends), strict=False))
+        return Labels(self.names, self.arms).rows()
 
     def by_arm(self) -> dict[str, Floats]:
         return {name: self.rewards[places] for name, places in self.places().items()}

@@ -25,11 +25,8 @@ def fold(text: str) -> str:
 
 def split_names(text: str) -> list[str]:
     """Split A,B,C into names. One that holds a comma is written in double quotes."""
-    return [
-        tidy(name)
-        for name in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
-        if name.strip()
-    ]
+    [names] = csv.reader([" ".join(text.splitlines())], skipinitialspace=True)
+    return [tidy(name) for name in names if name.strip()]
 
 
 class Reading(Configurable):
@@ -54,13 +51,14 @@ class Reading(Configurable):
     @classmethod
     def of(cls, given: Mapping[str, Any], where: str) -> "Reading":
         values = dict(given)
-        if isinstance(columns := values.get("columns"), str):
+        columns, tests = values.get("columns"), values.get("where")
+        if isinstance(columns, str):
             values["columns"] = split_names(columns)
             if not values["columns"]:
                 raise InputError("--columns names no column. Write it as --columns A,B.")
         elif isinstance(columns, list):
             values["columns"] = list(map(str, columns))
-        if isinstance(tests := values.get("where"), str):
+        if isinstance(tests, str):
             values["where"] = [tests]
         elif isinstance(tests, dict):
             values["where"] = [f"{column}={value}" for column, value in tests.items()]

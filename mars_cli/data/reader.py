@@ -1,20 +1,65 @@
-"""The one reader of observed rewards."""
+"""The one reader of observed rewards: from files to a table."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 import numpy as np
 
-from mars_cli.data.cells import unescape
-from mars_cli.data.formats import open_records
-from mars_cli.data.frame import Codes
-from mars_cli.data.names import ArmNames, in_order
-from mars_cli.data.observations import ROW, Observations, Texts
-from mars_cli.data.options import Reading, fold, tidy
+from mars_cli.core.arrays import Ints
+from mars_cli.data import labels
+from mars_cli.data.formats import open_files, source_name
+from mars_cli.data.names import name_arms
+from mars_cli.data.observations import ROW, Observations
+from mars_cli.data.options import Reading, fold
+from mars_cli.data.pruning import pruned
 from mars_cli.data.pulls import Pulls, read_pulls
 from mars_cli.data.records import check_rows
-from mars_cli.data.scales import CONVERTED, in_one_unit
+from mars_cli.data.scales import in_one_unit
+from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, RewardColumn, Table, Wanted
 from mars_cli.errors import InputError, listing
+
+
+def read_table(
+    paths: Sequence[str],
+    reading: Reading,
+    wanted: Wanted = NOTHING_MORE,
+    *,
+    known: Sequence[str] = (),
+    live: bool = False,
+) -> Table:
+    """Read and join the files.
+
+    If the arms are `known`, any other is an error, and the table may be empty. A `live` log may
+    still be growing.
+    """
+    wanted = replace(wanted, rewards=list(dict.fromkeys(wanted.rewards)))
+    _check_request(paths, reading, wanted)
+    sources = tuple(map(source_name, paths))
+    files: list[Pulls] = []
+    notes: list[str] = []
+    opened = open_files(paths, reading, known, live)
+    for path, records, arm in zip(paths, opened, _file_arms(sources), strict=True):
+        if records and records.sample:
+            files.append(read_pulls(records, reading, wanted, known, arm))
+            check_rows(listing(sources), sum(int(file.has_reward.sum()) for file in files))
+        elif len(paths) > 1:
+            notes.append(f"{path} holds no rewards.")
+        if records:
+            notes += records.notes
+
+    if any(file.has_reward.any() for file in files):
+        table = _joined(files, reading, wanted, known)
+        return replace(table, sources=sources, notes=(*notes, *table.notes))
+    if known:
+        no_arms = Labels([], np.zeros(0, np.int64))
+        no_rewards = {REWARD: RewardColumn(np.zeros(0))}
+        return Table(no_arms, no_rewards, sources=sources, notes=tuple(notes))
+    if live:
+        remedy = "To start a log, name the arms: --arms a,b,c"
+    else:
+        remedy = "Add a header such as arm,reward and a row for each reward."
+    raise InputError(f"there are no rewards in {listing(sources)}. {' '.join(notes) or remedy}")
 
 
 def read_observations(
@@ -24,80 +69,125 @@ def read_observations(
     live: bool = False,
     labels: Mapping[str, str] | None = None,
 ) -> Observations:
-    """Read and join the files, with the further columns that `labels` name.
+    """Read files that have one reward a pull."""
+    keys = {flag: name for flag, name in (labels or {}).items() if flag != ROW}
+    table = read_table(paths, reading, Wanted(keys=list(keys.values())), known=known, live=live)
+    log = Observations.of(table, known)
+    found = {}
+    for flag, name in keys.items():
+        column = table.keys[name].take(log.rows)
+        found[flag] = (list(column.texts), column.codes)
+    if ROW in (labels or {}) and table.items is not None:
+        found[ROW] = ([], table.items[log.rows])
+    return replace(log, labels=found)
 
-    If the arms are `known`, any other is an error, and none is fine. A `live` log may be growing.
-    """
+
+def _check_request(paths: Sequence[str], reading: Reading, wanted: Wanted) -> None:
     if len({Path(path).resolve() for path in paths}) < len(paths):
         raise InputError("a data file is given twice, which would count it twice. Give it once.")
-    sources = tuple("standard input" if path == "-" else path for path in paths)
-    columns = {flag: name for flag, name in (labels or {}).items() if flag != ROW}
-    files, notes = list[Pulls](), list[str]()
-    for path, arm in zip(paths, _file_arms(sources), strict=True):
-        records = open_records(path, reading, known, live)
-        if records and records.sample:
-            files.append(read_pulls(records, reading, columns, known, arm))
-            check_rows(listing(sources), sum(len(file.rewards) for file in files))
-        if records:
-            notes += records.notes
-        if len(paths) > 1 and not (records and records.sample):
-            notes.append(f"{path} holds no rewards.")
-    if not any(len(file.rewards) for file in files):
-        if known:
-            return Observations.none(known, sources=sources, notes=tuple(notes))
-        start = "To start a log, name the arms: --arms a,b,c"
-        remedy = start if live else "Add a header such as arm,reward and a row for each reward."
-        raise InputError(f"there are no rewards in {listing(sources)}. {' '.join(notes) or remedy}")
-
-    names = ArmNames(reading, known)
-    arms = np.concatenate([names.of(file) for file in files])
-    rewards, unit = in_one_unit(files, notes)
-    joined = {flag: _join(files, flag) for flag in labels or {}}
-    notes += _doubts(files, [*names.numbers, *known], reading)
-    weights = None
-    if reading.count_column:  # a row becomes a pull for its ones and a pull for its zeros
-        counts = np.concatenate([file.counts for file in files if file.counts is not None])
-        both = np.column_stack([rewards, counts - rewards]).astype(np.int64)
-        rows, zero = np.nonzero(both)
-        arms, rewards, weights = arms[rows], np.where(zero, 0.0, 1.0), both[rows, zero]
-        joined = {flag: (texts, codes[rows]) for flag, (texts, codes) in joined.items()}
-    timings = any(file.records.timings for file in files)
-    every = tuple(dict.fromkeys([*names.numbers, *known]))
-    scale = ("s", True) if unit == CONVERTED else (unit, False)
-    return Observations(every, arms, rewards, sources, (*notes,), weights, timings, *scale, joined)
+    if wanted.rewards and reading.reward_column:
+        raise InputError("--metric takes the place of --reward-column. Give only one of them.")
+    if reading.wide and list(wanted.rewards) not in ([], [REWARD]):
+        raise InputError(
+            f"in wide form each column is an arm, so there is one metric, called {REWARD}. Leave "
+            "out --metric, or give the file a row for each pull and a column for each metric."
+        )
 
 
 def _file_arms(sources: Sequence[str]) -> Sequence[str]:
+    """Name an arm after each file: by its stem, unless two stems are alike."""
     stems = [PurePath(source.removesuffix(".gz")).stem for source in sources]
     return stems if len(set(map(fold, stems))) == len(stems) else sources
 
 
-def _join(files: list[Pulls], flag: str) -> Texts:
-    """Join a column of labels over the files."""
-    if flag == ROW:
-        places = [file.places + (at << 32) for at, file in enumerate(files)]
-        return [], np.unique(np.concatenate(places), return_inverse=True)[1]
-    labels, parts = Codes(), []
-    for file in files:
-        texts, codes = file.labels[flag]
-        used, first = in_order(codes)
-        if blank := [at for code, at in zip(used, first, strict=True) if not texts[code]]:
-            raise file.records.error(file.places[blank[0]], f"the column of {flag} is empty.")
-        numbers = np.zeros(len(texts), np.int64)
-        numbers[used] = labels.of(unescape(tidy(texts[code])) for code in used)
-        parts.append(numbers[codes])
-    return list(labels), np.concatenate(parts)
+def _joined(files: list[Pulls], reading: Reading, wanted: Wanted, known: Sequence[str]) -> Table:
+    notes: list[str] = []
+    arms = name_arms(files, reading, known)
+    rewards = {}
+    for metric, name in enumerate(wanted.rewards or [files[0].rewards[0].name]):
+        column = in_one_unit(files, metric, reading.wide, notes)
+        rewards[name] = _as_the_tool_means_it(column, files, metric)
+    counts = [file.counts for file in files if file.counts is not None]
+    table = Table(
+        arms=arms,
+        rewards=rewards,
+        keys={name: labels.joined([file.keys[name] for file in files]) for name in wanted.keys},
+        unused=_unused(files),
+        counts=np.concatenate(counts) if counts else None,
+        items=_items(files) if reading.wide else None,
+        processes=_processes(files),
+        from_tool=any(file.records.from_tool for file in files),
+    )
+    table = pruned(table)
 
-
-def _doubts(files: list[Pulls], arms: list[str], reading: Reading) -> list[str]:
-    present, notes = {*map(fold, arms), ""}, []
-    cells = dict.fromkeys(cell for file in files for cell in file.named)
-    if empty := [f"'{cell}'" for cell in cells if fold(unescape(cell)) not in present]:
+    present = {"", *map(fold, table.arms.texts), *map(fold, known)}
+    named = np.flatnonzero(np.bincount(arms.codes)).tolist()
+    empty = [f"'{arms.texts[code]}'" for code in named if fold(arms.texts[code]) not in present]
+    if empty:
         notes.append(f"left out {listing(empty, 5)}, with no rewards.")
-    timings = any(file.records.timings for file in files)
-    if timings:
-        notes.append("read a benchmark tool's times, in seconds. Lower is better (--minimize).")
-    shared = sum(np.count_nonzero(np.bincount(file.arms[1])) for file in files) > len(arms)
-    if files[1:] and not reading.arm_per_file and (len(arms) == 1 or (timings and shared)):
+    if table.from_tool:
+        notes.append(_about_the_tool(table.rewards))
+    if not reading.arm_per_file and _may_be_a_file_an_arm(files, table, known):
         notes.append("the files were pooled. If each is an arm, give --arm-per-file.")
-    return notes
+    return replace(table, notes=tuple(notes))
+
+
+def _as_the_tool_means_it(column: RewardColumn, files: list[Pulls], metric: int) -> RewardColumn:
+    figures = [file.records.figures.get(file.rewards[metric].name) for file in files]
+    meanings = {figure for figure in figures if figure}
+    if not meanings:
+        return column
+    if len(meanings) > 1:
+        names = dict.fromkeys(file.rewards[metric].name for file in files)
+        raise InputError(f"the files hold different figures: {listing(names)}. Compare like ones.")
+    [figure] = meanings
+    unit = figure.measured_in if all(figures) else column.measured_in
+    return replace(column, measured_in=unit, minimize=figure.minimize)
+
+
+def _unused(files: list[Pulls]) -> dict[str, Labels]:
+    """Join the watched columns. One that a file lacks is empty there."""
+    joined = {}
+    for name in dict.fromkeys(name for file in files for name in file.unused):
+        parts = [file.unused.get(name) or labels.repeated("", len(file.places)) for file in files]
+        joined[name] = labels.joined(parts)
+    return joined
+
+
+def _items(files: list[Pulls]) -> Ints:
+    """Number the rows of wide files, and give each pull its row's number."""
+    starts_a_row = [np.diff(file.places, prepend=-1) != 0 for file in files]
+    items: Ints = np.concatenate(starts_a_row).cumsum() - 1
+    return items
+
+
+def _processes(files: list[Pulls]) -> Labels | None:
+    """Join the processes, keeping the files' apart. A pull that names none has its own."""
+    if not any(file.processes for file in files):
+        return None
+    parts = []
+    for number, file in enumerate(files, 1):
+        column = file.processes or labels.as_labels(map(str, range(len(file.places))))
+        parts.append(Labels([f"{number}:{text}" for text in column.texts], column.codes))
+    return labels.joined(parts)
+
+
+def _about_the_tool(rewards: Mapping[str, RewardColumn]) -> str:
+    if list(rewards) == ["time"]:
+        return "read a benchmark tool's times, in seconds. Lower is better (--minimize)."
+    lower = [name for name, column in rewards.items() if column.minimize]
+    higher = [name for name in rewards if name not in lower]
+    sentences = ["read a benchmark tool's figures."]
+    if lower:
+        sentences.append(f"Lower is better for {listing(lower)}.")
+    if higher:
+        sentences.append(f"Higher is better for {listing(higher)}.")
+    return " ".join(sentences)
+
+
+def _may_be_a_file_an_arm(files: list[Pulls], table: Table, known: Sequence[str]) -> bool:
+    if len(files) == 1:
+        return False
+    arms = len(table.arms.texts) + len(known)
+    arms_file_by_file = sum(len(labels.first_rows(file.arms, file.has_reward)) for file in files)
+    return arms == 1 or (table.from_tool and arms_file_by_file > arms)

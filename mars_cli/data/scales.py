@@ -1,51 +1,112 @@
 """Bringing the rewards of all the files to one unit."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
-from mars_cli.core.arrays import Floats
-from mars_cli.data.frame import Codes
+from mars_cli.core.arrays import Bools, Floats
+from mars_cli.data import labels
 from mars_cli.data.pulls import Pulls
+from mars_cli.data.table import SECONDS, Labels, RewardColumn
 from mars_cli.data.units import in_seconds, is_time
-from mars_cli.errors import listing
+from mars_cli.errors import InputError, listing
 
-CONVERTED = "converted to seconds"
+_WORD_FOR_TIME = re.compile(r"(?i)time|duration|latency|elapsed")
 
 
-def in_one_unit(files: list[Pulls], notes: list[str]) -> tuple[Floats, str]:
-    """Return the rewards, and "s" if they are seconds, or CONVERTED if they have become so.
+def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str]) -> RewardColumn:
+    """Join one column of rewards over the files, and add to the notes what was done to it.
 
     Times become seconds, unless a header or a column gives all of them one unit.
     """
-    rewards = np.concatenate([file.rewards for file in files])
-    if not any(unit for file in files for unit in (*file.written[0], *file.declared[0])):
-        return rewards, ""
-    units, parts = Codes({"": 0}), []
-    for file in files:
-        written, declared = (
-            units.of(texts)[codes] for texts, codes in (file.written, file.declared)
-        )
-        parts.append(np.where(written > 0, written, declared))
-    codes = np.concatenate(parts)
-    counts = np.bincount(codes[(codes > 0) | (rewards != 0)], minlength=len(units))  # 0 needs none
-    used = [unit for unit, code in units.items() if counts[code]]
-    in_cells = any(file.written[1].any() for file in files)
-    if not in_cells and len(set(used) - {""}) <= 1:
-        return rewards, "s" if used == ["s"] else ""
-    if not in_cells and "" in used and not any(file.unit_column for file in files):
-        notes.append(
-            f"only some headers give a unit ({listing(filter(None, used))}), so none was converted."
-        )
-        return rewards, ""
+    parts = [file.rewards[metric] for file in files]
+    values = np.concatenate([part.values for part in parts])
+    in_cells = labels.joined([part.units_in_cells for part in parts])
+    declared = labels.joined([part.units_declared for part in parts])
+    if not any(in_cells.texts) and not any(declared.texts):
+        return RewardColumn(values)
+
+    cell_has_unit = ~labels.is_blank(in_cells)
+    units = _either(in_cells, declared, cell_has_unit)
+    needs_no_unit = labels.is_blank(units) & (values == 0)
+    counted = ~np.isnan(values) & ~needs_no_unit
+    rows_by_unit = np.bincount(units.codes[counted], minlength=len(units.texts))
+    used = [unit for unit, rows in zip(units.texts, rows_by_unit, strict=True) if rows]
+    named = [unit for unit in used if unit]
+
+    if used == [SECONDS]:
+        return RewardColumn(values, SECONDS)
+    if not (cell_has_unit & counted).any():
+        if len(named) <= 1:
+            return RewardColumn(values)
+        if not any(part.has_unit_column for part in parts):
+            _check_headers(files, values, units, used, wide)
+            if "" in used:
+                notes.append(
+                    f"only some headers give a unit ({listing(named)}), so none was converted."
+                )
+                return RewardColumn(values)
     if all(map(is_time, used)):
-        for unit in used:
-            rewards[codes == units[unit]] = in_seconds(rewards[codes == units[unit]], unit)
-        if used != ["s"]:
-            notes.append(f"converted the times in {listing(used)} to seconds.")
-        return rewards, "s" if used == ["s"] else CONVERTED
-    if len(used) == 1:
-        return rewards, ""
-    rarest = min((unit for unit in used if not is_time(unit)), key=lambda unit: counts[units[unit]])
-    file, part = next(pair for pair in zip(files, parts, strict=True) if units[rarest] in pair[1])
-    place = file.places[((part == units[rarest]) & ((part > 0) | (file.rewards != 0))).argmax()]
+        notes.append(f"converted the times in {listing(used)} to seconds.")
+        return RewardColumn(_as_seconds(values, units), SECONDS, converted=True)
+    if len(used) > 1:
+        raise _do_not_mix(files, units, used, counted)
+    return RewardColumn(values)
+
+
+def _either(first: Labels, second: Labels, use_first: Bools) -> Labels:
+    texts = labels.Codes({"": 0})
+    first_codes = texts.of(first.texts)[first.codes]
+    second_codes = texts.of(second.texts)[second.codes]
+    return Labels(list(texts), np.where(use_first, first_codes, second_codes))
+
+
+def _as_seconds(values: Floats, units: Labels) -> Floats:
+    seconds = values.copy()
+    for unit, rows in units.rows().items():
+        if is_time(unit):
+            seconds[rows] = in_seconds(values[rows], unit)
+    return seconds
+
+
+def _check_headers(
+    files: Sequence[Pulls], values: Floats, units: Labels, used: list[str], wide: bool
+) -> None:
+    """Refuse headers that differ in their times' units, unless it is plain what they mean.
+
+    In wide form a header also names an arm, and resnet_s need not be in seconds. The endings are
+    plainly units if the headers speak of time, or if converting brings the columns closer.
+    """
+    times = [unit for unit in used if is_time(unit)]
+    if not wide or len(times) < 2:
+        return
+    headers = list(dict.fromkeys(name for file in files for name in file.arms.texts))
+    rows = units.rows()
+    sizes = np.array([np.nanmean(np.abs(values[rows[unit]])) for unit in times])
+    converted = np.array([in_seconds(size, unit) for size, unit in zip(sizes, times, strict=True)])
+    come_closer = sizes.min() > 0 and np.ptp(np.log(converted)) < np.ptp(np.log(sizes))
+    are_units = come_closer or all(map(_WORD_FOR_TIME.search, headers))
+    every_header_has_one = "" not in used
+    if are_units != every_header_has_one:
+        raise InputError(
+            f"{files[0].records.name}: cannot tell whether {listing(times)} are units or parts of "
+            f"the arms' names, in: {listing(headers)}. If they are units, write each header as in "
+            "'old time (ms)'. If not, end the names in some other way, as in 'model-s'."
+        )
+
+
+def _do_not_mix(
+    files: Sequence[Pulls], units: Labels, used: list[str], counted: Bools
+) -> InputError:
+    """Point at the first reward in the rarest of the units that cannot be converted."""
+    rows = {unit: found[counted[found]] for unit, found in units.rows().items()}
+    rarest = min((unit for unit in used if not is_time(unit)), key=lambda unit: len(rows[unit]))
+    row = int(rows[rarest][0])
+    for file in files:
+        if row < len(file.places):
+            break
+        row -= len(file.places)
     shown = listing(f"'{unit}'" if unit else "none" for unit in used)
-    raise file.records.error(place, f"the rewards' units do not mix: {shown}. Write all in one.")
+    problem = f"the rewards' units do not mix: {shown}. Write all in one."
+    return file.records.error(file.places[row], problem)

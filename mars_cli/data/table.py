@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Bools, Floats, Ints
 
 SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
+REWARD = "reward"  # the name of the one column of rewards in wide form
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ class Wanted:
     watch: Callable[[str, Sequence[str]], bool] | None = None
 
 
+NOTHING_MORE = Wanted()
+
+
 @dataclass(frozen=True)
 class Table:
     """Pulls in the order of the files. A wide file gives a row for each of its cells.
@@ -78,6 +82,12 @@ class Table:
     from_tool: bool = False  # a benchmark tool wrote it, and so ran each arm in a block
     sources: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def has_reward(self) -> Bools:
+        """Mark the rows that have a reward in any column."""
+        missing = [np.isnan(column.values) for column in self.rewards.values()]
+        marks: Bools = ~np.logical_and.reduce(missing)
+        return marks
 
     def take(self, rows: Ints) -> "Table":
         """Return these rows, and only the arms that they hold."""

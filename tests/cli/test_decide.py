@@ -149,7 +149,7 @@ def test_by_shares_the_level_among_the_groups(mars):
         (log(a=NOISE, b=NOISE + 9), "--expect-best a --within 3%", "could be 0"),
         (log(a=NOISE, b=NOISE + 9), "--expect-best b --within 3% --strict", "could be 0"),
         (log(a=["12ms"] * 9, b=["24ms"] * 9), "--within 1", "as in 1ms"),
-        ("arm,reward,k\na,1,\n", "--pair-by k", "line 2: the column of --pair-by is empty"),
+        ("arm,reward,k\na,1,\n", "--pair-by k", "line 2: 'k' is empty"),
     ],
 )
 def test_bad_input(mars, text, flags, cause):

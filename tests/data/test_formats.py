@@ -3,7 +3,6 @@
 import csv
 import gzip
 import json
-import shlex
 import sys
 from pathlib import Path
 
@@ -84,10 +83,10 @@ def test_records_are_read_back(read, pulls, ending, nested):
 )
 def test_gos_text_is_read_back(read, pulls, more, gap):
     text = "goos: linux\n" + "".join(
-        f"Benchmark{arm}{gap}  500\t{x:.2f} ns/op{more}\n" for arm, x in pulls
+        f"Benchmark_{arm}{gap}  500\t{x:.2f} ns/op{more}\n" for arm, x in pulls
     )
     found = read("txt", lambda path: path.write_text(text + "PASS\n"))
-    assert found == [(f"Benchmark{arm}", pytest.approx(round(x, 2) / 1e9)) for arm, x in pulls]
+    assert found == [(f"Benchmark_{arm}", pytest.approx(round(x, 2) / 1e9)) for arm, x in pulls]
 
 
 @given(pulls, st.sampled_from(["hyperfine", "pytest", "google"]))
@@ -301,7 +300,6 @@ def test_bad_counts(mars, row):
         ("user_id,Iteration,ts,b\n907,10,12,2\n35,20,10,4\n", "--wide", {"ts": 11, "b": 3}),
         ("discount,revenue\n5%,10\n10%,12\n5%,11\n", "", {"5%": 10.5, "10%": 12}),
         ("10ms,20ms\n1,2\n", "--wide", {"10ms": 1, "20ms": 2}),
-        ("limit,a\n5s,1\n9s,2\n", "--wide", {"a": 1.5}),
         ("arm,reward,business_unit\na,1,HR\na,3,IT\n", "", {"a": 2}),
         ("arm,reward,dose_unit\na,1,mg\na,3,kg\n", "", {"a": 2}),
         ('v,n,k\nA,"10,000",300\n', "--count-column n", {"A": 0.03}),
@@ -342,39 +340,17 @@ def test_what_is_easy_to_misread(mars, text, flags, expected):
         ("t.json", "[" * 100_000, "nested too deep"),
         ("t.jsonl", '{"arm": "a", "reward": 1, "reward": 2}', "twice"),
         ("t.jsonl", '{"arm": "a", "reward": [1]}', "not a number"),
-        ("t.xlsx", "a,1", "not a whole .xlsx"),
-        ("t.parquet", "a,1", "not a whole Parquet"),
-        ("t.csv.gz", "a,1", "not a whole .gz"),
-        ("t.ods", "a,1", "does not read .ods"),
+        ("t.xlsx", "PK\x03\x04\0", "not a whole .xlsx"),
+        ("t.parquet", "PAR1\0", "not a whole Parquet"),
+        ("t.csv.gz", "\x1f\x8b\x08", "not a whole .gz"),
+        ("t.ods", "PK\x03\x04\0", "does not read .ods"),
     ],
     ids=lambda value: value[:30],
 )
 def test_what_is_not_understood_is_never_an_empty_log(mars, name, content, cause):
-    Path(name).write_text(content)
+    Path(name).write_text(content, "latin-1")
     outcome = mars(f"next {name} --arms a,b")
     assert (outcome.code, cause in outcome.err, len(outcome.err) < 500) == (2, True, True)
-
-
-@pytest.mark.parametrize(
-    ("text", "flags"),
-    [
-        (COUNTS, "--arm-column variant --reward-column conversions --count-column visitors"),
-        (
-            "date,my model,seed,acc\n2024-01-01,a,1,0.5\n2024-01-02,b,2,0.6\n",
-            "--arm-column 'my model' --reward-column acc",
-        ),
-        ("old,new\n1.5,2\n3,4\n", "--wide"),
-        (
-            'V,Visitors,Conversions,Conversion Rate\nA,"10,000",300,3%\nB,"9,000",90,1%\n',
-            "--arm-column V --reward-column Conversions --count-column Visitors",
-        ),
-    ],
-)
-def test_doubt_gives_a_command_to_paste(mars, text, flags):
-    Path("my data.csv").write_text(text)
-    command = mars("decide", "my data.csv").err.split("Try: ")[1].strip()
-    assert command == f"mars decide 'my data.csv' {flags}"
-    assert mars("", *shlex.split(command)[1:]).code == 0
 
 
 def test_sheets(mars):

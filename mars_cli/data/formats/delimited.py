@@ -6,12 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
 
 from mars_cli.data.cells import is_number
-from mars_cli.data.formats.grid import Chunk, from_grid, nonempty
+from mars_cli.data.formats.grid import Chunk, from_grid
 from mars_cli.data.formats.header import find_header, holds, is_remark
 from mars_cli.data.formats.source import Source
 from mars_cli.data.records import BLOCK, Records
@@ -20,73 +21,103 @@ from mars_cli.errors import InputError
 _MARKS = "\t;,|"
 _ALIGNED = "  "  # as a delimiter: two or more spaces, or any tabs
 _END = "\0end"  # a last line, which an unclosed quote would swallow
+_ROWS_TRIED = 100
 
 
 def read(source: Source) -> Records | None:
     delimiter = source.reading.delimiter or _find_delimiter(source)
-    records = from_grid(source, _chunks(source, delimiter, BLOCK), delimiter)
-    if records:
-        records.thousands = {";": "likely", "\t": "possible"}.get(delimiter, "")
-    return records
+    return from_grid(source, _chunks(source, delimiter, BLOCK), delimiter)
 
 
 def _chunks(source: Source, delimiter: str, size: int) -> Iterator[Chunk]:
     first = source.reading.header_line or 1
-    lines: Iterable[str] = islice(
-        io.TextIOWrapper(io.BytesIO(source.text), "utf-8"), first - 1, None
-    )
+    file = io.TextIOWrapper(io.BytesIO(source.text), "utf-8")
+    lines: Iterable[str] = islice(file, first - 1, None)
     if delimiter == _ALIGNED:
-        lines, delimiter = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
+        lines = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines)
+        delimiter = "\t"
     elif delimiter == " ":
         lines = (line.strip().replace("\t", " ") for line in lines)
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(chain(lines, [_END]), delimiter=delimiter, skipinitialspace=True)
-    done = 0
+    lines_done = 0
     while rows := list(islice(reader, size)):
         spans = np.ones(len(rows), np.int64)
-        if reader.line_num - done > len(rows):
+        if reader.line_num - lines_done > len(rows):  # a quoted cell runs over several lines
             spans += ["".join(row).count("\n") for row in rows]
-        starts, done = first + done + spans.cumsum() - spans, reader.line_num
-        last = rows.pop() if rows[-1] and rows[-1][-1].endswith(_END) else [_END]
-        yield starts[: len(rows)], rows
-        if last != [_END]:
+        starts = first + lines_done + spans.cumsum() - spans
+        lines_done = reader.line_num
+        if not rows[-1] or not rows[-1][-1].endswith(_END):
+            yield Chunk(starts, rows)
+            continue
+        yield Chunk(starts[:-1], rows[:-1])
+        if rows[-1] != [_END]:
             raise InputError(f'{source.name}, line {starts[-1]}: a quote (") is never closed.')
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A file's first rows, as one delimiter splits them."""
+
+    delimiter: str
+    rows: list[list[str]]
+    expected: set[str]  # names in the header
+
+    @classmethod
+    def of(cls, source: Source, delimiter: str) -> "_Trial":
+        rows: list[list[str]] = []
+        chunks = _chunks(source, delimiter, _ROWS_TRIED)
+        with suppress(InputError):  # reported later, if this delimiter is the one
+            for line in islice(chain.from_iterable(map(Chunk.lines, chunks)), _ROWS_TRIED):
+                is_comment_below_header = bool(rows) and line.cells[0] == "#"
+                if not is_remark(line.cells) and not is_comment_below_header:
+                    rows.append(line.cells)
+        return cls(delimiter, rows, source.reading.expected())
+
+    def shows_expected_names(self) -> bool:
+        return any(len(row) > 1 and holds(row, self.expected) for row in self.rows)
+
+    def splits_most_rows(self) -> bool:
+        lower_half = self.rows[len(self.rows) // 2 :]  # which titles do not reach
+        return 2 * sum(len(row) > 1 for row in lower_half) >= max(len(lower_half), 1)
+
+    def shows_a_header(self) -> bool:
+        at = find_header(self.rows, self.expected)
+        return at is not None and len(self.rows[at]) > 1 and not any(map(is_number, self.rows[at]))
+
+    def merit(self) -> tuple[bool, int]:
+        return self.shows_a_header(), sum(is_number(cell) for row in self.rows for cell in row)
+
+    def rows_of_one_length(self) -> int:
+        return max(Counter(map(len, self.rows)).values())
 
 
 def _find_delimiter(source: Source) -> str:
     """Choose the delimiter that reveals the expected header; else a header and most numbers."""
-    reading = source.reading
-    expected, trials = reading.expected(), dict[str, list[list[str]]]()
-    for delimiter in (*_MARKS, _ALIGNED, " "):
-        rows = trials.setdefault(delimiter, [])
-        with suppress(InputError):  # reported later, if this delimiter is the one
-            top = islice(chain.from_iterable(map(nonempty, _chunks(source, delimiter, 100))), 100)
-            for _, row in top:
-                if not (is_remark(row) or (rows and row[0] == "#")):  # below the header, a comment
-                    rows.append(row)
-        if delimiter in _MARKS and any(len(row) > 1 and holds(row, expected) for row in rows):
-            return delimiter
+    trials = {}
+    for mark in _MARKS:
+        trials[mark] = _Trial.of(source, mark)
+        if trials[mark].shows_expected_names():
+            return mark
+    comma = trials[","]
+    if source.reading.decimal == "," and not comma.shows_a_header():
+        del trials[","]
+    marks = [trial for trial in trials.values() if trial.splits_most_rows()]
 
-    def splits(delimiter: str) -> bool:
-        last = trials[delimiter][len(trials[delimiter]) // 2 :]  # which titles do not reach
-        return 2 * sum(len(row) > 1 for row in last) >= max(len(last), 1)
-
-    def merit(delimiter: str) -> tuple[bool, int]:
-        rows = trials[delimiter]
-        at = find_header(rows, expected)
-        headed = at is not None and len(rows[at]) > 1 and not any(map(is_number, rows[at]))
-        return headed, sum(is_number(cell) for row in rows for cell in row)
-
-    def regularity(delimiter: str) -> int:
-        return max(Counter(map(len, trials[delimiter])).values())
-
-    usable = [mark for mark in _MARKS if mark != "," or reading.decimal != "," or merit(",")[0]]
-    marks = list(filter(splits, usable))
-    if spaces := list(filter(splits, (_ALIGNED, " "))):
-        space = max(spaces, key=regularity)
+    spaces = [_Trial.of(source, _ALIGNED), _Trial.of(source, " ")]
+    spaces = [trial for trial in spaces if trial.splits_most_rows()]
+    if spaces:
+        space = max(spaces, key=_Trial.rows_of_one_length)
         # Spaces split names too, so they beat only a comma that seems to be a decimal mark.
-        cells = [cell for row in trials[space][1:][-3:] for cell in row if "," in cell]
-        decimal = marks == [","] and merit(space)[0] and all(map(is_number, cells))
-        if not marks or (decimal and (space == _ALIGNED or not merit(",")[0])):
-            return space
-    return max(marks or sorted(usable, key=lambda mark: mark != ","), key=merit)
+        if not marks or (marks == [comma] and _comma_is_decimal(comma, space)):
+            return space.delimiter
+    comma_first = sorted(trials.values(), key=lambda trial: trial is not comma)
+    return max(marks or comma_first, key=_Trial.merit).delimiter
+
+
+def _comma_is_decimal(comma: _Trial, space: _Trial) -> bool:
+    last_rows = space.rows[1:][-3:]
+    with_commas = [cell for row in last_rows for cell in row if "," in cell]
+    if not space.shows_a_header() or not all(map(is_number, with_commas)):
+        return False
+    return space.delimiter == _ALIGNED or not comma.shows_a_header()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
 
@@ -9,109 +10,154 @@ import numpy as np
 
 from mars_cli.core.arrays import Ints
 from mars_cli.data.cells import is_error, is_number, is_text
-from mars_cli.data.formats.header import Row, is_comment, take_header
+from mars_cli.data.formats.header import Header, Line, is_comment, take_header
 from mars_cli.data.formats.source import Source
 from mars_cli.data.records import SAMPLE, Block, Columns, Records
 from mars_cli.errors import InputError, counted, listing
 
-Chunk = tuple[Ints, list[list[str]]]  # some rows, and the line on which each starts
 
+@dataclass(frozen=True)
+class Chunk:
+    """Some rows as they were written."""
 
-def nonempty(chunk: Chunk) -> Iterator[Row]:
-    for line, row in zip(chunk[0].tolist(), chunk[1], strict=True):
-        if any(cells := [cell.strip() for cell in row]):
-            yield line, cells
+    starts: Ints  # the line on which each starts
+    rows: list[list[str]]
+
+    @classmethod
+    def of(cls, lines: list[Line]) -> "Chunk":
+        starts = np.array([line.number for line in lines], np.int64)
+        return cls(starts, [line.cells for line in lines])
+
+    def lines(self) -> Iterator[Line]:
+        """Yield the rows that are not empty, without the spaces around their cells."""
+        for number, row in zip(self.starts.tolist(), self.rows, strict=True):
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield Line(number, cells)
+
+    def column(self, at: int) -> list[str]:
+        return list(map(str.strip, map(itemgetter(at), self.rows)))
 
 
 def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Records | None:
     """Return the records below the header, or None if there is nothing but comments."""
-    top: list[Row] = []
-    while len(top) < SAMPLE and (chunk := next(chunks, None)):
-        top += nonempty(chunk)
-    if not (header := take_header(source, top[:SAMPLE], delimiter)):
+    top: list[Line] = []
+    for chunk in chunks:
+        top += chunk.lines()
+        if len(top) >= SAMPLE:
+            break
+    header = take_header(source, top[:SAMPLE], delimiter)
+    if header is None:
         return None
-    top, width = top[header.below :], len(header.names)
-    body = [(n, row) for n, row in top[:SAMPLE] if not is_comment(row, delimiter)]
-    sample = [(row + [""] * width)[:width] for _, row in body]
-    if not sample and not header.sure and (header.notes or not _is_plain(header.names, source)):
-        raise InputError(
-            f"{source.name} holds no rewards, and '{listing(header.names, 4)}' looks like no "
-            "header. Start it with the line arm,reward, or give --input-format."
-        )
+    top = top[header.rows_above_data :]
+    body = [line for line in top[:SAMPLE] if not is_comment(line.cells, delimiter)]
+    if not body:
+        _check_lone_header(source, header)
 
     def blocks(columns: Columns) -> Iterator[Block]:
-        comments: list[int] = []
-        first = np.array([line for line, _ in top], np.int64), [row for _, row in top]
-        for lines, rows in chain([first], chunks):
-            if not (firsts := _regular(rows, header.names)):
-                kept = dict(_mended(records, nonempty((lines, rows)), columns, delimiter, comments))
-                lines, rows = np.array(list(kept), np.int64), list(kept.values())
-            yield (
-                lines,
-                {at: _column(rows, at) if at or not firsts else firsts for at in columns.wanted},
-            )
-        if comments:
-            records.note(f"skipped {counted(len(comments), 'comment line')}.")
+        mender = _Mender(records, columns)
+        for chunk in chain([Chunk.of(top)], chunks):
+            yield mender.block(chunk)
+        if mender.comments:
+            records.note(f"skipped {counted(mender.comments, 'comment line')}.")
 
-    records = Records(source.name, header.names, sample, blocks, header.notes)
-    for line, row in () if header.sure else body[:10]:
-        if all(map(is_text, row)) and sum(other[0] == row[0] for other in sample) == 1:
-            records.tips[line] = (
-                f" If this is the header, under a title, give --header-line {line}."
-            )
+    width = len(header.names)
+    sample = [_padded(line.cells, width)[:width] for line in body]
+    records = Records(source.name, header.names, sample, blocks, header.notes, delimiter=delimiter)
+    if not header.sure:
+        records.tips = _other_headers(body)
     return records
 
 
-def _is_plain(names: list[str], source: Source) -> bool:
+def _padded(cells: list[str], width: int) -> list[str]:
+    return cells + [""] * (width - len(cells))
+
+
+def _check_lone_header(source: Source, header: Header) -> None:
+    """See that a file with no rows is an empty log, and not a web page or an error message."""
+    names = header.names
     enough = len(names) > 1 or source.reading.arm_per_file or source.reading.wide
-    return enough and not any(re.search(r"^[<{\[]|[{}=]|[.!?:]$", name) for name in names)
+    is_prose = any(re.search(r"^[<{\[]|[{}=]|[.!?:]$", name) for name in names)
+    if not header.sure and (header.notes or is_prose or not enough):
+        raise InputError(
+            f"{source.name} holds no rewards, and '{listing(names, 4)}' looks like no "
+            "header. Start it with the line arm,reward, or give --input-format."
+        )
 
 
-def _column(rows: list[list[str]], at: int) -> list[str]:
-    return list(map(str.strip, map(itemgetter(at), rows)))
+def _other_headers(body: list[Line]) -> dict[int, str]:
+    """Return a tip for each of the first lines that could itself be the header."""
+    first_cells = [line.cells[0] for line in body]
+    return {
+        line.number: f" If this is the header, under a title, give --header-line {line.number}."
+        for line in body[:10]
+        if all(map(is_text, line.cells)) and first_cells.count(line.cells[0]) == 1
+    }
 
 
-def _regular(rows: list[list[str]], header: list[str]) -> list[str]:
-    """Return the first column if `_mended` has nothing to do, far faster than it would find so."""
-    if set(map(len, rows)) != {len(header)} or not all(header[1:]):
-        return []
-    kinds = set(first := _column(rows, 0))
-    return first if kinds.isdisjoint(("", header[0])) and "#" not in "".join(kinds) else []
+class _Mender:
+    """Gives rows of the header's length, without comments or repeats of the header."""
 
+    def __init__(self, records: Records, columns: Columns) -> None:
+        self._records = records
+        self._header = records.header
+        self._wanted = columns.wanted
+        self._reward = None if columns.arm is None else columns.rewards[0]
+        self._unnamed = [at for at, name in enumerate(records.header) if at and not name]
+        hashes = sum(row[0].startswith("#") for row in records.sample)
+        first_is_label = 0 in (columns.arm, *columns.keys.values())
+        self._hash_may_start_a_name = first_is_label or 2 * hashes > len(records.sample)
+        self.comments = 0
 
-def _mended(
-    records: Records, rows: Iterator[Row], columns: Columns, delimiter: str, comments: list[int]
-) -> Iterator[Row]:
-    """Yield rows of the header's length, without comments or repeats of the header."""
-    header, sample, width = records.header, records.sample, len(records.header)
-    reward = None if columns.arm is None else columns.rewards[0]
-    # Any # starts a comment, unless the first column holds labels such as #1, #2.
-    named = 0 in (columns.arm, *columns.labels.values())
-    hashes = named or 2 * sum(row[0].startswith("#") for row in sample) > len(sample)
-    unnamed = [at for at, name in enumerate(header) if at and not name]
-    for line, cells in rows:
-        if cells[0].startswith("#") and (
-            is_comment(cells, delimiter) or not (hashes or is_error(cells[0]))
-        ):
-            comments.append(line)
-            continue
+    def block(self, chunk: Chunk) -> Block:
+        first_column = self._first_column_if_regular(chunk)
+        if first_column is None:
+            chunk = Chunk.of(list(self._mended(chunk)))
+            first_column = chunk.column(0)
+        cells = {at: chunk.column(at) if at else first_column for at in self._wanted}
+        return Block(chunk.starts, cells)
+
+    def _first_column_if_regular(self, chunk: Chunk) -> list[str] | None:
+        """Find that there is nothing to mend, far faster than a look at each row would."""
+        if self._unnamed or set(map(len, chunk.rows)) != {len(self._header)}:
+            return None
+        cells = chunk.column(0)
+        distinct = set(cells)
+        if "" in distinct or self._header[0] in distinct or "#" in "".join(distinct):
+            return None
+        return cells
+
+    def _mended(self, chunk: Chunk) -> Iterator[Line]:
+        width = len(self._header)
+        for line in chunk.lines():
+            if self._is_comment(line.cells):
+                self.comments += 1
+                continue
+            cells = _padded(line.cells, width)
+            problem = self._problem(cells, written=len(line.cells))
+            if problem:
+                raise self._records.error(line.number, problem)
+            repeats_header = cells[:width] == self._header and not all(map(is_number, self._header))
+            if not repeats_header:
+                yield Line(line.number, cells)
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        if not cells[0].startswith("#") or is_error(cells[0]):
+            return False
+        return is_comment(cells, self._records.delimiter) or not self._hash_may_start_a_name
+
+    def _problem(self, cells: list[str], written: int) -> str:
+        width, reward = len(self._header), self._reward
         if any(cells[width:]):
-            raise records.error(
-                line,
+            return (
                 f"there are more cells than the {width} in the header. Name every column, and put "
                 "quotes round a cell that holds the delimiter, such as a number with a comma "
-                "(see --decimal, --delimiter and --header-line).",
+                "(see --decimal, --delimiter and --header-line)."
             )
-        if len(cells) < width:
-            lacks_reward = reward == len(cells) == width - 1 and not is_number(cells[-1])
-            if delimiter.startswith(" ") and not lacks_reward:
-                raise records.error(
-                    line, "spaces do not show which cell is missing. Write NA in it."
-                )
-            cells = cells + [""] * (width - len(cells))
-        if reward is not None and not cells[reward] and any(cells[at] for at in unnamed):
-            raise records.error(
-                line, "a cell is under no name. If tabs align it, try --delimiter space."
-            )
-        if cells[:width] != header or all(map(is_number, header)):
-            yield line, cells
+        if written < width and self._records.delimiter.startswith(" "):
+            lacks_only_the_last = written == width - 1 and not is_number(cells[written - 1])
+            if not (lacks_only_the_last and reward == width - 1):
+                return "spaces do not show which cell is missing. Write NA in it."
+        if reward is not None and not cells[reward] and any(cells[at] for at in self._unnamed):
+            return "a cell is under no name. If tabs align it, try --delimiter space."
+        return ""

@@ -2,96 +2,78 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mars_cli.data.cells import MISSING, is_bare, is_error, is_number, is_text, unescape
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import fold, tidy
 from mars_cli.errors import InputError, listing
 
-Row = tuple[int, list[str]]  # a line number, and the cells that start there
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
 
 
 @dataclass(frozen=True)
 class Header:
     names: list[str]
-    below: int  # the rows down to it
+    rows_above_data: int
     sure: bool  # the user gave its line, or it has the expected names
     notes: list[str] = field(default_factory=list)
 
 
-def take_header(source: Source, top: list[Row], delimiter: str) -> Header | None:
-    reading, name, cells = source.reading, source.name, [row for _, row in top]
-    at = 0 if reading.header_line and top else find_header(cells, reading.expected())
+def take_header(source: Source, top: list[Line], delimiter: str) -> Header | None:
+    """Return the header among a file's first lines, or None if they are all comments."""
+    reading = source.reading
+    rows = [line.cells for line in top]
+    at = 0 if reading.header_line and top else find_header(rows, reading.expected())
     if at is None:
         return None
-    sure = bool(reading.header_line) or holds(cells[at], reading.expected())
-    first = next((n for n, row in enumerate(cells) if not row[0].startswith("#")), at)
-    if not (sure or reading.wide):
-        # A log that began as an empty file has no header, nor need a file of one arm's rewards.
-        row = cells[first]
-        named = row[0].lower() not in MISSING and not is_bare(row[0])
-        pull = first == at and len(row) == 2 and named and not is_text(row[1])
-        if pull or tidy(row[0]) in source.arms:
-            return Header(["arm", "reward"], first, False)
-        if reading.arm_per_file and len(row) == 1 and is_number(row[0]):
-            return Header(["reward"], first, False)
-    if not sure and at and is_remark(cells[at - 1]) and _is_measured(cells[at]):
-        at -= 1  # numpy.savetxt writes the header as a comment
+    sure = bool(reading.header_line) or holds(rows[at], reading.expected())
+    first = next((n for n, row in enumerate(rows) if not row[0].startswith("#")), at)
+    if not sure:
+        implied = _implied_names(source, rows[first], is_first_full_row=first == at)
+        if implied:
+            return Header(implied, rows_above_data=first, sure=False)
+        if at and is_remark(rows[at - 1]) and _is_measured(rows[at]):
+            at -= 1  # numpy.savetxt writes the header as a comment
 
-    line, body = top[at][0], [row for row in cells[at + 1 :] if not is_comment(row, delimiter)]
-    names = _names(cells[at], body, delimiter)
-    notes = [f"{name}: the header is on line {line}; what is above it was skipped."][: first < at]
-    units = any(is_number(cell) and not is_bare(cell) for row in body[:1] for cell in row)
-    numbers = (
-        [] if sure or reading.columns else list(filter(is_number if units else is_bare, names))
-    )
-    if numbers:
-        wordless, whole = not any(map(is_text, names)), all(map(str.isdecimal, numbers))
-        if (
-            not body
-            or (wordless and (at or not whole or not reading.wide))
-            or _is_data(names, source)
-        ):
-            raise InputError(
-                f"{name}, line {line}: this holds numbers ({listing(names, 4)}) where the header "
-                "should be. Add a line that names the columns, or give --header-line, "
-                "--delimiter or --decimal."
-            )
-        if wordless:
-            notes.append(f"{name}: the numbers on line {line} name the arms.")
+    line = top[at].number
+    body = [row for row in rows[at + 1 :] if not is_comment(row, delimiter)]
+    names = _names(rows[at], body, delimiter)
+    notes = []
+    if first < at:
+        notes.append(f"{source.name}: the header is on line {line}; what is above it was skipped.")
+    if not sure and not reading.columns:
+        notes += _check_numeric_names(source, line, names, body, is_first_row=at == 0)
     if not sure and at and _are_alike(top[at - 1], top[at], source.raw if delimiter else b""):
         problem = f"either this or line {line} could be the header. Give --header-line."
-        raise InputError(f"{name}, line {top[at - 1][0]}: {problem}")
-    return Header(names, at + 1, sure, notes)
-
-
-def _is_data(names: list[str], source: Source) -> bool:
-    """In long form, a number can hardly name the column of rewards."""
-    return not (source.reading.wide or source.reading.reward_column or "reward" in map(fold, names))
+        raise InputError(f"{source.name}, line {top[at - 1].number}: {problem}")
+    return Header(names, rows_above_data=at + 1, sure=sure, notes=notes)
 
 
 def find_header(rows: list[list[str]], expected: set[str]) -> int | None:
     """Find the row with the expected names, or else the last full row of words before the data."""
-    kept = [at for at, row in enumerate(rows) if not is_remark(row)]
-    if not kept:
+    filled = {at: sum(map(bool, row)) for at, row in enumerate(rows) if not is_remark(row)}
+    if not filled:
         return None
-    filled = {at: sum(map(bool, rows[at])) for at in kept}
-    width = Counter(filled[at] for at in kept[len(kept) // 2 :]).most_common(1)[0][0]
+    lower_half = list(filled.values())[len(filled) // 2 :]
+    [(width, _)] = Counter(lower_half).most_common(1)
     if width == 1:  # one column, or a wide file in which one column is far the longest
         width = min(max(filled.values()), 2)
-    full = [at for at in kept if filled[at] >= max(min(width, 2), width - 1)]
-    if named := [at for at in full if holds(rows[at], expected)]:
-        return named[0]
-
-    def is_names(at: int) -> bool:
-        cells = [(column, cell) for column, cell in enumerate(rows[at]) if cell]
-        below = {pair for row in rows[at + 1 :] if row != rows[at] for pair in enumerate(row)}
-        distinct = len({cell for _, cell in cells}) == len(cells)
-        return distinct and all(is_text(cell) for _, cell in cells) and below.isdisjoint(cells)
-
-    while len(full) > 1 and is_names(full[1]):
+    fewest_cells = width if width <= 2 else width - 1
+    full = [at for at, cells in filled.items() if cells >= fewest_cells]
+    for at in full:
+        if holds(rows[at], expected):
+            return at
+    while len(full) > 1 and _is_names(rows[full[1]], rows[full[1] + 1 :]):
         del full[0]
     return full[0]
+
+
+def holds(row: list[str], expected: set[str]) -> bool:
+    return bool(expected) and expected <= set(map(fold, row))
 
 
 def is_remark(row: list[str]) -> bool:
@@ -99,28 +81,72 @@ def is_remark(row: list[str]) -> bool:
     return row[0].startswith("#") and (row[0] != "#" or len(row) == 1)
 
 
-def holds(row: list[str], expected: set[str]) -> bool:
-    return bool(expected) and expected <= set(map(fold, row))
-
-
 def is_comment(cells: list[str], delimiter: str) -> bool:
     """Below the header, "# 3 failed" is a comment, but "#3" may be the name of an arm."""
-    spaced = cells[0] == "#" and delimiter == " "
-    marked = cells[0].startswith("#") and not is_error(cells[0])
-    return marked and (spaced or cells[0][1:2] == " " or not any(cells[1:]))
+    if not cells[0].startswith("#") or is_error(cells[0]):
+        return False
+    space_follows = cells[0].startswith("# ") or (cells[0] == "#" and delimiter == " ")
+    return space_follows or not any(cells[1:])
+
+
+def _is_names(row: list[str], rows_below: list[list[str]]) -> bool:
+    """Say whether a row holds distinct words, none of which comes again in its column."""
+    cells = {at: cell for at, cell in enumerate(row) if cell}
+    if len(set(cells.values())) < len(cells) or not all(map(is_text, cells.values())):
+        return False
+    below = {pair for other in rows_below if other != row for pair in enumerate(other)}
+    return below.isdisjoint(cells.items())
+
+
+def _implied_names(source: Source, row: list[str], is_first_full_row: bool) -> list[str]:
+    """A log that began as an empty file has no header, nor need a file of one arm's rewards."""
+    if source.reading.wide:
+        return []
+    starts_with_a_name = row[0].lower() not in MISSING and not is_bare(row[0])
+    is_a_pull = len(row) == 2 and starts_with_a_name and not is_text(row[1])
+    if (is_first_full_row and is_a_pull) or tidy(row[0]) in source.arms:
+        return ["arm", "reward"]
+    if source.reading.arm_per_file and len(row) == 1 and is_number(row[0]):
+        return ["reward"]
+    return []
 
 
 def _is_measured(row: list[str]) -> bool:
     return all(map(is_number, row)) and not all(cell.isdecimal() for cell in row)
 
 
-def _are_alike(upper: Row, lower: Row, raw: bytes) -> bool:
+def _check_numeric_names(
+    source: Source, line: int, names: list[str], body: list[list[str]], is_first_row: bool
+) -> list[str]:
+    """Refuse a header that is more likely a row of data, and return any note on it."""
+    reading = source.reading
+    # Above bare numbers, 10ms is a name.
+    data_have_units = bool(body) and any(is_number(cell) and not is_bare(cell) for cell in body[0])
+    numbers = list(filter(is_number if data_have_units else is_bare, names))
+    if not numbers:
+        return []
+    has_words = any(map(is_text, names))
+    if has_words:
+        is_header = reading.wide or bool(reading.reward_column) or "reward" in map(fold, names)
+    else:
+        is_header = reading.wide and is_first_row and all(map(str.isdecimal, numbers))
+    if not body or not is_header:
+        raise InputError(
+            f"{source.name}, line {line}: this holds numbers ({listing(names, 4)}) where the "
+            "header should be. Add a line that names the columns, or give --header-line, "
+            "--delimiter or --decimal."
+        )
+    return [] if has_words else [f"{source.name}: the numbers on line {line} name the arms."]
+
+
+def _are_alike(title: Line, header: Line, raw: bytes) -> bool:
     """Say whether a line that was taken for a title looks just as much like the header."""
-    (one, above), (other, below) = upper, lower
-    texts = raw[: 2**16].splitlines()[one - 1 : other]
-    names = all(is_text(cell) and not cell[0].isdigit() for cell in above) and above[0].isalnum()
-    typed_alike = len({b", " in text for text in texts}) <= 1
-    return other == one + 1 and len(above) == len(below) and names and typed_alike
+    if header.number != title.number + 1 or len(title.cells) != len(header.cells):
+        return False
+    are_words = all(is_text(cell) and not cell[0].isdigit() for cell in title.cells)
+    both_lines = raw[: 2**16].splitlines()[title.number - 1 : header.number]
+    are_spaced_alike = len({b", " in text for text in both_lines}) <= 1
+    return are_words and title.cells[0].isalnum() and are_spaced_alike
 
 
 def _names(header: list[str], body: list[list[str]], delimiter: str) -> list[str]:
@@ -130,9 +156,14 @@ def _names(header: list[str], body: list[list[str]], delimiter: str) -> list[str
     names = [unescape(tidy(cell)) for cell in (header[0].removeprefix("# "), *header[1:])]
     while names and not names[-1]:
         names.pop()
-    # R and pandas number the rows that they print, and give that column no cell in the header.
-    if delimiter not in "," and len(body) > 1 and all(len(row) == len(names) + 1 for row in body):
-        for first in (0, 1):
-            if all(row[0] == str(number) for number, row in enumerate(body, first)):
-                return ["", *names]
+    if delimiter not in ("", ",") and _rows_are_numbered(body, len(names)):
+        return ["", *names]
     return names
+
+
+def _rows_are_numbered(body: list[list[str]], width: int) -> bool:
+    """R and pandas number the rows that they print, and give that column no cell in the header."""
+    if len(body) < 2 or any(len(row) != width + 1 for row in body):
+        return False
+    start = 0 if body[0][0] == "0" else 1
+    return all(row[0] == str(number) for number, row in enumerate(body, start))

@@ -4,91 +4,117 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 
-from mars_cli.data.formats import benchmarks
+from mars_cli.data.formats import tools
 from mars_cli.data.formats.source import Source
+from mars_cli.data.formats.tools.suite import Suite
 from mars_cli.data.options import fold, tidy
 from mars_cli.data.records import BLOCK, SAMPLE, Block, Columns, Records, check_rows
 from mars_cli.errors import InputError, listing
 
-OPENING = re.compile(rb'\s*(\[\s*([\[\]{]|[\d.,\s-]*\]\s*\Z)|\{\s*["}])')
 _EXPECTED = (
     'It should be records such as {"arm": "a", "reward": 1}, one a line or in an array, or what '
-    "hyperfine, pytest-benchmark or Google Benchmark writes."
+    "hyperfine, pytest-benchmark, Google Benchmark, JMH, pyperf or Criterion writes."
 )
-_WORDS = {"None": "", "True": "true", "False": "false", "{}": ""}
+_DEEPEST = 20
+_MOST_KEYS = 100_000
+_AS_TEXT: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
 
-Chunk = tuple[Sequence[int], list[Any]]  # some records, and the place of each
+
+@dataclass(frozen=True)
+class _Chunk:
+    places: Sequence[int]
+    records: list[dict[str, Any]]  # with no record within another
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(record := dict(pairs)) < len(pairs):
+def may_be(text: bytes) -> bool:
+    return bool(re.match(rb"\s*[\[{]", text))
+
+
+def plainly_is(text: bytes) -> bool:
+    """Say whether text opens as a record, or as an array of records, arrays or numbers."""
+    return bool(re.match(rb'\s*(\{\s*["}]|\[\s*([\[\]{]|[\d.,\s-]*\]\s*\Z))', text))
+
+
+def read_document(source: Source) -> Records | Suite | None:
+    is_a_record_a_line = re.match(rb"\s*\{.*\}\s*\n\s*\{", source.text)
+    if is_a_record_a_line or not source.text.strip():
+        return read_lines(source)
+    name = source.name
+    check_rows(name, source.text.count(b"{") + source.text.count(b"[") - 1)
+    document = _parse(source.text.decode(), name, 1)
+    suite = tools.read_document(document, name)
+    if suite is not None:
+        return suite
+    if isinstance(document, dict) and any(isinstance(v, list | dict) for v in document.values()):
+        raise InputError(f"{name} is JSON with the keys {listing(document)}. {_EXPECTED}")
+
+    items = document if isinstance(document, list) else [document]
+    places = range(1, len(items) + 1)
+    chunks = (
+        _chunk(name, "record", places[start : start + BLOCK], items[start : start + BLOCK])
+        for start in range(0, len(items), BLOCK)
+    )
+    return _records(name, chunks, "record")
+
+
+def read_lines(source: Source) -> Records | Suite | None:
+    if re.match(rb"\s*\[", source.text):
+        return read_document(source)
+    return _records(source.name, _chunks_of_lines(source), "line")
+
+
+def _chunks_of_lines(source: Source) -> Iterator[_Chunk]:
+    file = io.TextIOWrapper(io.BytesIO(source.text), "utf-8")
+    first = 1
+    while lines := list(islice(file, BLOCK)):
+        places = range(first, first + len(lines))
+        first += len(lines)
+        array = f"[{','.join(lines)}]"
+        check_rows(source.name, array.count("{") + array.count("[") - 1)
+        records = _at_once(array, len(lines))
+        if records:
+            yield _Chunk(places, records)
+            continue
+        filled = {n: text.rstrip() for n, text in zip(places, lines, strict=True) if text.strip()}
+        if filled:
+            items = [_parse(text, source.name, line) for line, text in filled.items()]
+            yield _chunk(source.name, "line", list(filled), items)
+
+
+def _at_once(array: str, lines: int) -> list[dict[str, Any]]:
+    """Decode lines far faster, if each is a record with no key nested or repeated."""
+    try:
+        records: list[dict[str, Any]] = json.loads(array, **_AS_TEXT)
+    except (ValueError, RecursionError):
+        return []
+    if len(records) != lines or set(map(type, records)) != {dict}:
+        return []
+    every_key_is_counted = '" :' not in array and sum(map(len, records)) == array.count('":')
+    return records if every_key_is_counted else []
+
+
+def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
         raise ValueError(f"a key comes twice, among: {listing(record)}")
     return record
 
 
-_AS_TEXT: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
-_decode = json.JSONDecoder(object_pairs_hook=_object, **_AS_TEXT).decode
-
-
-def read_document(source: Source) -> Records | None:
-    if not source.text.strip() or re.match(rb"\s*\{.*\}\s*\n\s*\{", source.text):
-        return read_lines(source)
-    document = _parse(source.text.decode(), source.name, 1)
-    if isinstance(document, dict):
-        if records := benchmarks.read(source.name, document):
-            return records
-        if any(isinstance(value, list | dict) for value in document.values()):
-            raise InputError(
-                f"{source.name} is JSON with the keys {listing(document)}. {_EXPECTED}"
-            )
-    items = document if isinstance(document, list) else [document]
-    check_rows(source.name, len(items))
-    places = range(1, len(items) + 1)
-    parts = (slice(at, at + BLOCK) for at in range(0, len(items), BLOCK))
-    chunks = (_flat(source.name, "record", places[part], items[part]) for part in parts)
-    return _records(source.name, chunks, "record")
-
-
-def read_lines(source: Source) -> Records | None:
-    if re.match(rb"\s*\[", source.text):
-        return read_document(source)
-
-    def chunks() -> Iterator[Chunk]:
-        file, first = io.TextIOWrapper(io.BytesIO(source.text), "utf-8"), 1
-        while lines := list(islice(file, BLOCK)):
-            places, first = range(first, first + len(lines)), first + len(lines)
-            if items := _at_once(lines):
-                yield places, items
-            elif filled := {
-                n: text.rstrip() for n, text in zip(places, lines, strict=True) if text.strip()
-            }:
-                items = [_parse(text, source.name, line) for line, text in filled.items()]
-                yield _flat(source.name, "line", list(filled), items)
-
-    return _records(source.name, chunks(), "line")
-
-
-def _at_once(lines: list[str]) -> list[Any]:
-    """Decode lines far faster, if each is a record with no key nested or repeated."""
-    text = f"[{','.join(lines)}]"
-    with suppress(ValueError, RecursionError):
-        items: list[Any] = json.loads(text, **_AS_TEXT)
-        if len(items) == len(lines) and set(map(type, items)) == {dict} and '" :' not in text:
-            return items if sum(map(len, items)) == text.count('":') else []
-    return []
+_DECODER = json.JSONDecoder(object_pairs_hook=_record, **_AS_TEXT)
 
 
 def _parse(text: str, name: str, line: int) -> Any:
     try:
-        return _decode(text)
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        line, problem = line + error.lineno - 1, f"this is not valid JSON ({error.msg})"
+        line += error.lineno - 1
+        problem = f"this is not valid JSON ({error.msg})"
     except ValueError as error:
         problem = str(error)
     except RecursionError:
@@ -96,36 +122,16 @@ def _parse(text: str, name: str, line: int) -> Any:
     raise InputError(f"{name}, line {line}: {problem}. {_EXPECTED}")
 
 
-def _flat(name: str, place: str, places: Sequence[int], items: list[Any]) -> Chunk:
-    """Check for records, and name the keys of those within them as outer.inner."""
+def _chunk(name: str, place: str, places: Sequence[int], items: list[Any]) -> _Chunk:
     for at, item in zip(places, items, strict=True):
         if not isinstance(item, dict):
             raise InputError(f"{name}, {place} {at}: this JSON is no record. {_EXPECTED}")
-    return places, [dict(_flatten(item, "", name)) for item in items]
-
-
-def _records(name: str, chunks: Iterator[Chunk], place: str) -> Records | None:
-    if (first := next(chunks, None)) is None:
-        return None
-    keys = list(dict.fromkeys(chain.from_iterable(first[1])))
-    if len(set(map(fold, keys))) < len(keys) or not 0 < len(keys) <= 100 * SAMPLE:
-        raise InputError(f"{name}: the records need keys, spelled alike, not: {listing(keys)}.")
-
-    def blocks(columns: Columns) -> Iterator[Block]:
-        seen: set[str] = set()
-        for places, items in chain([first], chunks):
-            seen.update(*items)
-            yield np.array(places), {at: _cells(items, keys[at]) for at in columns.wanted}
-        if late := sorted(seen.difference(keys)):
-            records.note(f"left out {listing(late)}, which the first {BLOCK:,} records lack.")
-
-    sample = zip(*(_cells(first[1][:SAMPLE], key) for key in keys), strict=True)
-    records = Records(name, list(map(tidy, keys)), list(map(list, sample)), blocks, place=place)
-    return records
+    return _Chunk(places, [dict(_flatten(item, "", name)) for item in items])
 
 
 def _flatten(record: dict[str, Any], prefix: str, name: str, depth: int = 0) -> Iterator[Any]:
-    if depth > 20:
+    """Yield the keys and values, naming those of a record within it as outer.inner."""
+    if depth > _DEEPEST:
         raise InputError(f"{name}: the JSON is nested too deep. {_EXPECTED}")
     for key, value in record.items():
         if isinstance(value, dict):
@@ -134,11 +140,42 @@ def _flatten(record: dict[str, Any], prefix: str, name: str, depth: int = 0) -> 
             yield prefix + key, value
 
 
-def _cells(items: list[dict[str, Any]], key: str) -> list[str]:
-    values = list(map(dict.get, items, repeat(key)))
+def _records(name: str, chunks: Iterator[_Chunk], place: str) -> Records | None:
+    first = next(chunks, None)
+    if first is None:
+        return None
+    keys = list(dict.fromkeys(chain.from_iterable(first.records)))
+    if len(set(map(fold, keys))) < len(keys) or not 0 < len(keys) <= _MOST_KEYS:
+        raise InputError(f"{name}: the records need keys, spelled alike, not: {listing(keys)}.")
+
+    def blocks(columns: Columns) -> Iterator[Block]:
+        seen: set[str] = set()
+        for chunk in chain([first], chunks):
+            seen.update(*chunk.records)
+            cells = {at: _cells(chunk.records, keys[at]) for at in columns.wanted}
+            yield Block(np.array(chunk.places), cells)
+        late = sorted(seen.difference(keys))
+        if late:
+            records.note(f"left out {listing(late)}, which the first {BLOCK:,} records lack.")
+
+    columns = [_cells(first.records[:SAMPLE], key) for key in keys]
+    sample = [list(row) for row in zip(*columns, strict=True)]
+    records = Records(name, list(map(tidy, keys)), sample, blocks, place=place)
+    return records
+
+
+def _cells(records: list[dict[str, Any]], key: str) -> list[str]:
+    values: list[Any] = list(map(dict.get, records, repeat(key)))
     if set(map(type, values)) != {str}:
-        values = [
-            v if type(v) is str else "[a list]" if type(v) is list else _WORDS[str(v)]
-            for v in values
-        ]
-    return list(map(str.strip, values))  # type: ignore[arg-type]
+        values = list(map(_as_text, values))
+    return list(map(str.strip, values))
+
+
+def _as_text(value: Any) -> str:
+    """Write a value so that different ones stay different: [64, 64] for a list."""
+    if isinstance(value, str):
+        return value
+    if value is None or value == {}:
+        return ""
+    text = json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return re.sub(r'(?<!\\)"(-?\d[\d.eE+-]*)"', r"\1", text)  # its numbers were read as text

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,41 +10,99 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import tidy
-from mars_cli.data.records import BLOCK, SAMPLE, Block, Columns, Records, check_rows
-from mars_cli.errors import InputError
+from mars_cli.data.records import SAMPLE, Block, Columns, Records, check_rows
+from mars_cli.errors import InputError, clipped
 from mars_cli.files import check_size
+
+_BATCH = 2**16  # rows
+_LONGEST_SAMPLED = 1000  # characters of a cell
 
 
 def read(source: Source) -> Records | None:
-    arrow, parquet = source.library("pyarrow"), source.library("pyarrow.parquet")
+    arrow = source.library("pyarrow")
+    with _as_input_error(source):
+        file = _open(source)
+        top = next(file.iter_batches(SAMPLE, use_threads=False), None)
+        if top is None:
+            return None
+        columns = [_cells(arrow, column, source.name) for column in top.columns]
+    names = top.schema.names
 
-    def batches(size: int) -> Iterator[Any]:
-        try:
-            file = parquet.ParquetFile(io.BytesIO(source.raw))
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            check_rows(source.name, file.metadata.num_rows)
-            check_size(source.name, sum(g.total_byte_size for g in groups), limits.DATA_BYTES)
-            yield from file.iter_batches(size, use_threads=False)
-        except (arrow.ArrowException, OSError) as error:
-            raise InputError(f"{source.name} is not a whole Parquet file: {error}") from None
+    def blocks(parts: Columns) -> Iterator[Block]:
+        first_row, size = 1, 0
+        with _as_input_error(source):
+            for batch in file.iter_batches(_BATCH, use_threads=False):
+                cells = {at: _cells(arrow, batch[at], source.name) for at in parts.wanted}
+                size += sum(sum(map(len, column)) for column in cells.values())
+                check_size(source.name, size, limits.DATA_BYTES)
+                yield Block(first_row + np.arange(len(batch)), cells)
+                first_row += len(batch)
 
-    def cells(column: Any) -> list[str]:
-        unit = f" {column.type.unit}" if arrow.types.is_duration(column.type) else ""
-        try:
-            texts = (column.cast("int64") if unit else column).cast("string").to_pylist()
-        except arrow.ArrowException:
-            return [f"[{column.type}]"] * len(column)
-        return ["" if text is None else text.strip() + unit for text in texts]
+    header = ["" if name.startswith("__index_level_") else tidy(name) for name in names]
+    rows = zip(*columns, strict=True)
+    sample = [[clipped(cell, _LONGEST_SAMPLED) for cell in row] for row in rows]
+    return Records(source.name, header, sample, blocks, place="row")
 
-    def blocks(columns: Columns) -> Iterator[Block]:
-        first, size = 1, 0
-        for batch in batches(8 * BLOCK):
-            check_size(source.name, size := size + batch.nbytes, limits.DATA_BYTES)
-            yield first + np.arange(len(batch)), {at: cells(batch[at]) for at in columns.wanted}
-            first += len(batch)
 
-    if (top := next(batches(SAMPLE), None)) is None:
-        return None
-    header = ["" if name.startswith("__index_level_") else tidy(name) for name in top.schema.names]
-    sample = zip(*map(cells, top.columns), strict=True)
-    return Records(source.name, header, list(map(list, sample)), blocks, place="row")
+def _open(source: Source) -> Any:
+    """Check the sizes, and have text kept in dictionaries, where a repeat takes no room."""
+    parquet = source.library("pyarrow.parquet")
+    metadata = parquet.read_metadata(io.BytesIO(source.raw))
+    check_rows(source.name, metadata.num_rows)
+    leaves = [metadata.schema.column(at) for at in range(metadata.num_columns)]
+    size = 0
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        unpacked = sum(
+            group.column(at).num_values * max(leaf.length, 1) for at, leaf in enumerate(leaves)
+        )
+        size += max(group.total_byte_size, unpacked)
+    check_size(source.name, size, limits.DATA_BYTES)
+    texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
+    return parquet.ParquetFile(io.BytesIO(source.raw), read_dictionary=texts)
+
+
+def _cells(arrow: Any, column: Any, file: str) -> list[str]:
+    if arrow.types.is_dictionary(column.type):
+        used, codes = np.unique(column.indices.fill_null(-1).to_numpy(), return_inverse=True)
+        texts = _cells(arrow, column.dictionary.take(arrow.array(used, mask=used < 0)), file)
+        return [texts[code] for code in codes.tolist()]
+    unit = ""
+    if arrow.types.is_duration(column.type):
+        unit = f" {column.type.unit}"
+        column = column.cast("int64")
+    if isinstance(column.type, arrow.BaseExtensionType) or "binary" in str(column.type):
+        return _one_by_one(column, file)
+    try:
+        texts = column.cast("string").to_pylist()
+    except arrow.ArrowNotImplementedError:
+        return _one_by_one(column, file)
+    return ["" if text is None else text.strip() + unit for text in texts]
+
+
+def _one_by_one(column: Any, file: str) -> list[str]:
+    """Write what Arrow cannot, such as lists and UUIDs, so that different values stay different."""
+    texts, size = [], 0
+    for cell in column:
+        value = cell.as_py()
+        if isinstance(value, bytes):
+            value = _text_of(value)
+        texts.append("" if value is None else str(value).strip())
+        size += len(texts[-1])
+        check_size(file, size, limits.DATA_BYTES)
+    return texts
+
+
+def _text_of(raw: bytes) -> str:
+    try:
+        text = raw.decode()
+    except UnicodeError:
+        return raw.hex()
+    return text if text.isprintable() else raw.hex()
+
+
+@contextmanager
+def _as_input_error(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (source.library("pyarrow").ArrowException, OSError) as error:
+        raise InputError(f"{source.name} is not a whole Parquet file: {error}") from None

@@ -23,25 +23,36 @@ class Source:
     @cached_property
     def text(self) -> bytes:
         """The content in UTF-8, whatever its encoding."""
-        name, encoding = self.name, self.reading.encoding
-        try:
-            text = self.raw.decode(encoding)
-        except UnicodeError as error:
-            line = self.raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            shown = encoding.removesuffix("-sig").upper()
-            raise InputError(f"{name}, line {line}: this is not {shown} text. {_REMEDY}") from None
-        except LookupError:
-            raise InputError(f"unknown --encoding '{encoding}'. Try cp1252 or utf-16.") from None
+        text = self._decoded()
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
             raise InputError(
-                f"{name}, line {line}: text holds no NUL bytes, as this does. {_REMEDY}"
+                f"{self.name}, line {line}: text holds no NUL bytes, as this does. {_REMEDY}"
             )
-        check_rows(name, max(text.count("\n"), text.count("\r")) - 1)
-        self.raw = text.replace("\ufeff", "").encode(
-            errors="replace"
-        )  # joined files have a mark each
+        check_rows(self.name, max(text.count("\n"), text.count("\r")) - 1)
+        self.raw = b""  # so that a large file is not held three times over
+        text = text.replace("\ufeff", "")  # files that were joined have a byte-order mark each
+        self.raw = text.encode(errors="replace")
         return self.raw
+
+    def _decoded(self) -> str:
+        encoding = self.reading.encoding
+        try:
+            return self.raw.decode(encoding)
+        except UnicodeError as error:
+            line = self.raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            shown = encoding.removesuffix("-sig").upper()
+            problem = f"this is not {shown} text. {_REMEDY}"
+            raise InputError(f"{self.name}, line {line}: {problem}") from None
+        except LookupError:
+            raise InputError(f"unknown --encoding '{encoding}'. Try cp1252 or utf-16.") from None
+
+    def is_plain_text(self) -> bool:
+        """Say whether this is text, and not markup such as HTML."""
+        try:
+            return not self.text.lstrip().startswith(b"<")
+        except InputError:
+            return False
 
     def library(self, module: str) -> Any:
         try:
