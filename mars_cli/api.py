@@ -1,7 +1,7 @@
 """The public functions. Import them from `mars_cli`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,12 @@ from mars_cli.core.subsamples import Subsamples, check_pieces, pieces
 from mars_cli.core.trackers.duels import Duels as Duels
 from mars_cli.core.trackers.history import History as History
 from mars_cli.core.trackers.moments import Moments as Moments
-from mars_cli.data.objects import as_observations, as_rewards
+from mars_cli.data.objects import as_observations, as_rewards, as_table
 from mars_cli.errors import InputError
 from mars_cli.errors import RunError as RunError
 from mars_cli.experiment.draft import Overrides
 from mars_cli.experiment.load import load
 from mars_cli.experiment.model import Experiment
-from mars_cli.report.sentences import conclude
 from mars_cli.specs import confidence_level, validate
 from mars_cli.stats.intervals.method import exact
 from mars_cli.stats.sample import Sample, sample_key
@@ -29,8 +28,9 @@ from mars_cli.workers.pool import hire
 from mars_cli.workflows.agent import Agent as Agent
 from mars_cli.workflows.batches import processes_that_fit
 from mars_cli.workflows.bounds import estimates
-from mars_cli.workflows.decide import PAIR_BY, Question, Row, tolerance, weigh
-from mars_cli.workflows.doubts import notes_on
+from mars_cli.workflows.decision.decide import decide as decide_on
+from mars_cli.workflows.decision.question import ask
+from mars_cli.workflows.decision.record import Decision as Decision
 from mars_cli.workflows.race import race
 
 
@@ -119,17 +119,6 @@ def interval(
     return found.low, found.high
 
 
-@dataclass(frozen=True)
-class Decision:
-    """What `decide` found."""
-
-    decision: str  # best, good-enough or unclear
-    chosen: str | None
-    conclusion: str
-    rows: list[Row]
-    notes: list[str]
-
-
 def decide(
     data: Any,
     *,
@@ -140,24 +129,57 @@ def decide(
     within: float | str | None = None,
     baseline: str | None = None,
     seed: int = 0,
+    statistic: str = "mean",
+    planned: int | None = None,
+    split: str | Mapping[str, float] | None = None,
+    expect_best: str | None = None,
+    strict: bool = False,
+    arm: str | None = None,
+    reward: str | None = None,
+    count: str | None = None,
+    metric: str | Sequence[str] | None = None,
+    unit: str | None = None,
+    strata: str | None = None,
+    pair_by: str | None = None,
+    by: str | None = None,
 ) -> Decision:
-    """Say which arm is best, as `mars decide` does.
+    """Say which arm is best, as `mars decide` does. Each keyword is the flag of that name.
 
-    `data` maps arms to rewards, or is a wide DataFrame or a grouped Series. NaN is missing.
+    `data` maps arms to rewards, or is a wide DataFrame or a grouped Series. With `arm`, it is a
+    long DataFrame or a mapping of columns, which `arm` and the keywords after it name. NaN is a
+    missing reward.
     """
-    log = as_observations(data, gaps=True, pair_flag=PAIR_BY if paired else "")
-    question = Question(
-        *(confidence_level(level), validate(minimize, bool, "minimize")),
-        *(validate(sequential, bool, "sequential"), tolerance(within, "")),
-        baseline=None if baseline is None else str(baseline),
-        seed=validate(seed, int, "seed", ge=0),
-    ).about(log.names)
-    [case] = weigh(log, question)
-    rows, standing = case.rows(question.baseline), case.standing
-    chosen = None if standing.chosen is None else standing.names[standing.chosen]
-    conclusion = conclude(standing, "", question.baseline)
-    notes = [*log.notes, *notes_on([case], question)]
-    return Decision(standing.decision, chosen, conclusion, rows, notes)
+    if reward is not None and metric:
+        raise InputError("metric= takes the place of reward=. Give one of them.")
+    question = ask(
+        level=level,
+        minimize=minimize,
+        paired=paired,
+        sequential=sequential,
+        within=within,
+        baseline=baseline,
+        seed=seed,
+        statistic=statistic,
+        planned=planned,
+        split=split,
+        expect_best=expect_best,
+        strict=strict,
+        metric=[metric] if isinstance(metric, str) else metric,
+        unit=unit,
+        strata=strata,
+        pair_by=pair_by,
+        by=by,
+    )
+    if reward is not None:
+        question = replace(question, metrics=(replace(question.metrics[0], column=reward),))
+    table = as_table(data, arm=arm, count=count, paired=question.paired, wanted=question.wanted())
+    found = decide_on(table, question)
+    notes = [*table.notes, *found.notes]
+    if found.check and found.check.outcome == "refused":
+        raise InputError(found.check.message)
+    if found.check:
+        notes.append(found.check.message)
+    return replace(found, notes=notes)
 
 
 def regret_bound(experiment: Experiment) -> float | None:

@@ -1,7 +1,7 @@
 """The two ways that a command can fail."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class InputError(ValueError):
@@ -29,6 +29,13 @@ def listing(items: Iterable[str], most: int = 15) -> str:
     names = list(items)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(clipped, names[:most])) + rest
+
+
+def series(names: Sequence[str], most: int = 8) -> str:
+    """Return "a, b and c". Names past the first `most` are only counted."""
+    if not 1 < len(names) <= most:
+        return listing(names, most)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def counted(number: int, noun: str) -> str:

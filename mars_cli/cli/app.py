@@ -19,6 +19,7 @@ _COMMANDS = {  # each is the function `command`, in the file of its name
         "decide": "Say which arm is best and by how much, from your own data.",
         "measure": "Run commands in shuffled rounds until the best is known.",
         "bounds": "Bound each arm's mean, from your own measurements.",
+        "plan": "Say how much data a test will need.",
         "next": "Print the arm to try next, given a log of rewards.",
     },
     "Checks and lists": {

@@ -31,31 +31,23 @@ def command(
     plot: Plot = None,
 ) -> None:
     from mars_cli.cli import steps
-    from mars_cli.data.names import find_arm
     from mars_cli.data.options import Reading
-    from mars_cli.data.reader import read_observations
-    from mars_cli.report.bounds import bounds_report, cautions
-    from mars_cli.specs import confidence_level
-    from mars_cli.stats.intervals.method import exact
-    from mars_cli.workflows.bounds import differences, estimates
-    from mars_cli.workflows.doubts import doubts
+    from mars_cli.data.reader import read_table
+    from mars_cli.data.table import Wanted
+    from mars_cli.report.bounds import bounds_report
+    from mars_cli.workflows.bounds import bound
+    from mars_cli.workflows.decision.question import ask
 
     steps.check_plots(plot, files)
-    share = confidence_level(level)
-    log = read_observations(files, Reading.of(reading.given(), "data"))
-    samples, error, minimize = log.samples(), 1 - exact(share), minimize or log.minimize
-    baseline = None if baseline is None else find_arm(log.names, baseline, "--baseline")
-    found = sorted(
-        estimates(samples, method, error, seed), key=lambda e: e.mean, reverse=not minimize
-    )
-    diffs = {} if baseline is None else differences(samples, baseline, error)
-    steps.note(output, log.notes)
-
-    asked = {"data": files, **reading.given(), "level": share, "baseline": baseline}
-    asked |= {"minimize": minimize, "seed": seed, "method": method}
-    notes = cautions(found, samples, error) + doubts(log, [one.arm for one in found])
-    steps.show(output, bounds_report(found, diffs, asked, notes))
+    question = ask(level=level, minimize=minimize, baseline=baseline, seed=seed)
+    wanted = Wanted() if baseline is None else question.wanted()
+    table = read_table(files, Reading.of(reading.given(), "data"), wanted)
+    steps.note(output, table.notes)
+    found = bound(table, question, method)
+    asked = {"data": files, **reading.given(), "seed": seed, "method": method}
+    steps.show(output, bounds_report(found, asked))
     if plot:
         from mars_cli.report.plots.bounds import plot_estimates
 
-        steps.draw(output, plot_estimates, plot, share, found, log.by_arm())
+        rewards = {arm: sample.rewards for arm, sample in found.samples.items()}
+        steps.draw(output, plot_estimates, plot, found.level, found.estimates, rewards)

@@ -1,21 +1,13 @@
 """The report of `mars bounds`."""
 
-import math
-from dataclasses import asdict
-from fractions import Fraction
 from typing import Any
 
-from mars_cli.errors import listing
-from mars_cli.report.page import Aside, Grid, Report
-from mars_cli.report.sentences import gap
-from mars_cli.report.text import precise, series
-from mars_cli.stats.contrasts.base import Contrast
-from mars_cli.stats.decision import verdict
-from mars_cli.stats.intervals.skew_t import FEWEST
-from mars_cli.stats.intervals.typical_values import fewest
-from mars_cli.stats.sample import Sample
-from mars_cli.stats.shape import looks_skewed
-from mars_cli.workflows.bounds import Estimate
+from mars_cli.errors import series
+from mars_cli.report.page import Aside, Grid, OutputRow, Report
+from mars_cli.report.text import precise
+from mars_cli.workflows.bounds import Bounded, Estimate
+from mars_cli.workflows.decision.phrases import extent
+from mars_cli.workflows.decision.record import Row
 
 _ASSUMES = {
     "typical-values": "typical-values is exact for rewards that are symmetric about their mean.",
@@ -24,70 +16,73 @@ _ASSUMES = {
 }
 
 
-def bounds_report(
-    estimates: list[Estimate], diffs: dict[str, Contrast], asked: dict[str, Any], notes: list[str]
-) -> Report:
-    """Report arms that are in order, best first."""
-    level, baseline = f"{100 * asked['level']:.6g}%", asked["baseline"]
+def bounds_report(found: Bounded, asked: dict[str, Any]) -> Report:
+    estimates = found.estimates
+    first = "lowest" if found.metric.minimize else "highest"
+    view: list[str | Grid] = [
+        f"Each arm's mean with a {100 * found.level:.6g}% interval, {first} first.",
+        _intervals(estimates),
+    ]
+    others = [row for row in found.differences.values() if row.arm != found.baseline]
+    if others:
+        view += [
+            f"Each mean less that of {found.baseline}, unpaired, with the intervals of "
+            "`mars decide`.",
+            _differences(others),
+        ]
+    caveats = ["Each arm's rewards must be independent."]
+    caveats += dict.fromkeys(_ASSUMES[one.method] for one in estimates)
+    if len(estimates) > 1:
+        caveats.append("For which arm is best, use `mars decide`.")
+    view.append(Aside(" ".join(caveats)))
+    resolved = {"level": found.level, "baseline": found.baseline, "minimize": found.metric.minimize}
+    return Report(
+        rows=[_output_row(one, found) for one in estimates],
+        experiment=asked | resolved,
+        view=view,
+        conclusion=_against_baseline(others, found),
+        notes=found.notes,
+        doubts=found.doubts,
+    )
+
+
+def _output_row(one: Estimate, found: Bounded) -> OutputRow:
+    row = {"arm": one.arm, "count": one.count, "mean": one.mean, "low": one.low, "high": one.high}
+    row["level"] = found.level
+    if found.baseline is None:
+        return row | {"method": one.method}
+    against = found.differences[one.arm]
+    row |= {"diff": against.diff, "diff_low": against.diff_low, "diff_high": against.diff_high}
+    return row | {"method": one.method, "verdict": against.verdict}
+
+
+def _intervals(estimates: list[Estimate]) -> Grid:
     show = precise(value for one in estimates for value in (one.mean, one.low, one.high))
     cells = [
-        [e.arm, f"{e.count:,}", *map(show, (e.mean, e.low, e.high)), e.method] for e in estimates
+        [one.arm, f"{one.count:,}", show(one.mean), show(one.low), show(one.high), one.method]
+        for one in estimates
     ]
-    view: list[str | Grid] = [
-        f"Each arm's mean with a {level} interval, {'lowest' if asked['minimize'] else 'highest'} "
-        "first.",
-        Grid(["arm", ">count", ">mean", ">low", ">high", "method"], cells),
+    return Grid(["arm", ">count", ">mean", ">low", ">high", "method"], cells)
+
+
+def _differences(rows: list[Row]) -> Grid:
+    cells = [
+        [row.arm, f"{row.diff:+.6g}", f"{row.diff_low:+.6g}", f"{row.diff_high:+.6g}", row.verdict]
+        for row in rows
     ]
-    verdicts = {
-        e.arm: verdict(diffs[e.arm], asked["minimize"]) for e in estimates if e.arm in diffs
-    }
-    rows = [asdict(one) | {"level": asked["level"]} for one in estimates]
-    for row in rows:
-        method, ends = row.pop("method"), diffs.get(row["arm"], (0.0, 0.0, 0.0))
-        if baseline is None:
-            row["method"] = method
-        else:
-            row |= zip(Contrast._fields[:3], ends, strict=False)
-            row |= {"method": method, "verdict": verdicts.get(row["arm"], "reference")}
-    if verdicts:
-        cells = [[arm, *(f"{x:+.6g}" for x in diffs[arm][:3]), verdicts[arm]] for arm in verdicts]
-        view += [
-            f"Each mean less that of {baseline}, unpaired, with the intervals of `mars decide`.",
-            Grid(["arm", ">diff", ">low", ">high", "verdict"], cells),
-        ]
-    assumed = dict.fromkeys(_ASSUMES[one.method] for one in estimates)
-    onward = ["For which arm is best, use `mars decide`."] if estimates[1:] else []
-    view.append(Aside(" ".join(["Each arm's rewards must be independent.", *assumed, *onward])))
-    return Report(rows, asked, view, " ".join(_against(baseline, verdicts, diffs)), notes)
+    return Grid(["arm", ">diff", ">low", ">high", "verdict"], cells)
 
 
-def cautions(estimates: list[Estimate], samples: dict[str, Sample], error: Fraction) -> list[str]:
-    """Say which arms have too few rewards, and which do not suit the method that was asked for."""
-    notes = []
-    for method, need in (("typical-values", fewest(error / 2)), ("skew-t", FEWEST)):
-        mine = (e for e in estimates if e.method == method and e.count < need)
-        if short := [f"{one.arm} has {one.count}" for one in mine]:
-            notes.append(
-                f"an interval at this level needs {need} observations an arm, but "
-                f"{listing(short, 5)}. Measure more, or lower --level."
-            )
-    exact = [e.arm for e in estimates if e.method == "typical-values" and math.isfinite(e.low)]
-    if odd := [arm for arm in exact if looks_skewed(samples[arm].rewards, len(samples))]:
-        notes.append(
-            f"the level may not hold for {listing(odd, 5)}, with skew. Leave out --method."
-        )
-    return notes
-
-
-def _against(baseline: str, verdicts: dict[str, str], diffs: dict[str, Contrast]) -> list[str]:
+def _against_baseline(others: list[Row], found: Bounded) -> str:
     sentences = []
-    for kind in ("better", "worse", "unclear"):
-        arms = [arm for arm in verdicts if verdicts[arm] == kind]
-        if arms and kind == "unclear":
-            sentences.append(f"These data cannot tell {series(arms)} from {baseline}.")
-        elif len(arms) == 1:
-            size = gap(diffs[arms[0]], "", relative=False).rpartition(" ")[0]
-            sentences.append(f"{arms[0]} is {kind} than {baseline} by {size}.")
-        elif arms:
-            sentences.append(f"{series(arms)} are {kind} than {baseline}.")
-    return sentences
+    for verdict in ("better", "worse", "unclear"):
+        rows = [row for row in others if row.verdict == verdict]
+        arms = series([row.arm for row in rows])
+        if rows and verdict == "unclear":
+            sentences.append(f"These data cannot tell {arms} from {found.baseline}.")
+        elif len(rows) == 1:
+            size = extent(rows[0].diff_low, rows[0].diff_high, found.metric.measured_in)
+            sentences.append(f"{arms} is {verdict} than {found.baseline} by {size}.")
+        elif rows:
+            sentences.append(f"{arms} are {verdict} than {found.baseline}.")
+    return " ".join(sentences)

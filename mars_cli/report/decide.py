@@ -1,119 +1,130 @@
 """The report of `mars decide`, which `mars measure` shares."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from mars_cli.errors import listing
-from mars_cli.report.page import Aside, Grid, Report, Title
-from mars_cli.report.sentences import allowance, amount, conclude, time_scale
-from mars_cli.report.text import series, to_the_width
-from mars_cli.workflows.decide import Case, Question, Row, gate
-from mars_cli.workflows.doubts import notes_on
-
-_METHODS = {
-    (False, "binomial"): "binomial (approximate), as every reward is 0 or 1",
-    (False, "skew-t"): "skew-t (approximate), for independent rewards of any shape",
-    (True, "binomial"): "binomial on the pairs, as every reward is 0 or 1 (approximate, but with "
-    "an exact test for a winner)",
-    (True, "typical-values"): "typical-values on the pairs (exact if their differences are "
-    "symmetric, as between like arms in random order, and otherwise approximate)",
-}
+from mars_cli.report.page import Aside, Grid, OutputRow, Report, Shortenable, Title
+from mars_cli.report.suite import suite_view
+from mars_cli.report.text import to_the_width
+from mars_cli.workflows.decision.metric import Metric
+from mars_cli.workflows.decision.phrases import scale_for
+from mars_cli.workflows.decision.question import Question
+from mars_cli.workflows.decision.record import Decision, Finding, Row
 
 
-def decide_report(cases: list[Case], question: Question, asked: dict[str, Any]) -> Report:
-    rows, view, sentences = [], list[str | Grid](), []
-    for case in cases:
-        found = case.rows(question.baseline)
-        group = {} if case.group is None else {"group": case.group}
-        rows += [group | asdict(row) for row in found]
-        sentences.append(conclude(case.standing, case.log.unit, question.baseline))
-        grid = decision_grid(found, case.log.unit)
-        view += [grid] if case.group is None else [Title(case.group), grid, sentences[-1]]
-    tests = [case.standing.contrasts for case in cases]
-    methods = "; ".join(dict.fromkeys(_METHODS[test.paired, test.method] for test in tests))
+def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
+    """`asked` holds the command's own flags, for JSON."""
+    question = decision.question
+    first = decision.findings[0]
+    view: list[str | Grid]
+    if decision.suite_reference is None:
+        view = [Title(_heading(first.metric, question)), decision_grid(first.rows, first.metric)]
+    else:
+        view = suite_view(decision)
+    notes = list(decision.notes)
+    if decision.check and decision.check.outcome == "passed":
+        notes.append(decision.check.message)
+    return Report(
+        rows=[_output_row(row) for row in decision.rows],
+        experiment=asked | _as_resolved(decision),
+        view=[*view, Aside(_footer(decision.findings, question))],
+        conclusion=decision.conclusion,
+        notes=notes,
+        doubts=decision.doubts,
+        markdown_cells=[cells for finding in decision.findings for cells in _with_units(finding)],
+        markdown_closing=[] if decision.suite_reference is None else view,
+    )
+
+
+def _output_row(row: Row) -> OutputRow:
+    columns = asdict(row)
+    group = columns.pop("group")
+    return columns if group is None else {"group": group} | columns
+
+
+def _as_resolved(decision: Decision) -> dict[str, Any]:
+    question = decision.question
+    return {
+        "level": question.level,
+        "minimize": decision.findings[0].metric.minimize,
+        "sequential": question.sequential,
+        "planned": question.planned,
+        "baseline": question.baseline,
+        "expect_best": question.expect_best,
+    }
+
+
+def _heading(metric: Metric, question: Question) -> str:
+    within = "" if question.strata is None else f", compared within each {question.strata}"
+    better = "Lower" if metric.minimize else "Higher"
+    return f"The {metric.statistic.name} of {metric.name}{within}. {better} is better."
+
+
+def _footer(findings: Sequence[Finding], question: Question) -> str:
     looks = ", however often you look" if question.sequential else ""
-    view.append(
-        Aside(
-            f"{'Lower' if question.minimize else 'Higher'} is better. Diff and ratio are against "
-            f"the reference. All the intervals hold at once, {100 * question.level:.6g}% of the "
-            f"time{looks}. Method: {methods}."
-        )
-    )
-    conclusion = sentences[0] if cases[0].group is None else _overall(cases)
-    return Report(rows, asked, view, conclusion, notes_on(cases, question))
-
-
-def decision_grid(rows: list[Row], unit: str) -> Grid:
-    sizes = [abs(row.mean) for row in rows if abs(row.mean) > 0] or [0]
-    scale, name = time_scale(max(sizes)) if unit == "s" else (1, "")
-    widths = [(row.diff_high - row.diff_low) / scale for row in rows]
-    show = to_the_width(widths, max(min(sizes), max(sizes) / 1000) / scale)
-
-    def cells(row: Row, points: bool) -> list[str]:
-        ratio = to_the_width([row.ratio_high - row.ratio_low], row.ratio if row.ratio > 1 else 1)
-
-        def span(show: Callable[[float], str], *values: float) -> str:
-            point, low, high = map(show, values)
-            return f"{point} ({low} to {high})" if points else f"{low} to {high}"
-
-        diff = span(show, row.diff / scale, row.diff_low / scale, row.diff_high / scale)
-        spans = [
-            diff,
-            span(ratio, row.ratio, row.ratio_low, row.ratio_high) if row.ratio > 0 else "none",
-        ]
-        if row.verdict == "reference" or math.isinf(row.diff_low):
-            spans = ["" if row.verdict == "reference" else "too few", ""]
-        mean = show(row.mean / scale) if row.count else ""
-        return [row.arm, f"{row.count:,}", mean, *spans, row.verdict]
-
-    mean, diff = (f">{word} ({name})" if name else f">{word}" for word in ("mean", "diff"))
-    headings, lines = (
-        ["arm", ">count", mean, diff, ">ratio", "verdict"],
-        [cells(r, True) for r in rows],
-    )
-    width = sum(max(map(len, column)) + 1 for column in zip(headings, *lines, strict=True))
-    return Grid(headings, lines if width <= 80 else [cells(row, False) for row in rows])
-
-
-def _overall(cases: list[Case]) -> str:
-    outcomes: dict[str, list[str]] = {}
-    for case in cases:
-        chosen, decision = case.standing.chosen, case.standing.decision.replace("-", " ")
-        words = "Unclear" if chosen is None else f"{case.standing.names[chosen]} is {decision}"
-        outcomes.setdefault(words, []).append(str(case.group))
-    return " ".join(f"{words} for {series(groups)}." for words, groups in outcomes.items())
-
-
-def check(cases: list[Case], question: Question) -> tuple[str, list[str]]:
-    """Return why --expect-best fails, if it does, and notes on it."""
-    if (name := question.expect_best) is None:
-        return "", []
-    failures, unsettled = [], []
-    margin = (
-        f" by more than {allowance(question.within, cases[0].log.unit)}" if question.within else ""
-    )
-    for case in cases:
-        outcome, better = gate(case, question)
-        where, standing = "" if case.group is None else f" in {case.group}", case.standing
-        if outcome == "failed":
-            rival, unit = standing.names.index(better[0]), case.log.unit
-            least, _ = standing.losses(standing.names.index(name), [rival])[rival]
-            loss = amount(
-                least, "%" if question.within and question.within.relative else unit, False, 3
-            )
-            failures.append(f"{better[0]}{where} by at least {loss}")
-        elif outcome == "open":
-            unsettled.append(str(case.group))
-    if failures:
-        return f"{name} is worse than {listing(failures, 8)}.", []
-    if not unsettled:
-        return "", [f"check passed: {name} is shown to trail no arm{margin}."]
-    where = "" if cases[0].group is None else f" in {listing(unsettled, 8)}"
-    doubt = f"these data do not rule out that {name} trails another arm{margin}{where}"
+    methods = "; ".join(dict.fromkeys(finding.method for finding in findings))
     return (
-        (f"{doubt}.", [])
-        if question.strict
-        else ("", [f"check passed, but {doubt}. --strict would fail it."])
+        f"All the intervals hold at once, {100 * question.level:.6g}% of the time{looks}. "
+        f"Method: {methods}."
     )
+
+
+def decision_grid(rows: Sequence[Row], metric: Metric) -> Grid:
+    sizes = [abs(row.estimate) for row in rows if abs(row.estimate) > 0] or [0]
+    length, unit = scale_for(max(sizes), metric.measured_in)
+    widths = [(row.diff_high - row.diff_low) / length for row in rows]
+    digits = to_the_width(widths, max(min(sizes), max(sizes) / 1000) / length)
+
+    def show(value: float) -> str:
+        return "" if math.isnan(value) else digits(value / length)
+
+    in_unit = f" ({unit})" if unit else ""
+    columns = {"arm": [row.arm for row in rows], ">count": [f"{row.count:,}" for row in rows]}
+    if rows[0].units is not None:
+        columns[">units"] = [f"{row.units:,}" for row in rows]
+    columns[f">{metric.statistic.name}{in_unit}"] = [show(row.estimate) for row in rows]
+    columns[f">diff{in_unit}"] = [_diff_cell(row, show) for row in rows]
+    columns[">ratio"] = [_ratio_cell(row) for row in rows]
+    columns["verdict"] = [row.verdict for row in rows]
+    lesser = ["count"] if rows[0].units is not None else []
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)), lesser)
+
+
+def _diff_cell(row: Row, show: Callable[[float], str]) -> str:
+    if row.arm == row.reference:
+        return ""
+    if math.isinf(row.diff_low) and math.isinf(row.diff_high):
+        return "too few"
+    return _interval(show(row.diff), show(row.diff_low), show(row.diff_high))
+
+
+def _ratio_cell(row: Row) -> str:
+    if row.arm == row.reference or (math.isinf(row.diff_low) and math.isinf(row.diff_high)):
+        return ""
+    if math.isnan(row.ratio):
+        return "none"
+    show = to_the_width([row.ratio_high - row.ratio_low], max(row.ratio, 1))
+    return _interval(show(row.ratio), show(row.ratio_low), show(row.ratio_high))
+
+
+def _interval(point: str, low: str, high: str) -> Shortenable:
+    return Shortenable(f"{point} ({low} to {high})", f"{low} to {high}")
+
+
+def _with_units(finding: Finding) -> list[dict[str, str]]:
+    """Return each row's cells for Markdown, which has the terminal's units and doubts in full."""
+    measured_in = finding.metric.measured_in
+    largest = max((abs(row.estimate) for row in finding.rows if row.count), default=0)
+    length, unit = scale_for(largest, measured_in)
+    widths = [(row.diff_high - row.diff_low) / length for row in finding.rows]
+    show = to_the_width(widths, largest / length / 10)
+    found = []
+    for row in finding.rows:
+        cells = {"doubt": "see below"} if row.doubt else {}
+        for column in ("mean", "diff", "diff_low", "diff_high", "estimate"):
+            if measured_in and math.isfinite(value := getattr(row, column)):
+                cells[column] = f"{show(value / length)} {unit}"
+        found.append(cells)
+    return found

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from mars_cli.errors import listing
+from mars_cli.errors import series as series
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 
@@ -13,13 +13,6 @@ def printable(text: str) -> str:
     """Show control characters, which could otherwise drive the terminal, as escapes."""
     controls = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
     return re.sub(controls, lambda match: ascii(match[0])[1:-1], text)
-
-
-def series(names: Sequence[str], most: int = 8) -> str:
-    """Return "a, b and c". Names past the first `most` are only counted."""
-    if not 1 < len(names) <= most:
-        return listing(names, most)
-    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def percent(share: float) -> str:

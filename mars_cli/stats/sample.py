@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from mars_cli.core.arrays import Floats, Ints, Words
 from mars_cli.core.streams import generator, new_keys
 
@@ -13,15 +15,19 @@ class Sample:
     rewards: Floats
     weights: Ints | None = None  # how many 0/1 rewards each stands for, if not one
 
+    @classmethod
+    def of_counts(cls, ones: int, count: int) -> "Sample":
+        weights = np.array([ones, count - ones])
+        return cls(np.array([1.0, 0.0])[weights > 0], weights[weights > 0])
+
     @cached_property
     def count(self) -> int:
         return len(self.rewards) if self.weights is None else int(self.weights.sum())
 
     @cached_property
     def total(self) -> float:
-        return math.fsum(
-            (self.rewards if self.weights is None else self.rewards * self.weights).tolist()
-        )
+        terms = self.rewards if self.weights is None else self.rewards * self.weights
+        return math.fsum(terms.tolist())
 
     @property
     def mean(self) -> float:

@@ -26,6 +26,17 @@ def has_outlier(rewards: Floats) -> bool:
     return bool(deviations.max() > 0 and np.square(deviations / deviations.max()).sum() < 1.25)
 
 
+def has_wild_rewards(rewards: Floats) -> bool:
+    """Say whether a few rewards give a spread far beyond that of the middle half.
+
+    Rewards that are mostly 0, as revenue is, are not wild: their few others are the point.
+    """
+    if len(rewards) < 5:
+        return False
+    lower, median, upper = np.quantile(rewards, [0.25, 0.5, 0.75])
+    return bool(median != 0 and rewards.std() > 3 * (upper - lower))
+
+
 def trends(rewards: Floats) -> bool:
     """Say whether the rewards rise or fall as they come."""
     return abs(_association(rewards, np.arange(len(rewards), dtype=np.float64))) > 0.3

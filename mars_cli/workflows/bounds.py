@@ -1,20 +1,26 @@
 """`mars bounds`: an interval for each observed arm."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
-from mars_cli.errors import InputError, unknown
+from mars_cli.data.table import Table
+from mars_cli.errors import InputError, listing, unknown
 from mars_cli.specs import as_name
-from mars_cli.stats.contrasts.base import Contrast, Risk
-from mars_cli.stats.contrasts.unpaired import unpaired
 from mars_cli.stats.intervals.binomial import beta_bounds
-from mars_cli.stats.intervals.skew_t import jump, skew_t
-from mars_cli.stats.intervals.typical_values import typical_values
+from mars_cli.stats.intervals.method import exact
+from mars_cli.stats.intervals.skew_t import FEWEST, jump, skew_t
+from mars_cli.stats.intervals.typical_values import fewest, typical_values
 from mars_cli.stats.sample import Sample, sample_key
 from mars_cli.stats.shape import looks_skewed
+from mars_cli.workflows.decision.decide import decide
+from mars_cli.workflows.decision.metric import Metric
+from mars_cli.workflows.decision.notes import on_the_order
+from mars_cli.workflows.decision.parts import parts_of
+from mars_cli.workflows.decision.question import Question
+from mars_cli.workflows.decision.record import Row
 
 METHODS = ("auto", "typical-values", "skew-t", "binomial")
 
@@ -29,23 +35,64 @@ class Estimate:
     method: str
 
 
+@dataclass(frozen=True)
+class Bounded:
+    """What `mars bounds` found."""
+
+    metric: Metric
+    level: float
+    estimates: list[Estimate]  # the best mean first
+    samples: dict[str, Sample]
+    baseline: str | None
+    differences: dict[str, Row]  # each arm against the baseline, if there is one
+    notes: list[str]
+    doubts: list[str]
+
+
+def bound(table: Table, question: Question, method: str) -> Bounded:
+    question = replace(question.about(table.arms.texts), wants_winner=False)
+    [part] = parts_of({None: table}, question)
+    samples = dict(zip(part.arms, part.evidence.samples, strict=True))
+    error = 1 - exact(question.level)
+    found = estimates(samples, method, error, question.seed)
+    found.sort(key=lambda estimate: estimate.mean, reverse=not part.metric.minimize)
+    ranked = [estimate.arm for estimate in found]
+    remarks = on_the_order(part, ranked, table.from_tool)
+    decision = None if question.baseline is None else decide(table, question)
+    return Bounded(
+        metric=part.metric,
+        level=question.level,
+        estimates=found,
+        samples=samples,
+        baseline=question.baseline,
+        differences={row.arm: row for row in decision.rows} if decision else {},
+        notes=_cautions(found, samples, error) + [remark.text for remark in remarks],
+        doubts=decision.doubts if decision else [],
+    )
+
+
 def estimates(
     samples: dict[str, Sample], method: str, error: Fraction, seed: int
 ) -> list[Estimate]:
     """Return intervals that each miss their mean with chance `error`."""
-    if (method := as_name(str(method))) not in METHODS:
+    method = as_name(str(method))
+    if method not in METHODS:
         raise unknown("method", method, METHODS)
     binary = all(sample.binary for sample in samples.values())
+    counted = any(sample.weights is not None for sample in samples.values())
     if method == "binomial" and not binary:
         raise InputError("the method binomial needs rewards that are all 0 or 1. Choose another.")
-    if method not in ("auto", "binomial") and any(s.weights is not None for s in samples.values()):
+    if counted and method not in ("auto", "binomial"):
         raise InputError("counts are bounded by the method binomial. Leave out --method.")
-    jumps, found = jump(np.concatenate([s.rewards for s in samples.values()])[None]), []
+    if binary and method == "auto":
+        method = "binomial"
+    jumps = jump(np.concatenate([sample.rewards for sample in samples.values()])[None])
+    found = []
     for arm, sample in samples.items():
         own = method
         if method == "auto":
-            skewed = not binary and (jumps[0] > 0 or looks_skewed(sample.rewards, len(samples)))
-            own = "binomial" if binary else "skew-t" if skewed else "typical-values"
+            skewed = jumps[0] > 0 or looks_skewed(sample.rewards, len(samples))
+            own = "skew-t" if skewed else "typical-values"
         if own == "binomial":
             low, high = beta_bounds(sample.total, sample.count, float(error / 2))
         elif own == "skew-t":
@@ -56,9 +103,21 @@ def estimates(
     return found
 
 
-def differences(samples: dict[str, Sample], baseline: str, error: Fraction) -> dict[str, Contrast]:
-    """Return every other arm's contrast with the baseline, as `mars decide` has it."""
-    names, risk = list(samples), Risk(float(error / max(math.comb(len(samples), 2), 1)))
-    others = [at for at, name in enumerate(names) if name != baseline]
-    found = unpaired(list(samples.values()), risk).against(others, names.index(baseline))
-    return {names[at]: contrast for at, contrast in zip(others, found, strict=True)}
+def _cautions(found: list[Estimate], samples: dict[str, Sample], error: Fraction) -> list[str]:
+    """Say which arms have too few rewards, and which do not suit the method that was asked for."""
+    notes = []
+    for method, need in (("typical-values", fewest(error / 2)), ("skew-t", FEWEST)):
+        short = [one for one in found if one.method == method and one.count < need]
+        if short:
+            counts = listing((f"{one.arm} has {one.count}" for one in short), 5)
+            notes.append(
+                f"an interval at this level needs {need} observations an arm, but {counts}. "
+                "Measure more, or lower --level."
+            )
+    bounded = [one for one in found if one.method == "typical-values" and math.isfinite(one.low)]
+    skewed = [one.arm for one in bounded if looks_skewed(samples[one.arm].rewards, len(samples))]
+    if skewed:
+        notes.append(
+            f"the level may not hold for {listing(skewed, 5)}, with skew. Leave out --method."
+        )
+    return notes

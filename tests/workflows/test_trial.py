@@ -6,10 +6,10 @@ import math
 import numpy as np
 import pytest
 from helpers import SIGMAS
+from mars_cli.workflows.decide import Question, gate, tolerance
 
 from mars_cli.stats.contrasts.base import Risk
 from mars_cli.storage.log import Pull
-from mars_cli.workflows.decide import Question, gate, tolerance
 from mars_cli.workflows.measure import Budget, Trial, is_look
 
 DRIFTS = {

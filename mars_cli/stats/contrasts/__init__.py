@@ -1,1 +1,1 @@
-"""Comparing two arms' means. A method is a file here; `workflows/decide.py` picks one."""
+"""The methods that compare arms' means. `stats/statistics/mean.py` picks one."""

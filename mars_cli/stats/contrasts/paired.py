@@ -1,97 +1,146 @@
-"""Arms measured on the same items. Each pair of arms is compared on the items that both have."""
+"""Arms measured on the same keys. Each pair of arms is compared on the keys that both have."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from mars_cli.core.arrays import Bools, Floats, Ints, Words
-from mars_cli.stats.contrasts.base import Contrasts, Formula, Risk
+from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.stats.contrasts.base import Contrasts
+from mars_cli.stats.contrasts.formula import Formula, LowerBound
 from mars_cli.stats.contrasts.shared_subsamples import PairedSubsamples
-from mars_cli.stats.sample import Sample
+from mars_cli.stats.evidence import Evidence, renumber, totals
+from mars_cli.stats.risk import Risk
+from mars_cli.stats.sample import Sample, sample_key
 
 
-def paired(table: Floats, risk: Risk, key: Words) -> Contrasts:
-    """Compare the rows of a table that has a column for each item, and NaN in its gaps."""
-    binary = ((table == 0) | (table == 1) | np.isnan(table)).all()
-    return PairedRates(table, risk) if binary else PairedMeans(table, risk, key)
+def paired(evidence: Evidence, risk: Risk, seed: int) -> Contrasts:
+    if evidence.binary and not evidence.clustered:
+        return PairedRates(evidence, risk)
+    return PairedMeans(evidence, risk, seed)
 
 
-class _Paired(Contrasts):
+class Paired(Contrasts):
     paired = True
 
-    def __init__(self, table: Floats, risk: Risk) -> None:
-        self._table, self._has = table, ~np.isnan(table)
-        self.ragged = not self._has.all()
-        super().__init__([Sample(row[~np.isnan(row)]) for row in table], risk)
+    def __init__(self, evidence: Evidence, risk: Risk) -> None:
+        super().__init__(evidence, risk)
+        self.table = evidence.by_key()
+        self.has = ~np.isnan(self.table)
 
-    def estimate(self, i: int, j: int) -> float:
-        return Sample(self._table[i, self._has[i] & self._has[j]]).mean
+    def shared(self, i: int, j: int) -> Bools:
+        both: Bools = self.has[i] & self.has[j]
+        return both
+
+    def size(self, i: int, j: int) -> float:
+        return float(self.shared(i, j).sum())
+
+    def compared(self, i: int, j: int) -> float:
+        return Sample(self.table[i, self.shared(i, j)]).mean
+
+    def fewest(self, i: int, j: int) -> int:
+        return self.risk.fewest_pairs()
 
 
-class PairedRates(_Paired, Formula):
+class PairedRates(Paired, Formula):
     """Bonett and Price's (2012) interval, which holds 0 unless the exact sign test rules it out."""
 
     method = "binomial"
+    remark = "approximate, with an exact test for a winner"
 
-    def lower(self, i: Ints, j: Ints) -> tuple[Callable[[Floats], Floats], Bools]:
+    def __init__(self, evidence: Evidence, risk: Risk) -> None:
+        super().__init__(evidence, risk)
+        has = self.has.astype(np.float64)
+        ones = np.nan_to_num(self.table)
+        # For each pair of arms, how many keys both have, both have a 1 on, and only the first has.
+        self._shared = has @ has.T
+        self._both = ones @ ones.T
+        self._wins = ones @ has.T - self._both
+
+    def lower(self, i: Ints, j: Ints) -> LowerBound:
         from scipy import special
 
-        has, ones = self._has * 1.0, np.nan_to_num(self._table)
-        shared, both, mine = has @ has.T, (ones @ ones.T)[i, j], ones @ has.T
-        count, wins, losses = shared[i, j], mine[i, j] - both, mine[j, i] - both
-        tails = self.risk.tails(count.astype(np.int64))
-        enough = 0.5**count <= tails
-        p, q, same = (
-            (cell + extra) / (count + 2) for cell, extra in ((wins, 1), (losses, 1), (both, 0))
-        )
-        z = -special.ndtri(np.where(enough, tails, 0.25))
-        doubtful = (wins == 0) | (special.betainc(np.maximum(wins, 1), losses + 1, 0.5) > tails)
+        count = self._shared[i, j]
+        tails = self.risk.tails(count)
+        tested = 0.5**count <= tails
+        z = -special.ndtri(np.where(tested, tails, 0.25))
+        wins = (self._wins[i, j] + 1) / (count + 2)
+        losses = (self._wins[j, i] + 1) / (count + 2)
+        both = self._both[i, j] / (count + 2)
 
-        def bound(r: Floats) -> Floats:
-            mean, square = p - r * q + (1 - r) * same, p + r**2 * q + (1 - r) ** 2 * same
-            low = np.maximum(mean - z * np.sqrt((square - mean**2) / (count + 2)), -r)
-            return np.where(enough, np.where(doubtful & (r == 1), np.minimum(low, 0), low), -np.inf)
+        def at(r: Floats) -> Floats:
+            mean = wins - r * losses + (1 - r) * both
+            square = wins + r**2 * losses + (1 - r) ** 2 * both
+            low = mean - z * np.sqrt((square - mean**2) / (count + 2))
+            return np.where(tested, np.maximum(low, -r), -np.inf)
 
-        return bound, mine[j, i] > 0
+        return LowerBound(at, positive=self._wins[j, i] + self._both[i, j] > 0)
+
+    def confirms(self, i: int, j: int) -> bool:
+        from scipy import special
+
+        wins = self._wins[i, j]
+        losses = self._wins[j, i]
+        tail = self.risk.tail(self._shared[i, j])
+        return bool(wins > 0 and special.betainc(wins, losses + 1, 0.5) <= tail)
 
 
-class PairedMeans(_Paired):
-    """MARS's interval on the differences. A ratio's ends are the sub-samples' ratios."""
+class PairedMeans(Paired):
+    """MARS's interval on the differences. With units, a sub-sample takes each unit whole."""
 
     method = "typical-values"
+    remark = "exact if the differences are symmetric"
 
-    def __init__(self, table: Floats, risk: Risk, key: Words) -> None:
-        super().__init__(table, risk)
-        self._key = key
-        self._gaps = np.unique(
-            [row.tobytes() for row in np.packbits(self._has, axis=1)], return_inverse=True
-        )[1]
+    def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:
+        super().__init__(evidence, risk)
+        self._stream = sample_key(seed)
+        patterns = [row.tobytes() for row in np.packbits(self.has, axis=1)]
+        self._pattern_of_gaps = np.unique(patterns, return_inverse=True)[1]
+        self._unit_of_key = evidence.unit_of_key() if evidence.clustered else None
 
-    def exceeds(self, i: Ints, j: Ints, ratio: float, shift: Floats) -> Bools:
+    def size(self, i: int, j: int) -> float:
+        if self._unit_of_key is None:
+            return super().size(i, j)
+        return float(len(np.unique(self._unit_of_key[self.shared(i, j)])))
+
+    def may_exceed(self, i: Ints, j: Ints, ratio: float, shift: Floats) -> Bools:
         shown = np.zeros(len(i), bool)
-        for some, subsamples in self._alike(i, j):
+        for some, subsamples in self._sweeps(i, j):
             shown[some] = subsamples.exceed(i[some], j[some], ratio, shift[some])
         return shown
 
     def lows(self, i: Ints, j: Ints) -> tuple[Floats, Floats]:
-        diffs, ratios = np.full(len(i), -math.inf), np.full(len(i), math.nan)
-        for some, subsamples in self._alike(i, j):
+        diffs = np.full(len(i), -math.inf)
+        ratios = np.full(len(i), math.nan)
+        for some, subsamples in self._sweeps(i, j):
             diffs[some], ratios[some] = subsamples.lows(i[some], j[some])
         return diffs, ratios
 
-    def _alike(self, i: Ints, j: Ints) -> Iterator[tuple[Ints, PairedSubsamples]]:
-        """Yield the pairs that share the same items, and enough, with their sub-samples."""
-        kinds = np.minimum(self._gaps[i], self._gaps[j]) * len(self._has)
-        kinds += np.maximum(self._gaps[i], self._gaps[j])
-        groups: dict[bytes, list[Ints]] = {}
+    def _sweeps(self, i: Ints, j: Ints) -> Iterator[tuple[Ints, PairedSubsamples]]:
+        """Yield each set of pairs that has enough keys in common, with its sub-samples."""
+        for some in self._sharing_the_same_keys(i, j):
+            one, other = int(i[some[0]]), int(j[some[0]])
+            size = self.size(one, other)
+            tail = self.risk.tail(size)
+            if 0.5**size <= tail:
+                yield some, self._subsamples(self.shared(one, other), tail)
+
+    def _sharing_the_same_keys(self, i: Ints, j: Ints) -> list[Ints]:
+        first = np.minimum(self._pattern_of_gaps[i], self._pattern_of_gaps[j])
+        second = np.maximum(self._pattern_of_gaps[i], self._pattern_of_gaps[j])
+        kinds = first * len(self.has) + second
+        by_keys: dict[bytes, list[Ints]] = {}
         for kind in np.unique(kinds):
             some = np.flatnonzero(kinds == kind)
-            shared = self._has[i[some[0]]] & self._has[j[some[0]]]
-            groups.setdefault(np.packbits(shared).tobytes(), []).append(some)
-        for parts in groups.values():
-            some = np.concatenate(parts)
-            shared = self._has[i[some[0]]] & self._has[j[some[0]]]
-            count = np.count_nonzero(shared)
-            if 0.5**count <= (tail := self.risk.tails(np.array([count]))[0]):
-                yield some, PairedSubsamples(self._table[:, shared], float(tail), self._key)
+            keys = np.packbits(self.shared(i[some[0]], j[some[0]])).tobytes()
+            by_keys.setdefault(keys, []).append(some)
+        return [np.concatenate(parts) for parts in by_keys.values()]
+
+    def _subsamples(self, keys: Bools, tail: float) -> PairedSubsamples:
+        table = self.table[:, keys]
+        if self._unit_of_key is None:
+            return PairedSubsamples(table, tail, self._stream)
+        units = renumber(self._unit_of_key[keys])
+        sizes = totals(units, np.ones(len(units)))
+        unit_means = np.array([totals(units, row) / sizes for row in table])
+        return PairedSubsamples(unit_means, tail, self._stream, weights=sizes)

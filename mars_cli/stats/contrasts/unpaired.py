@@ -1,76 +1,103 @@
-"""Arms whose rewards are independent of one another."""
+"""Arms that are independent of one another. Where rows come in units, each unit is one value."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from mars_cli.core.arrays import Bools, Floats, Ints
-from mars_cli.stats.contrasts.base import Formula, Risk
-from mars_cli.stats.intervals.binomial import beta_bounds
-from mars_cli.stats.intervals.skew_t import FEWEST, jump, reach, spread
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.stats.contrasts.formula import (
+    Formula,
+    LowerBound,
+    Mean,
+    Rate,
+    fewest_rewards,
+    mover,
+    usable_tails,
+    welch,
+)
+from mars_cli.stats.contrasts.permutation import is_called_for, shows_higher
+from mars_cli.stats.evidence import Evidence
+from mars_cli.stats.intervals.skew_t import jump, spread
+from mars_cli.stats.risk import Risk
 from mars_cli.stats.sample import Sample
 
 
-def unpaired(samples: Sequence[Sample], risk: Risk) -> Formula:
-    return (Rates if all(sample.binary for sample in samples) else Means)(samples, risk)
+def unpaired(evidence: Evidence, risk: Risk, seed: int) -> Formula:
+    samples = evidence.samples
+    if evidence.clustered:
+        samples = [Sample(evidence.unit_values(arm)) for arm in range(evidence.arm_count)]
+    if evidence.binary and all(sample.binary for sample in samples):
+        return Rates(evidence, samples, risk)
+    return Means(evidence, samples, risk, seed)
 
 
-def _tails(risk: Risk, one: Ints, other: Ints, coarse: Bools | bool) -> tuple[Floats, Bools]:
-    """Return each pair's tail, and whether it has enough rewards.
-
-    `coarse` rewards show no more than their order, so there must be enough ways to order them.
-    """
-    from scipy import special  # here, as it would double the start-up of every worker
-
-    tails = risk.tails(fewer := np.minimum(one, other))
-    chance = np.exp(special.betaln(one + 1, other + 1)) * (one + other + 1)  # 1/C(n₁ + n₂, n₁)
-    enough = (fewer >= FEWEST) & (tails > 0) & ~(coarse & (chance > tails))
-    return np.where(enough, tails, 0.25), enough
+def typical_jump(evidence: Evidence) -> float:
+    """Return what one more paying unit would add to an arm's sum, if most units pay nothing."""
+    payments = evidence.rewards
+    if evidence.clustered:
+        by_arm = map(evidence.unit_totals, range(evidence.arm_count))
+        payments = np.concatenate([sums / sizes.mean() for sums, sizes in by_arm])
+    return float(jump(np.sort(payments)[None])[0])
 
 
 class Rates(Formula):
-    """Each arm's Jeffreys interval, combined by MOVER (Zou and Donner 2008)."""
-
     method = "binomial"
+    remark = "approximate"
 
-    def lower(self, i: Ints, j: Ints) -> tuple[Callable[[Floats], Floats], Bools]:
-        counts, means = self.counts, self.means
-        ones = np.array([sample.total for sample in self.samples])
-        tails, enough = _tails(self.risk, counts[i], counts[j], True)
-        below = means[i] - beta_bounds(ones[i], counts[i], tails, 0.5)[0]
-        above = beta_bounds(ones[j], counts[j], tails, 0.5)[1] - means[j]
+    def __init__(self, evidence: Evidence, samples: Sequence[Sample], risk: Risk) -> None:
+        super().__init__(evidence, risk)
+        self._ones = np.array([sample.total for sample in samples])
+        self._counts = np.array([sample.count for sample in samples], np.float64)
 
-        def bound(r: Floats) -> Floats:
-            return np.where(enough, means[i] - r * means[j] - np.hypot(below, r * above), -np.inf)
+    def lower(self, i: Ints, j: Ints) -> LowerBound:
+        one = Rate(self._ones[i], self._counts[i])
+        other = Rate(self._ones[j], self._counts[j])
+        return mover(one, other, usable_tails(self.risk, one.count, other.count, coarse=True))
 
-        return bound, ones[j] > 0
+    def fewest(self, i: int, j: int) -> int:
+        return fewest_rewards(self.risk, coarse=True)
 
 
 class Means(Formula):
-    """`skew-t` on the contrast, with Welch's degrees of freedom."""
-
     method = "skew-t"
+    remark = "approximate"
 
-    def __init__(self, samples: Sequence[Sample], risk: Risk) -> None:
-        super().__init__(samples, risk)
-        ordered = [np.sort(sample.rewards) for sample in samples]  # so that order rounds nothing
-        jumps = jump(np.sort(np.concatenate(ordered))[None])
-        self._se, self._skew = np.hstack([spread(rewards[None], jumps) for rewards in ordered])
+    def __init__(
+        self, evidence: Evidence, samples: Sequence[Sample], risk: Risk, seed: int
+    ) -> None:
+        super().__init__(evidence, risk)
+        self._seed = seed
+        # Sorted, so that the order of the rows changes neither rounding nor permutations.
+        self._values = [np.sort(sample.rewards) for sample in samples]
+        self._sizes: Floats = np.array([len(values) for values in self._values], np.float64)
+        jumps = np.array([typical_jump(evidence)])
+        spreads = [spread(values[None], jumps) for values in self._values]
+        self._se = np.concatenate([one.se for one in spreads])
+        self._skew = np.concatenate([one.skew for one in spreads])
 
-    def lower(self, i: Ints, j: Ints) -> tuple[Callable[[Floats], Floats], Bools]:
-        counts, means, se, skew = self.counts, self.means, self._se, self._skew
-        constant = (se[i] == 0) & (se[j] == 0)
-        tails, enough = _tails(self.risk, counts[i], counts[j], constant)
-        # An arm that has not varied yet is taken to be as noisy as the other.
-        one = np.where(se[i] > 0, se[i], se[j] * np.sqrt(counts[j] / counts[i]))
-        other = np.where(se[j] > 0, se[j], se[i] * np.sqrt(counts[i] / counts[j]))
-        free, other_free = np.maximum(counts[i] - 1, 1), np.maximum(counts[j] - 1, 1)
+    def lower(self, i: Ints, j: Ints) -> LowerBound:
+        one = self._side(i)
+        other = self._side(j)
+        constant = (one.se == 0) & (other.se == 0)
+        return welch(one, other, usable_tails(self.risk, one.size, other.size, constant))
 
-        def bound(r: Floats) -> Floats:
-            total = np.hypot(one, r * other)
-            a, b = (np.divide(x, total, np.ones(len(i)), where=total > 0) for x in (one, r * other))
-            freedom = 1 / (a**4 / free + b**4 / other_free)
-            below = total * reach(skew[i] * a**3 - skew[j] * b**3, freedom, tails)
-            return np.where(enough, means[i] - r * means[j] - below, -np.inf)
+    def confirms(self, i: int, j: int) -> bool:
+        one = self._values[i]
+        other = self._values[j]
+        tail = self.risk.tail(self.size(i, j))
+        if not is_called_for(len(one), len(other), tail):
+            return True
+        return shows_higher(one, other, tail, self._seed)
 
-        return bound, means[j] > other * reach(skew[j], other_free, tails)
+    def fewest(self, i: int, j: int) -> int:
+        return fewest_rewards(self.risk, coarse=not self._se[[i, j]].any())
+
+    def _side(self, arms: Ints) -> Mean:
+        sizes = self._sizes[arms]
+        return Mean(
+            mean=self.estimates[arms],
+            se=self._se[arms],
+            skew=self._skew[arms],
+            size=sizes,
+            freedom=np.maximum(sizes - 1, 1),
+        )

@@ -1,0 +1,22 @@
+"""The last step of the commands that decide: show the decision, draw it, and gate on it."""
+
+from pathlib import Path
+
+from mars_cli.cli import steps
+from mars_cli.cli.flags.common import Output
+from mars_cli.errors import InputError
+from mars_cli.report.page import Report
+from mars_cli.workflows.decision.record import Decision
+
+
+def deliver(decision: Decision, report: Report, output: Output, plot: list[Path] | None) -> None:
+    check = decision.check
+    if check and check.outcome == "refused":
+        raise InputError(check.message)
+    steps.show(output, report)
+    if plot:
+        from mars_cli.report.plots.decide import plot_decision
+
+        steps.draw(output, plot_decision, plot, decision)
+    if check and check.outcome == "failed":
+        steps.fail(check.message)

@@ -1,0 +1,138 @@
+"""One table for several groups or metrics, with every row against the same arm."""
+
+import math
+from dataclasses import dataclass
+
+from mars_cli.errors import counted
+from mars_cli.report.page import Aside, Grid, Shortenable, Title
+from mars_cli.report.text import rounded, to_the_width
+from mars_cli.workflows.decision.phrases import allowance, scale_for, shared_allowance
+from mars_cli.workflows.decision.record import STATUSES, Change, Decision, Finding
+
+_FITS_A_SCREEN = 25  # rows
+
+
+@dataclass(frozen=True)
+class Line:
+    finding: Finding
+    change: Change
+
+    @property
+    def verdict(self) -> str:
+        if self.change.status == "within":
+            return f"within {allowance(self.finding.metric)}"
+        return self.change.status
+
+    @property
+    def harm(self) -> float:
+        """The estimated share by which the arm is worse, or 0 if it has none."""
+        contrast = self.change.contrast
+        if contrast is None or math.isnan(contrast.ratio):
+            return 0
+        return contrast.ratio - 1 if self.finding.metric.minimize else 1 - contrast.ratio
+
+
+def every_line(decision: Decision) -> list[Line]:
+    return [Line(finding, change) for finding in decision.findings for change in finding.changes]
+
+
+def shown_lines(decision: Decision) -> list[Line]:
+    """Return the lines that the table and the plot show, regressions first.
+
+    A long suite keeps every line that shows a change. For a group with none, it keeps the line
+    that is furthest from being settled.
+    """
+    lines = every_line(decision)
+    lines.sort(key=lambda line: (STATUSES.index(line.change.status), -line.harm))
+    if len(lines) <= _FITS_A_SCREEN or decision.question.by is None:
+        return lines
+    shown = []
+    seen = set()
+    for line in lines:
+        subject = (line.finding.group, line.change.arm)
+        if line.change.status in ("worse", "better") or subject not in seen:
+            shown.append(line)
+        seen.add(subject)
+    return shown
+
+
+def suite_view(decision: Decision) -> list[str | Grid]:
+    lines = shown_lines(decision)
+    view: list[str | Grid] = [Title(_heading(decision, lines)), _grid(decision, lines)]
+    if hidden := len(every_line(decision)) - len(lines):
+        view.append(Aside(f"Not shown: {counted(hidden, 'row')} with no change. -f csv has all."))
+    return view
+
+
+def only_arm(lines: list[Line]) -> str | None:
+    """Return the arm that every line is about, if there is just one."""
+    arms = {line.change.arm for line in lines} - {""}
+    return arms.pop() if len(arms) == 1 else None
+
+
+def _heading(decision: Decision, lines: list[Line]) -> str:
+    metrics = list(dict.fromkeys(finding.metric for finding in decision.findings))
+    heading = f"{only_arm(lines) or 'Each arm'} against {decision.suite_reference}"
+    if len(metrics) == 1:
+        heading += f", by the {metrics[0].statistic.name} of {metrics[0].name}"
+    lower = [metric.label for metric in metrics if metric.minimize]
+    if not lower:
+        better = "Higher is better"
+    elif len(lower) == len(metrics):
+        better = "Lower is better"
+    else:
+        better = f"Lower is better for {', '.join(lower)}"
+    allowed = shared_allowance(decision.findings)
+    return f"{heading}. {better}" + (f"; worse is by over {allowed}." if allowed else ".")
+
+
+def _grid(decision: Decision, lines: list[Line]) -> Grid:
+    question = decision.question
+    arm = only_arm(lines)
+    columns: list[tuple[str, list[str]]] = []
+    if question.by is not None:
+        columns.append(("group", [str(line.finding.group) for line in lines]))
+    if len(question.metrics) > 1:
+        columns.append(("metric", [line.finding.metric.label for line in lines]))
+    if arm is None:
+        columns.append(("arm", [line.change.arm for line in lines]))
+    before = [_value(line.change.reference_estimate, line) for line in lines]
+    after = [_value(line.change.estimate, line) for line in lines]
+    columns += [
+        (f">{decision.suite_reference}", before),
+        (f">{arm or 'value'}", after),
+        (">change", [change_cell(line) for line in lines]),
+        ("verdict", [line.verdict for line in lines]),
+    ]
+    headings = [heading for heading, _ in columns]
+    rows = list(zip(*(cells for _, cells in columns), strict=True))
+    return Grid(headings, rows, lesser=[arm or "value", str(decision.suite_reference)])
+
+
+def _value(value: float, line: Line) -> str:
+    if math.isnan(value):
+        return ""
+    length, unit = scale_for(value, line.finding.metric.measured_in)
+    return f"{rounded(abs(value) / length)(value / length)} {unit}".rstrip()
+
+
+def change_cell(line: Line) -> str:
+    """Show the change as a percentage, unless it has none or the tolerance is an amount."""
+    contrast, metric = line.change.contrast, line.finding.metric
+    if contrast is None or (math.isinf(contrast.diff_low) and math.isinf(contrast.diff_high)):
+        return ""
+    if math.isnan(contrast.ratio) or (metric.within and not metric.within.relative):
+        length, unit = scale_for(abs(contrast.diff), metric.measured_in)
+        values = [
+            value / length for value in (contrast.diff, contrast.diff_low, contrast.diff_high)
+        ]
+        unit = f" {unit}" if unit else ""
+    else:
+        ratios = (contrast.ratio, contrast.ratio_low, contrast.ratio_high)
+        values = [100 * ratio - 100 for ratio in ratios]
+        unit = "%"
+    show = to_the_width([max(values[2] - values[1], abs(values[0]) / 10)], 100)
+    point, low, high = (f"{'+' if value > 0 else ''}{show(value)}" for value in values)
+    if low == high:
+        return f"{point}{unit}"
+    return Shortenable(f"{point}{unit} ({low} to {high})", f"{low} to {high}{unit}")

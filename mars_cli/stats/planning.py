@@ -1,0 +1,42 @@
+"""How many rewards a test needs, before it starts or once it is under way."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from mars_cli.stats.risk import Risk
+
+POWER = 0.8  # the usual chance with which a test should find an effect that is there
+_MOST_GROWTH = 1000  # of a test that is under way
+
+
+def planned_size(variance: float, effect: float, z: float, power: float) -> int:
+    """Return the rewards an arm: (z + Φ⁻¹(power))²·variance/effect².
+
+    `variance` is that of the difference between one reward of each arm, and z is the number of
+    standard errors that the test asks for.
+    """
+    return math.ceil((z + NormalDist().inv_cdf(power)) ** 2 * (math.sqrt(variance) / effect) ** 2)
+
+
+def refined_for_few(size: int, z: float, paired: bool) -> int:
+    """Add what it costs to learn the variance from the test itself (Guenther 1981)."""
+    return size + math.ceil(z**2 / 2 if paired else z**2 / 4)
+
+
+def size_to_settle(risk: Risk, size: float, reach: float, margin: float) -> float:
+    """Return the size at which an interval would likely clear a line, or infinity if far off.
+
+    The estimate lies `margin` from the line, and at this `size` the interval reaches `reach`
+    towards it. The estimate is taken to be the truth.
+    """
+    from scipy import special
+
+    if not (margin > 0 and math.isfinite(reach) and risk.tail(size)):
+        return math.inf
+    se = reach / -special.ndtri(risk.tail(size))
+    growth = np.geomspace(1.05, _MOST_GROWTH, 400)
+    needed = special.ndtri(POWER) - special.ndtri(risk.tails(size * growth))
+    enough = needed * se / np.sqrt(growth) <= margin
+    return float(size * growth[enough][0]) if enough.any() else math.inf

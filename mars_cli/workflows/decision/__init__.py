@@ -1,0 +1,1 @@
+"""From a table and a question to a decision. Start at `decide.py`."""

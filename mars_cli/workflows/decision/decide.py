@@ -1,0 +1,123 @@
+"""The one way from a table and a question to a decision."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mars_cli import limits
+from mars_cli.data.table import Table
+from mars_cli.errors import InputError, clipped, listing
+from mars_cli.workflows.decision import notes
+from mars_cli.workflows.decision.check import check
+from mars_cli.workflows.decision.conclusion import conclude, summarise
+from mars_cli.workflows.decision.doubts import Signs
+from mars_cli.workflows.decision.findings import compare, find
+from mars_cli.workflows.decision.metric import MEAN
+from mars_cli.workflows.decision.notes import Remark
+from mars_cli.workflows.decision.parts import Part, groups_of, parts_of
+from mars_cli.workflows.decision.question import Question
+from mars_cli.workflows.decision.record import Decision, Finding
+
+
+def decide(table: Table, question: Question) -> Decision:
+    """Decide for each group and metric, with the level holding over all their pairs of arms."""
+    question = question.about(table.arms.texts)
+    groups = groups_of(table, question)
+    parts = parts_of(groups, question)
+    _check_parts(table, parts, question)
+    risk = question.risk(sum(math.comb(len(part.arms), 2) for part in parts))
+    is_suite = question.by is not None or len(question.metrics) > 1
+    reference = _suite_reference(table, parts, question) if is_suite else None
+    doubts, denied = _look_for_signs(groups, question)
+
+    findings = []
+    remarks = []
+    for part in parts:
+        comparison = compare(part, risk, question.seed)
+        doubt = " ".join(remark.text for remark in doubts[part.group])
+        finding = find(part, comparison, question, reference, doubt, part.group in denied)
+        findings.append(finding)
+        if question.wants_winner:
+            remarks += notes.on_a_part(part, comparison, finding, question, table.from_tool)
+
+    if not question.wants_winner:
+        conclusion = ""
+    elif reference is None:
+        conclusion = conclude(findings[0], question)
+    else:
+        conclusion = summarise(findings, reference, question)
+    decision, chosen = _overall(findings)
+    return Decision(
+        decision=decision,
+        chosen=chosen,
+        conclusion=conclusion,
+        rows=[row for finding in findings for row in finding.rows],
+        notes=notes.on_the_whole(table, parts, findings, question) + notes.merged(remarks),
+        doubts=notes.merged([remark for found in doubts.values() for remark in found]),
+        question=question,
+        findings=tuple(findings),
+        suite_reference=reference,
+        check=check(findings, question),
+    )
+
+
+def _check_parts(table: Table, parts: Sequence[Part], question: Question) -> None:
+    arms = table.arms.texts
+    for metric in question.metrics_of(table):
+        if all(part.metric != metric for part in parts):
+            raise InputError(f"the column '{metric.name}' holds no rewards.")
+    if not question.wants_winner:
+        return
+    if len(arms) == 1:
+        raise InputError(f"a decision needs two arms, but there is only '{clipped(arms[0])}'.")
+    if all(len(part.arms) < 2 for part in parts):
+        places = listing((part.place or part.metric.name for part in parts), 8)
+        raise InputError(f"a decision needs two arms, but none of these has two: {places}.")
+    if len(arms) > limits.DECIDED_ARMS:
+        raise InputError(f"a decision takes at most {limits.DECIDED_ARMS:,} arms. Use --where.")
+    for part in parts:
+        pair_by_pair = question.strata is not None or part.metric.statistic != MEAN
+        if pair_by_pair and len(part.arms) > limits.PAIRWISE_ARMS:
+            raise InputError(
+                f"with --strata or --statistic, a decision takes at most {limits.PAIRWISE_ARMS} "
+                "arms. Use --where."
+            )
+    if not any(len(part.evidence.arms) for part in parts):
+        raise InputError(
+            "no two arms share a key, so nothing is paired. Check what they are paired by."
+        )
+
+
+def _suite_reference(table: Table, parts: Sequence[Part], question: Question) -> str:
+    """Return the baseline, or else the first arm that most groups have, but not the gated one."""
+    if question.baseline is not None:
+        return question.baseline
+    appearances = Counter(arm for part in parts for arm in part.arms)
+    candidates = [arm for arm in table.arms.texts if arm != question.expect_best]
+    return max(candidates, key=lambda arm: appearances[arm])
+
+
+def _look_for_signs(
+    groups: dict[str | None, Table], question: Question
+) -> tuple[dict[str | None, list[Remark]], set[str | None]]:
+    """Return each group's doubts, and the groups whose counts deny --split."""
+    doubts = {}
+    denied = set()
+    for group, table in groups.items():
+        signs = Signs(table, question, len(groups))
+        found = signs.doubts()
+        if denial := signs.denial():
+            found.append(denial)
+            denied.add(group)
+        doubts[group] = [replace(remark, place=group or "") for remark in found]
+    return doubts, denied
+
+
+def _overall(findings: Sequence[Finding]) -> tuple[str, str | None]:
+    """An arm is chosen only if every group and metric chooses it."""
+    chosen = {finding.standing.chosen for finding in findings}
+    if len(chosen) > 1 or None in chosen:
+        return "unclear", None
+    always_best = all(finding.standing.decision == "best" for finding in findings)
+    return "best" if always_best else "good-enough", chosen.pop()

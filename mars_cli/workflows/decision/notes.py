@@ -1,0 +1,189 @@
+"""Notes on a decision: what was left out, and what would sharpen it. Each kind is said once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from mars_cli.data.table import SECONDS, Table
+from mars_cli.errors import InputError, counted, series
+from mars_cli.stats.contrasts.paired import Paired
+from mars_cli.stats.shape import go_together, has_outlier, has_wild_rewards, trends
+from mars_cli.stats.standing import Comparison
+from mars_cli.stats.statistics import statistic_named
+from mars_cli.workflows.decision.findings import compare
+from mars_cli.workflows.decision.metric import MEAN
+from mars_cli.workflows.decision.parts import Part
+from mars_cli.workflows.decision.question import Question
+from mars_cli.workflows.decision.record import Finding
+
+_MOST_ARMS = 10  # that are looked at, best first
+_FEW = 60  # rewards, which can miss a bad one that comes 1 time in 20
+
+
+@dataclass(frozen=True)
+class Remark:
+    kind: str
+    text: str
+    place: str = ""  # the group or metric that it is about
+
+
+def merged(remarks: Sequence[Remark]) -> list[str]:
+    """Return the first remark of each kind, with the other places to which that kind applies."""
+    by_kind: dict[str, list[Remark]] = {}
+    for remark in remarks:
+        by_kind.setdefault(remark.kind, []).append(remark)
+    texts = []
+    for first, *others in by_kind.values():
+        text = f"{first.place}: {first.text}" if first.place else first.text
+        if places := [other.place for other in others if other.place]:
+            text += f" Likewise in {series(places)}."
+        texts.append(text)
+    return texts
+
+
+def on_the_whole(
+    table: Table, parts: Sequence[Part], findings: Sequence[Finding], question: Question
+) -> list[str]:
+    notes = []
+    if unmatched := sum(part.unmatched for part in parts):
+        notes.append(f"left out {counted(unmatched, 'reward')} in incomplete pairs.")
+    if any(part.averaged for part in parts):
+        notes.append("some arms have a key more than once. Each key's rewards were averaged.")
+    for spec, metric in zip(question.metrics, question.metrics_of(table), strict=True):
+        if spec.minimize is None and metric.measured_in == SECONDS and not metric.minimize:
+            notes.append(
+                f"'{metric.name}' holds times, and higher was taken as better. If not, give "
+                "--minimize."
+            )
+        if spec.minimize is None and question.minimize and not metric.minimize:
+            notes.append(
+                f"'{metric.name}' is a throughput, so higher is better despite --minimize."
+            )
+    is_open = any(finding.standing.chosen is None for finding in findings)
+    if is_open and not question.sequential:
+        notes.append(
+            "if you will add data and look again, give --planned or --sequential from the first "
+            "look. `mars plan` says how much a test needs."
+        )
+    return notes
+
+
+def on_a_part(
+    part: Part, comparison: Comparison, finding: Finding, question: Question, from_tool: bool
+) -> list[Remark]:
+    remarks = [
+        *_on_the_method(part, comparison),
+        *_on_rare_rewards(part, comparison, finding, question),
+    ]
+    if part.evidence.pairs is None:
+        on_order = list(on_the_order(part, comparison.order, from_tool))
+        remarks += on_order
+        if from_tool and not on_order:
+            remarks += _on_blocks(finding)
+    return remarks
+
+
+def on_the_order(part: Part, ranked: Sequence[str], from_tool: bool) -> Iterator[Remark]:
+    """Say what the order of the two best arms' rows suggests, when they are compared unpaired."""
+    evidence = part.evidence
+    if evidence.counts is not None or evidence.strata is not None or len(ranked) < 2:
+        return
+    one, other = ranked[:2]
+    rows, other_rows = (evidence.rows_by_arm[part.arms.index(arm)] for arm in (one, other))
+    rewards, other_rewards = evidence.rewards[rows], evidence.rewards[other_rows]
+    in_blocks = rows[-1] < other_rows[0] or other_rows[-1] < rows[0]
+    independent = not evidence.clustered  # units that come one by one look like a trend
+    if (
+        in_blocks
+        and independent
+        and not evidence.binary
+        and any(map(trends, (rewards, other_rewards)))
+    ):
+        yield Remark(
+            "drift",
+            f"the rewards drift, and {one} and {other} were measured one after the other, so the "
+            "drift can pass for a difference. Unless the file is just sorted, measure them in "
+            "shuffled rounds, as `mars measure` does.",
+            part.place,
+        )
+    elif not from_tool and go_together(rewards, other_rewards):
+        yield Remark(
+            "pairs",
+            f"the rewards of {one} and {other} look paired. If they are, `mars decide` with "
+            "--paired or --pair-by COLUMN is far sharper.",
+            part.place,
+        )
+
+
+def _on_the_method(part: Part, comparison: Comparison) -> Iterator[Remark]:
+    method = comparison.method
+    if isinstance(method, Paired) and not method.has.all():
+        yield Remark(
+            "gaps", "some keys lack an arm. Two arms are compared on the keys that both have."
+        )
+    if part.evidence.pairs is not None and not method.paired:
+        name = part.metric.statistic.name
+        yield Remark("unpaired", f"the {name} leaves the pairing aside, and is approximate.")
+    if part.evidence.strata is not None:
+        yield from _on_lone_strata(part)
+
+
+def _on_lone_strata(part: Part) -> Iterator[Remark]:
+    evidence = part.evidence
+    assert evidence.strata is not None
+    if alone := int(evidence.row_sizes[~evidence.is_shared(evidence.strata)].sum()):
+        text = f"left out {counted(alone, 'reward')} in strata that only one arm has."
+        yield Remark("strata", text, part.place)
+
+
+def _on_blocks(finding: Finding) -> Iterator[Remark]:
+    if finding.metric.measured_in != SECONDS:
+        return
+    leads = [finding.standing.leads.get(arm) for arm in finding.standing.beaten_by]
+    if any(lead is not None and lead.ratio_high > 0.8 for lead in leads):
+        yield Remark(
+            "blocks",
+            "the tool ran each arm in a block, and on a busy machine drift alone can open a gap "
+            "this small. `mars measure` interleaves them.",
+            finding.place,
+        )
+
+
+def _on_rare_rewards(
+    part: Part, comparison: Comparison, finding: Finding, question: Question
+) -> Iterator[Remark]:
+    """Say what a rare reward may have done to a mean, by being there or by being missed."""
+    if part.metric.statistic != MEAN or part.evidence.binary or finding.split_denied:
+        return
+    standing = finding.standing
+    arms = (standing.unbeaten if standing.chosen else comparison.order)[:_MOST_ARMS]
+    rewards = {arm: part.evidence.samples[comparison.numbers[arm]].rewards for arm in arms}
+    few = min(map(len, rewards.values()))
+    if standing.decision == "good-enough" and few < _FEW:
+        text = (
+            f"{few} rewards can miss a bad one that comes as often as 1 time in {max(few // 3, 2)}."
+        )
+        yield Remark("few", text, part.place)
+    if standing.chosen is not None:
+        return
+    wild = [arm for arm in arms if has_wild_rewards(rewards[arm])]
+    if wild and _median_is_clear(part, comparison, question):
+        text = (
+            f"a wild reward of {wild[0]} leaves the mean unclear, and the median would not be. If "
+            "the usual reward is what matters, give --statistic median."
+        )
+        yield Remark("median", text, part.place)
+    elif lone := [arm for arm in arms if arm in standing.unbeaten and has_outlier(rewards[arm])]:
+        text = (
+            f"one reward of {lone[0]} makes up most of its spread, and widens the interval. If it "
+            "is a fault of the measuring, measure again."
+        )
+        yield Remark("outlier", text, part.place)
+
+
+def _median_is_clear(part: Part, comparison: Comparison, question: Question) -> bool:
+    by_median = replace(part, metric=replace(part.metric, statistic=statistic_named("median")))
+    try:
+        medians = compare(by_median, comparison.method.risk, question.seed)
+    except InputError:  # there is no sound method
+        return False
+    return medians.standing().chosen is not None
