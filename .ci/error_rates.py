@@ -1,15 +1,23 @@
-"""Measure the error rates in docs/methods.md, with the code behind `mars decide` and `mars bounds`.
+"""Measure the error rates in docs/methods.md, through the product. Arguments pick rows by substring.
 
-The tests run the quick ones.
+A row's event plays one trial and says whether something happened. The tests check the goals.
 """
 
 import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from mars_cli import interval
-from mars_cli.data.objects import as_observations
-from mars_cli.workflows.decide import PAIR_BY, Question, gate, tolerance, weigh
+from mars_cli import decide, interval
+from mars_cli.data.objects import as_table
+from mars_cli.workflows.decision.question import ask
+from mars_cli.workflows.learner import Learner, adviser
+from mars_cli.workflows.plan import plan, prospect_of_pilot, prospect_of_rate
+
+# Rewards. Each is a function of a generator and a count.
 
 
 def rate(p):
@@ -24,60 +32,243 @@ def exponential(rng, n):
     return rng.exponential(size=n)
 
 
-def lognormal(rng, n):
-    return rng.lognormal(size=n)
+def lognormal(scale=1.0, sigma=1.0):
+    return lambda rng, n: scale * rng.lognormal(0, sigma, n)
 
 
 def revenue(scale=1.0):
-    return lambda rng, n: scale * rate(0.05)(rng, n) * lognormal(rng, n)
+    return lambda rng, n: scale * rate(0.05)(rng, n) * rng.lognormal(size=n)
 
 
-def share(event, trials):
-    rng = np.random.default_rng(0)
-    return sum(bool(event(rng)) for _ in range(trials)) / trials
+def milliseconds(rng, n):
+    return np.round(rng.lognormal(2, 0.4, n))
 
 
-def case(data, question, paired=False):
-    return weigh(as_observations(data, pair_flag=PAIR_BY if paired else ""), question)[0]
+def stalls(scale=1.0):
+    """1 ± 3%, but 1 pull in 20 takes from 2 to 10 times as long."""
+
+    def draw(rng, n):
+        slow = np.where(rng.random(n) < 0.05, rng.uniform(2, 10, n), 1)
+        return scale * slow * rng.normal(1, 0.03, n)
+
+    return draw
 
 
-def winner(draw, *counts, paired=False):
+# Logs. Each is a function of a generator, and gives the columns of a long table.
+
+
+def stacked(*tables):
+    """Join one table for each arm. No two arms share a user."""
+    columns = {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+    columns["arm"] = np.arange(len(tables)).repeat([len(table["reward"]) for table in tables])
+    if "user" in columns:
+        columns["user"] = columns["user"] * len(tables) + columns["arm"]
+    return columns
+
+
+def sessions(rng, users, lift=1.0):
+    """A user has Geometric(¼) sessions, which convert at that user's rate, from Beta(½, 4½)."""
+    user = np.arange(users).repeat(rng.geometric(0.25, users))
+    rates = lift * rng.beta(0.5, 4.5, users)
+    return {"user": user, "reward": 1.0 * (rng.random(len(user)) < rates[user])}
+
+
+def spending(rng, users, lift=1.0):
+    """Sessions that pay a lognormal amount when they convert."""
+    log = sessions(rng, users)
+    return log | {"reward": lift * log["reward"] * rng.lognormal(size=len(log["reward"]))}
+
+
+def forks(rng, count):
+    """Processes that differ as much as the 20 timings within each."""
+    user = np.arange(count).repeat(20)
+    return {"user": user, "reward": np.exp(rng.normal(size=count)[user] + rng.normal(size=len(user)))}
+
+
+def ramp(rng, draw, users=400, days=8):
+    """The second arm goes from 10% to 50% of the users, who come back, while rewards double."""
+    first_day = rng.integers(days, size=users)
+    arm = 1 * (rng.random(users) < np.where(first_day < days // 2, 0.1, 0.5))
+    user = np.arange(users).repeat(rng.geometric(0.5, users))
+    day = np.minimum(first_day[user] + rng.geometric(0.6, len(user)) - 1, days - 1)
+    reward = draw(rng, len(user)) * rng.lognormal(0, 0.5, users)[user] * (1 + day / days)
+    return {"arm": arm[user], "user": user, "day": day, "reward": reward}
+
+
+def bandit_days(rng, floor, lift=1.0, days=14, visitors=20_000):
+    """Yield the counts so far, as `mars next --count` splits each day and the rate doubles."""
+    learner = Learner(*adviser("beta-thompson", None, ()), 2, int(rng.integers(2**32)), False)
+    rows = []
+    counts = np.full(2, visitors // 2)
+    for day, today in enumerate(np.linspace(0.02, 0.04, days)):
+        ones = rng.binomial(counts, today * np.array([1, lift]))
+        rows += [(day, arm, counts[arm], ones[arm]) for arm in (0, 1)]
+        yield dict(zip(("day", "arm", "visitors", "reward"), np.array(rows).T, strict=True))
+        weights = np.concatenate([ones, counts - ones])
+        learner.learn(np.array([0, 1, 0, 1]), np.array([1.0, 1, 0, 0]), weights)
+        counts = np.bincount(learner.split(visitors, floor), minlength=2)
+
+
+# Events.
+
+
+def is_best(data, **question):
+    return decide(data, **question).decision == "best"
+
+
+def winner(draw, *counts, **question):
+    """Like arms, of which one is shown worse than another."""
+
     def event(rng):
-        data = {arm: draw(rng, count) for arm, count in enumerate(counts)}
-        return case(data, Question(), paired).standing.decision == "best"
+        found = decide({arm: draw(rng, count) for arm, count in enumerate(counts)}, **question)
+        return bool(found.findings[0].standing.beaten_by)
 
     return event
 
 
-def found(worse, better, count):
+def found(draws, counts, better=1, **question):
     def event(rng):
-        data = {"a": worse(rng, count), "b": better(rng, count)}
-        return case(data, Question()).standing.chosen == 1
+        data = {arm: draws[arm](rng, counts[arm]) for arm in (0, 1)}
+        return decide(data, **question).chosen == str(better)
 
     return event
 
 
-def gated(slowdown, outcome):
-    question = Question(minimize=True, within=tolerance("3%", ""), expect_best="new")
+def gated(slowdown, passes):
+    """A gate of 3% fails, or a strict one passes."""
 
     def event(rng):
         data = {"old": rng.normal(1, 0.04, 30), "new": slowdown * rng.normal(1, 0.04, 30)}
-        return gate(case(data, question), question)[0] == outcome
+        gate = {"minimize": True, "within": "3%", "expect_best": "new", "strict": passes}
+        return decide(data, **gate).passed == passes
 
     return event
 
 
-def watched(draw, last=2000, growth=1.04):
-    """A look after every reward up to about 1/(growth − 1), and then at each such growth."""
-    steps = math.ceil(math.log(last / 8, growth))
-    looks = np.unique(np.geomspace(8, last, steps + 1).round().astype(int))
+def by_users(log, users, lift=None, **question):
+    """With a lift, the better arm is found. Without, either is named."""
 
     def event(rng):
-        a, b = draw(rng, last), draw(rng, last)
-        cases = (case({"a": a[:n], "b": b[:n]}, Question(sequential=True)) for n in looks)
-        return any(one.standing.decision == "best" for one in cases)
+        other = log(rng, users) if lift is None else log(rng, users, lift)
+        chosen = decide(stacked(log(rng, users), other), arm="arm", **question).chosen
+        return chosen is not None if lift is None else chosen == "1"
 
     return event
+
+
+def ramped(draw, **question):
+    return lambda rng: is_best(ramp(rng, draw), arm="arm", reward="reward", **question)
+
+
+def topics(rng):
+    """Two like models answer the same questions, and each has topics that suit it."""
+    topic = np.arange(30).repeat(rng.geometric(0.2, 30))
+    columns = {"item": np.arange(len(topic)), "topic": topic}
+    scores = [rng.normal(size=30)[topic] + rng.normal(size=len(topic)) for _ in range(2)]
+    data = stacked(*(columns | {"reward": reward} for reward in scores))
+    return is_best(data, arm="arm", pair_by="item", unit="topic")
+
+
+def after_a_bandit(floor, daily, lift=1.0, chosen=("0", "1"), strata="day"):
+    def event(rng):
+        logs = bandit_days(rng, floor, lift)
+        question = {"arm": "arm", "count": "visitors", "strata": strata, "sequential": daily}
+        looks = logs if daily else list(logs)[-1:]
+        return any(decide(log, reward="reward", **question).chosen in chosen for log in looks)
+
+    return event
+
+
+def watched(draw, looks, **question):
+    """Like arms, with a look at each of these sizes.
+
+    No sequential level names a winner within two standard errors, so those looks are skipped.
+    """
+
+    def event(rng):
+        both = np.array([draw(rng, looks[-1]), draw(rng, looks[-1])])
+        means = both.cumsum(axis=1)[:, looks - 1] / looks
+        variances = np.square(both).cumsum(axis=1)[:, looks - 1] / looks - means**2
+        apart = (means[0] - means[1]) ** 2 > 4 * variances.sum(axis=0) / looks
+        return any(is_best({"a": both[0, :n], "b": both[1, :n]}, **question) for n in looks[apart])
+
+    return event
+
+
+def watched_counts(rates, looks, chosen=("0", "1"), **question):
+    """The same for 0/1 rewards that are too many to draw one by one."""
+
+    def event(rng):
+        ones = rng.binomial(np.diff(looks, prepend=0)[:, None], rates).cumsum(axis=0)
+        apart = (ones[:, 0] - ones[:, 1]) ** 2 > 3 * ones.sum(axis=1) * (1 - max(rates))
+        for size, reward in zip(looks[apart], ones[apart], strict=True):
+            data = {"arm": [0, 1], "n": [size, size], "reward": reward}
+            if decide(data, arm="arm", count="n", **question).chosen in chosen:
+                return True
+        return False
+
+    return event
+
+
+def steps(planned, looks, until=1):
+    return np.unique(np.linspace(0, until * planned, until * looks + 1)[1:].round().astype(int))
+
+
+def growing(last=2000, growth=1.04):
+    count = math.ceil(math.log(last / 8, growth)) + 1
+    return np.unique(np.geomspace(8, last, count).round().astype(int))
+
+
+def five_metrics(rng):
+    """Any of five metrics shows like arms to differ."""
+    data = stacked(*(five_columns(rng, 300) for _ in range(2)))
+    metrics = ["reward", "revenue", "time", "time:statistic=median", "time:statistic=p95"]
+    rows = decide(data, arm="arm", metric=metrics).rows
+    return any(row.verdict in ("better", "worse") for row in rows)
+
+
+def five_columns(rng, n):
+    return {"reward": rate(0.2)(rng, n), "revenue": revenue()(rng, n), "time": lognormal()(rng, n)}
+
+
+def some_doubt(rng):
+    """A clean test, with the columns that are looked through for signs."""
+    rows = 2000
+    data = {
+        "arm": rng.integers(2, size=rows),
+        "user": np.arange(rows),
+        "day": rng.integers(14, size=rows),
+        "status": rng.choice(["ok", "error"], rows, p=[0.95, 0.05]),
+        "reward": np.where(rng.random(rows) < 0.03, np.nan, rng.normal(size=rows)),
+    }
+    return bool(decide(data, arm="arm").doubts)
+
+
+@cache
+def plan_for_a_rate():
+    return plan(prospect_of_rate("3%", "15%"), ask(), "0.8", 2, None)
+
+
+@cache
+def plan_from_a_pilot():
+    question = ask(unit="user")
+    pilot = stacked(spending(np.random.default_rng(1), 200_000))
+    table = as_table(pilot, arm="arm", wanted=question.wanted())
+    return plan(prospect_of_pilot(table, question, "40%"), question, "0.8", 2, None)
+
+
+def planned_rate(daily):
+    def event(rng):
+        count = plan_for_a_rate().daily.count if daily else plan_for_a_rate().once.count
+        question = {"planned": count} if daily else {}
+        looks = steps(count, 14 if daily else 1)
+        return watched_counts((0.03, 0.0345), looks, ("1",), **question)(rng)
+
+    return event
+
+
+def planned_pilot(rng):
+    return by_users(spending, plan_from_a_pilot().once.count, 1.4, unit="user")(rng)
 
 
 def covers(draw, mean, count, method):
@@ -88,47 +279,179 @@ def covers(draw, mean, count, method):
     return event
 
 
-# Each is an event, and the share of trials that it should stay under or reach.
-FALSE_WINNERS = {
-    "0/1 at 3%, 950 and 50": (winner(rate(0.03), 950, 50), 0.06),
-    "0/1 at 5%, 20 and 200": (winner(rate(0.05), 20, 200), 0.06),
-    "0/1 at 50%, 10 and 10": (winner(rate(0.5), 10, 10), 0.06),
-    "Gaussian, 5 and 50": (winner(gaussian(), 5, 50), 0.06),
-    "Exponential, 20 and 200": (winner(exponential, 20, 200), 0.07),
-    "Revenue, 950 and 50": (winner(revenue(), 950, 50), 0.08),
-    "Revenue, 200 and 200": (winner(revenue(), 200, 200), 0.08),
-    "Revenue, 200 and 1,000": (winner(revenue(), 200, 1000), 0.08),
-    "Lognormal, 10 pairs": (winner(lognormal, 10, 10, paired=True), 0.06),
-    "0/1 at 30%, 50 pairs": (winner(rate(0.3), 50, 50, paired=True), 0.06),
+@dataclass(frozen=True)
+class Figure:
+    event: Callable
+    most: float | None = None  # the goal, where there is one
+    least: float | None = None
+    trials: int = 4000
+
+    def share(self, trials):
+        rng = np.random.default_rng(0)
+        return sum(bool(self.event(rng)) for _ in range(trials)) / trials
+
+
+PLAIN = {
+    "0/1 at 3%, 950 and 50": Figure(winner(rate(0.03), 950, 50), most=0.06),
+    "0/1 at 5%, 20 and 200": Figure(winner(rate(0.05), 20, 200), most=0.06),
+    "0/1 at 50%, 10 and 10": Figure(winner(rate(0.5), 10, 10), most=0.06),
+    "Gaussian, 5 and 50": Figure(winner(gaussian(), 5, 50), most=0.06),
+    "Gaussian, 5 arms of 20": Figure(winner(gaussian(), *[20] * 5), most=0.05),
+    "0/1 at 10%, 8 arms of 500": Figure(winner(rate(0.1), *[500] * 8), most=0.05),
+    "Lognormal, 10 pairs": Figure(winner(lognormal(), 10, 10, paired=True), most=0.06),
+    "Lognormal, 4 arms of 12 pairs": Figure(winner(lognormal(), *[12] * 4, paired=True), most=0.05),
+    "0/1 at 30%, 50 pairs": Figure(winner(rate(0.3), 50, 50, paired=True), most=0.06),
+    "Revenue, 200 and 200": Figure(winner(revenue(), 200, 200), most=0.08),
+    "Found: 3% and 3.75%, 10,000 each": Figure(
+        watched_counts((0.03, 0.0375), steps(10_000, 1), ("1",)), least=0.80
+    ),
+    "Found: revenue and 1.5 times it, 2,000 each": Figure(
+        found((revenue(), revenue(1.5)), (2000, 2000)), least=0.35
+    ),
+    "Found: a 6% slowdown is over 3%": Figure(gated(1.06, passes=False), least=0.72),
+    "Found: no slowdown is within 3%": Figure(gated(1, passes=True), least=0.75),
 }
-WEAK_SPOTS = {
-    "Lognormal, 5 and 50": (winner(lognormal, 5, 50), None),
-    "Lognormal, 20 and 200": (winner(lognormal, 20, 200), None),
+LOPSIDED = {
+    "Exponential, 20 and 200": Figure(winner(exponential, 20, 200), most=0.05),
+    "Lognormal, 5 and 50": Figure(winner(lognormal(), 5, 50), most=0.05),
+    "Lognormal, 20 and 200": Figure(winner(lognormal(), 20, 200), most=0.05),
+    "Lognormal with sigma 2, 10 and 100": Figure(winner(lognormal(sigma=2), 10, 100), most=0.05),
+    "Revenue, 950 and 50": Figure(winner(revenue(), 950, 50), most=0.05),
+    "Revenue, 200 and 1,000": Figure(winner(revenue(), 200, 1000), most=0.05),
+    "Found: 20 lognormals twice as large as 200": Figure(
+        found((lognormal(), lognormal(2)), (200, 20)), least=0.35, trials=2000
+    ),
+    "Found: 20 lognormals half as large as 200": Figure(
+        found((lognormal(0.5), lognormal()), (20, 200)), least=0.53, trials=2000
+    ),
 }
-WATCHED = {
-    "Gaussian, watched": (watched(gaussian()), 0.05),
-    "Lognormal, watched": (watched(lognormal), 0.05),
-    "0/1 at 10%, watched": (watched(rate(0.1)), 0.05),
+UNITS = {
+    "200 users, without --unit": Figure(by_users(sessions, 200)),
+    "30 users": Figure(by_users(sessions, 30, unit="user"), most=0.065),
+    "200 users": Figure(by_users(sessions, 200, unit="user"), most=0.065),
+    "2,000 users": Figure(by_users(sessions, 2000, unit="user"), most=0.065, trials=2000),
+    "Found: 2,000 users, rates 1.2 times as high": Figure(
+        by_users(sessions, 2000, 1.2, unit="user"), least=0.75, trials=2000
+    ),
+    "Paired questions in 30 topics": Figure(topics, most=0.06, trials=2000),
 }
-POWER = {
-    "3% against 3.75%, 10,000 each": (found(rate(0.03), rate(0.0375), 10_000), 0.80),
-    "A 6% slowdown shown to be over 3%": (gated(1.06, "failed"), 0.72),
-    "No slowdown shown to be within 3%": (gated(1, "passed"), 0.75),
-    "Revenue against 1.5 times it, 2,000 each": (found(revenue(), revenue(1.5), 2000), 0.35),
+STRATA = {
+    "No floor, daily looks, without --strata": Figure(
+        after_a_bandit(None, daily=True, strata=None), trials=200
+    ),
+    "No floor, daily looks": Figure(after_a_bandit(None, daily=True), most=0.05, trials=500),
+    "A floor, daily looks": Figure(after_a_bandit(0.1, daily=True), most=0.05, trials=500),
+    "A floor, one look": Figure(after_a_bandit(0.1, daily=False), most=0.07, trials=2000),
+    "No floor, one look": Figure(after_a_bandit(None, daily=False), trials=1000),
+    "Found: a floor, one look": Figure(
+        after_a_bandit(0.1, False, lift=1.1, chosen=("1",)), least=0.82, trials=1000
+    ),
+    "Found: no floor, one look": Figure(
+        after_a_bandit(None, False, lift=1.1, chosen=("1",)), trials=1000
+    ),
+    "A ramp-up with users, with neither flag": Figure(ramped(exponential), trials=1000),
+    "A ramp-up with users": Figure(
+        ramped(exponential, unit="user", strata="day"), most=0.07, trials=2000
+    ),
 }
-MEANS = {
+_RATES = (0.03, 0.0345)
+_N = 24_200
+LOOKS = {
+    "--sequential, Gaussian": Figure(watched(gaussian(), growing(), sequential=True), most=0.05, trials=1000),
+    "--sequential, lognormal": Figure(watched(lognormal(), growing(), sequential=True), most=0.05, trials=1000),
+    "--sequential, 0/1 at 10%": Figure(watched(rate(0.1), growing(), sequential=True), most=0.05, trials=1000),
+    "--planned, 14 looks, on to 3N": Figure(
+        watched_counts((0.03, 0.03), steps(_N, 14, until=3), planned=_N), most=0.055
+    ),
+    "--planned, 200 looks, on to 3N": Figure(
+        watched_counts((0.03, 0.03), steps(_N, 200, until=3), planned=_N), most=0.055, trials=2000
+    ),
+    "--planned 100, lognormal, on to 2N": Figure(
+        watched(lognormal(), steps(100, 14, until=2), planned=100), most=0.055, trials=2000
+    ),
+    "--planned 2000, revenue, on to 2N": Figure(
+        watched(revenue(), steps(2000, 14, until=2), planned=2000), most=0.055, trials=2000
+    ),
+    "Found: one look": Figure(watched_counts(_RATES, steps(_N, 1), ("1",))),
+    "Found: 14 looks with --planned": Figure(
+        watched_counts(_RATES, steps(_N, 14), ("1",), planned=_N), least=0.68, trials=2000
+    ),
+    "Found: 14 looks with --sequential": Figure(
+        watched_counts(_RATES, steps(_N, 14), ("1",), sequential=True), trials=1000
+    ),
+}
+PLANS = {
+    "Found: as planned for a rate, once": Figure(planned_rate(False), most=0.84, least=0.76),
+    "Found: as planned for a rate, daily": Figure(
+        planned_rate(True), most=0.84, least=0.76, trials=2000
+    ),
+    "Found: as planned from a pilot with users": Figure(
+        planned_pilot, most=0.84, least=0.76, trials=2000
+    ),
+}
+QUANTILES = {
+    f"{statistic}, {name}, {count} each": Figure(
+        winner(draw, count, count, statistic=statistic), most=0.05, trials=2000
+    )
+    for name, draw in (("lognormal", lognormal()), ("whole ms", milliseconds), ("stalls", stalls()))
+    for statistic, counts in (("median", (5, 10, 30, 1000)), ("p95", (100, 1000)), ("p99", (1000,)))
+    for count in counts
+} | {
+    "median, 10 and 200": Figure(winner(lognormal(), 10, 200, statistic="median"), most=0.075),
+    "median, 12 pairs": Figure(
+        winner(lognormal(), 12, 12, paired=True, statistic="median"), most=0.05
+    ),
+    "median, 5 processes": Figure(by_users(forks, 5, unit="user", statistic="median"), most=0.065),
+    "median, 30 processes": Figure(by_users(forks, 30, unit="user", statistic="median"), most=0.065),
+    "p95, 30 processes": Figure(by_users(forks, 30, unit="user", statistic="p95"), most=0.065),
+    "Found: 10% slower with stalls, 10 each, by the median": Figure(
+        found((stalls(), stalls(1.1)), (10, 10), statistic="median"), least=0.95
+    ),
+    "Found: the same by the mean": Figure(found((stalls(), stalls(1.1)), (10, 10)), trials=1000),
+    "Five metrics together": Figure(five_metrics, most=0.05, trials=2000),
+}
+DOUBTS = {"A doubt on a clean test": Figure(some_doubt, most=0.004)}
+_MEANS = {
     "Exponential, 20": (exponential, 1, 20, 0.94),
-    "Lognormal, 20": (lognormal, math.exp(0.5), 20, 0.93),
+    "Lognormal, 20": (lognormal(), math.exp(0.5), 20, 0.93),
     "Revenue, 200": (revenue(), 0.05 * math.exp(0.5), 200, 0.94),
 }
 COVERAGE = {
-    f"{name}, {method}": (covers(*setting, method), least if method == "skew-t" else None)
-    for name, (*setting, least) in MEANS.items()
+    f"Covered: {name}, {method}": Figure(
+        covers(draw, mean, count, method), least=least if method == "skew-t" else None
+    )
+    for name, (draw, mean, count, least) in _MEANS.items()
     for method in ("typical-values", "skew-t", "auto")
 }
+SECTIONS = {
+    "plain": PLAIN,
+    "lopsided": LOPSIDED,
+    "units": UNITS,
+    "strata": STRATA,
+    "looks": LOOKS,
+    "plans": PLANS,
+    "quantiles": QUANTILES,
+    "doubts": DOUBTS,
+    "coverage": COVERAGE,
+}
+FIGURES = {
+    f"{section}: {name}": figure
+    for section, figures in SECTIONS.items()
+    for name, figure in figures.items()
+}
+
+
+def main():
+    print("| Figure | Share | Standard error | Goal |\n|---|---:|---:|---|")
+    for name, figure in FIGURES.items():
+        if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
+            continue
+        share = figure.share(figure.trials)
+        error = math.sqrt(share * (1 - share) / figure.trials)
+        goals = [f"at least {figure.least:.1%}"] if figure.least else []
+        goals += [f"at most {figure.most:.1%}"] if figure.most else []
+        print(f"| {name} | {share:.1%} | {error:.1%} | {', '.join(goals)} |", flush=True)
+
 
 if __name__ == "__main__":
-    for events in (FALSE_WINNERS, WEAK_SPOTS, POWER, COVERAGE, WATCHED):
-        trials = 1000 if events is WATCHED else 5000
-        for name, (event, goal) in events.items():
-            print(f"| {name} | {share(event, trials):.1%} | {goal or ''} |", flush=True)
+    main()
