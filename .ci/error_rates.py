@@ -1,4 +1,4 @@
-"""Measure the error rates in docs/methods.md, through the product. Arguments pick rows by substring.
+"""Measure the error rates in docs/methods.md through the product. Arguments pick rows by name.
 
 A row's event plays one trial and says whether something happened. The tests check the goals.
 """
@@ -82,7 +82,10 @@ def spending(rng, users, lift=1.0):
 def forks(rng, count):
     """Processes that differ as much as the 20 timings within each."""
     user = np.arange(count).repeat(20)
-    return {"user": user, "reward": np.exp(rng.normal(size=count)[user] + rng.normal(size=len(user)))}
+    return {
+        "user": user,
+        "reward": np.exp(rng.normal(size=count)[user] + rng.normal(size=len(user))),
+    }
 
 
 def ramp(rng, draw, users=400, days=8):
@@ -357,9 +360,15 @@ STRATA = {
 _RATES = (0.03, 0.0345)
 _N = 24_200
 LOOKS = {
-    "--sequential, Gaussian": Figure(watched(gaussian(), growing(), sequential=True), most=0.05, trials=1000),
-    "--sequential, lognormal": Figure(watched(lognormal(), growing(), sequential=True), most=0.05, trials=1000),
-    "--sequential, 0/1 at 10%": Figure(watched(rate(0.1), growing(), sequential=True), most=0.05, trials=1000),
+    "--sequential, Gaussian": Figure(
+        watched(gaussian(), growing(), sequential=True), most=0.05, trials=1000
+    ),
+    "--sequential, lognormal": Figure(
+        watched(lognormal(), growing(), sequential=True), most=0.05, trials=1000
+    ),
+    "--sequential, 0/1 at 10%": Figure(
+        watched(rate(0.1), growing(), sequential=True), most=0.05, trials=1000
+    ),
     "--planned, 14 looks, on to 3N": Figure(
         watched_counts((0.03, 0.03), steps(_N, 14, until=3), planned=_N), most=0.055
     ),
@@ -402,7 +411,9 @@ QUANTILES = {
         winner(lognormal(), 12, 12, paired=True, statistic="median"), most=0.05
     ),
     "median, 5 processes": Figure(by_users(forks, 5, unit="user", statistic="median"), most=0.065),
-    "median, 30 processes": Figure(by_users(forks, 30, unit="user", statistic="median"), most=0.065),
+    "median, 30 processes": Figure(
+        by_users(forks, 30, unit="user", statistic="median"), most=0.065
+    ),
     "p95, 30 processes": Figure(by_users(forks, 30, unit="user", statistic="p95"), most=0.065),
     "Found: 10% slower with stalls, 10 each, by the median": Figure(
         found((stalls(), stalls(1.1)), (10, 10), statistic="median"), least=0.95

@@ -55,14 +55,11 @@ def command(
     from mars_cli.cli.deciding import deliver
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
-    from mars_cli.errors import InputError
     from mars_cli.report.decide import decide_report
     from mars_cli.workflows.decision.decide import decide
     from mars_cli.workflows.decision.question import ask
 
     steps.check_plots(plot, files)
-    if asking.metric and reading.reward_column:
-        raise InputError("--metric takes the place of --reward-column. Give each as a --metric.")
     flags = asdict(asking) | asdict(design)
     question = ask(**flags)
     table = read_table(files, Reading.of(reading.given(), "data"), question.wanted())

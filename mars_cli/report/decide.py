@@ -59,7 +59,7 @@ def _as_resolved(decision: Decision) -> dict[str, Any]:
 def _heading(metric: Metric, question: Question) -> str:
     within = "" if question.strata is None else f", compared within each {question.strata}"
     better = "Lower" if metric.minimize else "Higher"
-    return f"The {metric.statistic.name} of {metric.name}{within}. {better} is better."
+    return f"The {metric.description}{within}. {better} is better."
 
 
 def _footer(findings: Sequence[Finding], question: Question) -> str:

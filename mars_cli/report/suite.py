@@ -74,7 +74,7 @@ def _heading(decision: Decision, lines: list[Line]) -> str:
     metrics = list(dict.fromkeys(finding.metric for finding in decision.findings))
     heading = f"{only_arm(lines) or 'Each arm'} against {decision.suite_reference}"
     if len(metrics) == 1:
-        heading += f", by the {metrics[0].statistic.name} of {metrics[0].name}"
+        heading += f", by the {metrics[0].description}"
     lower = [metric.label for metric in metrics if metric.minimize]
     if not lower:
         better = "Higher is better"

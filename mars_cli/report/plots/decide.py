@@ -107,7 +107,7 @@ def _axis_name(bars: list[_Bar], reference: str, relative: bool) -> str:
     if any(bar.metric != metric for bar in bars):
         return name
     unit = f" ({metric.measured_in})" if metric.measured_in and not relative else ""
-    return f"{metric.statistic.name} of {metric.name}: {name}{unit}"
+    return f"{metric.description}: {name}{unit}"
 
 
 def _set_scale(axes: Axes, bars: list[_Bar], relative: bool) -> bool:

@@ -171,7 +171,7 @@ def _what_would_settle(finding: Finding) -> str:
     if needed is not None and math.isfinite(needed):
         enough = more_data(needed, finding.outlook)
         if finding.metric.within:
-            return f"If the gap is as it seems, {enough} would show one to be good enough."
+            return f"If the gap is as it seems, {enough} would show one to be best or good enough."
         return f"If the gap is as it seems, {enough} would show which is best."
     if finding.metric.within:
         return "Even 1,000 times the data might not settle so small a tolerance."

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from mars_cli.data.table import BYTES, SECONDS, RewardColumn
+from mars_cli.data.table import BYTES, REWARD, SECONDS, RewardColumn
 from mars_cli.data.units import in_seconds, is_time, split_unit
 from mars_cli.errors import InputError, unknown
 from mars_cli.specs import parse_spec, validate
@@ -23,6 +23,12 @@ class Metric:
     minimize: bool
     within: Tolerance | None
     measured_in: str
+
+    @property
+    def description(self) -> str:
+        """Such as "median of time", or "mean reward" where the column has no name of its own."""
+        link = " " if self.name == REWARD else " of "
+        return f"{self.statistic.name}{link}{self.name}"
 
     @property
     def label(self) -> str:
