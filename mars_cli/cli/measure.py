@@ -34,7 +34,8 @@ class Running:
             "--reward",
             metavar="time|stdout",
             case_sensitive=False,
-            help="Wall seconds, minimised (the default), or the number on the last line printed.",
+            help="Wall seconds (the default), or the number on the last line printed. --metric "
+            "names that as time or reward, and also takes cpu and memory.",
         ),
     ] = "time"
     shell: Annotated[bool, _flag("--shell", help="Run the commands through the shell.")] = False
@@ -84,25 +85,21 @@ def command(
     output: Output,
     plot: Plot = None,
 ) -> None:
-    from mars_cli.cli import ruling, steps
-    from mars_cli.data.observations import Observations
+    from mars_cli.cli import steps
+    from mars_cli.cli.deciding import deliver
     from mars_cli.report.measure import measure_report
     from mars_cli.storage.log import open_log
-    from mars_cli.workflows.measure import DEFAULT_SECONDS, Trial, check_size
+    from mars_cli.workflows.decision.question import ask
+    from mars_cli.workflows.measure import plan_trial
 
     budget = _budget(running)
-    most, seconds = budget.rounds, float(budget.seconds or DEFAULT_SECONDS)
     commands = _commands(lines, running)
-    arms, unit = tuple(commands.arms), "s" if commands.timed else ""
-    question = ruling.question(
-        asking, Observations.none(arms, minimize=commands.timed, unit=unit), True
-    )
-    check_size(len(arms), most, question)
-    with open_log(running.log, arms) if running.log else nullcontext() as log:
-        steps.check_plots(plot, [str(running.log)] if log else [])
-        trial, interrupted = Trial(arms, question, unit), False
+    trial = plan_trial(commands, ask(**dataclasses.asdict(asking)), budget)
+    with open_log(running.log, trial.arms) if running.log else nullcontext() as log:
+        steps.check_plots(plot, [str(log.path)] if log else [])
         if log:
             steps.note(output, trial.resume(log))
+        interrupted = False
         try:
             _play(trial, commands, budget, output.quiet)
         except KeyboardInterrupt:
@@ -110,17 +107,26 @@ def command(
                 raise
             interrupted = True
 
-    limit = f"--max-rounds {most}" if len(trial.rounds) >= most else f"--max-time {seconds:g}"
-    ending = ", until interrupted" if interrupted else f", until {limit}" if trial.remaining else ""
-    asked = {"commands": lines, **dataclasses.asdict(running), "log": log and str(log.path)}
-    asked |= {"timeout": commands.timeout, "max_rounds": most, "max_time": seconds}
-    report = measure_report(
-        trial, asked | dataclasses.asdict(question) | {"within": asking.within}, ending
-    )
+    asked = {"commands": lines, **_as_run(running, commands, budget), **dataclasses.asdict(asking)}
+    report = measure_report(trial, budget, asked, interrupted)
     if interrupted:
         steps.show(output, report)
         raise KeyboardInterrupt
-    ruling.rule([trial.case()], question, report, output, plot)
+    deliver(trial.decision(), report, output, plot)
+
+
+def _as_run(running: Running, commands: "Commands", budget: "Budget") -> dict[str, object]:
+    """Return the flags' values, for JSON."""
+    from mars_cli.workflows.measure import DEFAULT_SECONDS
+
+    prepares = running.prepare or []
+    return dataclasses.asdict(running) | {
+        "prepare": prepares[0] if len(prepares) == 1 else running.prepare,
+        "timeout": commands.timeout,
+        "max_rounds": budget.rounds,
+        "max_time": budget.seconds or DEFAULT_SECONDS,
+        "log": str(running.log) if running.log else None,
+    }
 
 
 def _commands(lines: list[str], running: Running) -> "Commands":
@@ -158,18 +164,18 @@ def _budget(running: Running) -> "Budget":
 def _play(trial: "Trial", commands: "Commands", budget: "Budget", quiet: bool) -> None:
     """Play the rounds, and show a terminal the standing meanwhile."""
     from mars_cli.report.console import live_view
-    from mars_cli.report.measure import standing_grid
-    from mars_cli.stats.contrasts.base import FIRST_LOOK
+    from mars_cli.report.measure import standing_view
+    from mars_cli.stats.risk import FIRST_LOOK
     from mars_cli.workers.interrupts import as_interrupts
     from mars_cli.workflows.measure import is_look
 
     with as_interrupts(), live_view(quiet) as show, commands.puller() as puller:
         if show:
             show(["Starting."])
-        grid = None
+        standing = None
         for _ in trial.play(puller, budget):
             if show:
                 count = len(trial.rounds)
-                if grid is None or count < FIRST_LOOK or is_look(count):
-                    grid = standing_grid(trial)
-                show([f"Round {count}. Ctrl-C stops, and shows the standing.", grid])
+                if standing is None or count < FIRST_LOOK or is_look(count):
+                    standing = standing_view(trial)
+                show([f"Round {count}. Ctrl-C stops, and shows the standing.", *standing])

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from mars_cli.report.page import Aside, Grid, Picture, Title
+from mars_cli.report.page import Aside, Grid, Picture, Title, Unwrapped
 from mars_cli.report.text import printable, series
 
 _STYLES: dict[type, str] = {Title: "bold", Aside: "dim"}
@@ -27,7 +27,7 @@ def say(kind: str, message: str, details: Iterable[str] = ()) -> None:
     The message is one line too, but on a terminal, which would break it in mid-word.
     """
     lines = [f"{kind}: {printable(message)}"]
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and not isinstance(message, Unwrapped):
         width = _error_width()
         lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
     lines += map(printable, details)

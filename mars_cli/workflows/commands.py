@@ -38,13 +38,6 @@ class Commands:
     timeout: float | None
     jobs: int
 
-    def __post_init__(self) -> None:
-        if self.timed and self.jobs > 1:
-            raise InputError(
-                "commands that run at once disturb each other's times, so --jobs needs "
-                "--reward stdout."
-            )
-
     @contextmanager
     def puller(self) -> Iterator[Puller]:
         with children(self.jobs) as running:

@@ -1,22 +1,24 @@
-"""`mars measure`: shuffled rounds, and at each look an exact test of who is out."""
+"""`mars measure`: shuffled rounds, and at each look a decision on who plays on."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from mars_cli.core.streams import generator
-from mars_cli.data.observations import Observations
-from mars_cli.errors import InputError, counted
-from mars_cli.stats.contrasts.base import FIRST_LOOK
+from mars_cli.errors import InputError, counted, unknown
 from mars_cli.stats.contrasts.shared_subsamples import bits_for
-from mars_cli.storage.log import Log, Round
-from mars_cli.workflows.commands import Puller, Turn
-from mars_cli.workflows.decide import PAIR_BY, Case, Question, gate, weigh
+from mars_cli.stats.risk import FIRST_LOOK
+from mars_cli.storage.log import Log, Pull, Round
+from mars_cli.workflows.commands import Commands, Puller, Turn
+from mars_cli.workflows.decision.decide import decide
+from mars_cli.workflows.decision.metric import MEAN
+from mars_cli.workflows.decision.question import Question
+from mars_cli.workflows.decision.record import Decision, Finding
+from mars_cli.workflows.pull_table import ROUND, SCORED, TIMED, Figure, pull_table
 
-DEFAULT_SECONDS = 60
+DEFAULT_SECONDS = 60.0
 _STRICT_ROUNDS = 55  # so as to meet, 19 times in 20, a slow pull that comes 1 time in 19
 
 
@@ -42,26 +44,60 @@ def is_look(rounds: int) -> bool:
     return next_look(rounds - 1) == rounds
 
 
-def check_size(arms: int, rounds: int, question: Question) -> None:
-    """Refuse now what the last look would refuse."""
-    counts = np.array([max(rounds, FIRST_LOOK)])
-    bits_for(rounds, question.risk(math.comb(arms, 2)).tails(counts)[0])
+def plan_trial(commands: Commands, question: Question, budget: Budget) -> "Trial":
+    """Return a trial of these commands, having refused whatever would fail once they had run."""
+    figures = TIMED if commands.timed else SCORED
+    names = [spec.column for spec in question.metrics if spec.column is not None]
+    for name in names:
+        if name not in figures:
+            raise unknown("metric", name, figures)
+        if sys.platform == "win32" and figures[name].column != "reward":
+            raise InputError(f"on Windows, mars cannot measure a command's {name}.")
+    if commands.jobs > 1 and (commands.timed or "cpu" in names):
+        raise InputError(
+            "commands that run at once disturb each other's times, so --jobs needs "
+            "--reward stdout, and no --metric cpu."
+        )
+    if any(spec.statistic == MEAN for spec in question.metrics):
+        risk = question.risk(math.comb(len(commands.arms), 2) * len(question.metrics))
+        bits_for(budget.rounds, risk.tail(max(budget.rounds, FIRST_LOOK)))  # for the last look
+    return Trial(list(commands.arms), question, figures)
 
 
 class Trial:
     """The rounds so far, from which all else follows."""
 
-    def __init__(self, arms: Sequence[str], question: Question, unit: str = "") -> None:
+    def __init__(self, arms: Sequence[str], question: Question, figures: dict[str, Figure]) -> None:
         self.arms = arms
-        self.question = question
-        self.unit = unit
+        self.question = _about_rounds(question, arms)
+        self.figures = figures
         self.log: Log | None = None
         self.rounds: list[Round] = []
         self.remaining = list(arms)  # none, once the answer is known
-        self._looked: tuple[int, Case] | None = None
+        self._decided: dict[int, Decision] = {}  # the latest, by its number of rounds
+
+        # Deciding on one made-up round checks the question, and tells how many rounds it needs.
+        made_up = dict.fromkeys(arms, Pull(reward=2, cpu=2, memory=2))
+        findings = decide(pull_table(arms, [made_up], figures), self.question).findings
+        self.metrics = [finding.metric for finding in findings]
+        self._fewest_rounds = max(finding.outlook.fewest for finding in findings)
+
+    def decision(self) -> Decision:
+        """Return what `mars decide` finds in the rounds so far."""
+        count = len(self.rounds)
+        if count not in self._decided:
+            table = pull_table(self.arms, self.rounds, self.figures)
+            self._decided = {count: decide(table, self.question)}
+        return self._decided[count]
 
     def resume(self, log: Log) -> list[str]:
         """Go on from a log's rounds, and add to it from now on. Return notes on what it held."""
+        for metric in self.metrics:
+            if self.figures[metric.name].column != "reward" and not log.has_costs:
+                raise InputError(
+                    f"{log.path} was begun by an earlier release, and has no {metric.name}. "
+                    "Choose another --log."
+                )
         self.log = log
         self.rounds = log.rounds[:-1]
         if log.rounds:
@@ -83,18 +119,12 @@ class Trial:
             notes.append(f"going on from {counted(len(self.rounds), 'round')} in the log.")
         return notes
 
-    def _bring_back_unbeaten(self) -> None:
-        """An arm that was dropped may be unbeaten now, as at a higher --level."""
-        beaten = self.case().standing.beaten
-        pairs = enumerate(self.arms)
-        self.remaining = [arm for at, arm in pairs if arm in self.remaining or at not in beaten]
-
     def play(self, puller: Puller, budget: Budget) -> Iterator[None]:
         """Play until the answer is known or the budget is spent, and yield after each round."""
         deadline = time.monotonic() + (budget.seconds or DEFAULT_SECONDS)
         owed = len(self.rounds) + 1  # the last round that is played however late it is
         if self.question.expect_best and budget.seconds is None:
-            owed = max(owed, self._fewest_rounds())
+            owed = max(owed, self._fewest_rounds)
 
         def may_start(number: int) -> bool:
             return number <= budget.rounds and (number <= owed or time.monotonic() < deadline)
@@ -110,9 +140,10 @@ class Trial:
                     pulls = {}
                     yield
 
-    def _fewest_rounds(self) -> int:
-        """Return how many rounds it takes before any arm can be shown worse."""
-        return self.question.risk(math.comb(len(self.arms), 2)).fewest_pairs()
+    def order(self, number: int) -> list[str]:
+        """Return the remaining arms, shuffled for the round of that number."""
+        shuffle = generator(self.question.seed, "round", number).permutation(len(self.remaining))
+        return [self.remaining[at] for at in shuffle]
 
     def _turns_to_next_look(self, may_start: Callable[[int], bool]) -> Iterator[Turn]:
         """No arm is dropped between looks, so these turns can be taken several at once."""
@@ -123,46 +154,54 @@ class Trial:
             for arm in self.order(number):
                 yield Turn(number, arm)
 
-    def order(self, number: int) -> list[str]:
-        shuffle = generator(self.question.seed, "round", number).permutation(len(self.remaining))
-        return [self.remaining[at] for at in shuffle]
-
     def _add(self, pulls: Round) -> None:
         if self.log:
             self.log.append(len(self.rounds) + 1, pulls)
         self.rounds.append(pulls)
         self.remaining = self._due()
 
-    def case(self) -> Case:
-        """Return what `mars decide` finds in the rounds so far."""
-        if not self._looked or self._looked[0] != len(self.rounds):
-            numbers = {arm: at for at, arm in enumerate(self.arms)}
-            arms = np.array([numbers[arm] for pulls in self.rounds for arm in pulls])
-            rewards = np.array([pull.reward for pulls in self.rounds for pull in pulls.values()])
-            keys = np.arange(len(self.rounds)).repeat(list(map(len, self.rounds)))
-            labels = {PAIR_BY: ([str(number + 1) for number in range(len(self.rounds))], keys)}
-            log = Observations(tuple(self.arms), arms, rewards, unit=self.unit, labels=labels)
-            self._looked = len(self.rounds), weigh(log, self.question)[0]
-        return self._looked[1]
-
     def _due(self) -> list[str]:
+        """Return the arms of the next round. At a look, those are the ones that a metric needs."""
         playing = [arm for arm in self.arms if not self.rounds or arm in self.rounds[-1]]
         if not is_look(len(self.rounds)):
             return playing
-        case, expected = self.case(), self.question.expect_best
-        standing = case.standing
-        wanted = {self.arms[arm] for arm in standing.unbeaten}
-        if expected in playing and self._gate_is_open(case):
-            wanted.add(str(expected))  # it may yet be shown within the tolerance, or beyond it
-        elif standing.chosen is not None:
-            return []
-        left = [arm for arm in self.arms if arm in wanted]
-        return left if len(left) > 1 else []
+        needed: set[str] = set()
+        for finding in self.decision().findings:
+            needed |= self._needed_by(finding, playing)
+        return [arm for arm in self.arms if arm in needed]
 
-    def _gate_is_open(self, case: Case) -> bool:
-        try:
-            outcome = gate(case, self.question)[0]
-        except InputError:  # which the report will raise
-            return False
-        early = self.question.strict and self.question.within and len(self.rounds) < _STRICT_ROUNDS
-        return outcome == "open" or (outcome == "passed" and bool(early))
+    def _needed_by(self, finding: Finding, playing: list[str]) -> set[str]:
+        """Return the arms that must play on to settle one metric, or none if it is settled."""
+        needed = set(finding.standing.unbeaten)
+        gated = self.question.expect_best
+        if gated is not None and gated in playing and self._gate_is_open(finding):
+            needed.add(gated)  # even if beaten, it may be inside the tolerance, or beyond it
+        elif finding.standing.chosen is not None:
+            return set()
+        return needed if len(needed) > 1 else set()
+
+    def _gate_is_open(self, finding: Finding) -> bool:
+        outcome = finding.gate.outcome if finding.gate else None
+        if outcome == "passed" and self.question.strict and finding.metric.within:
+            return len(self.rounds) < _STRICT_ROUNDS
+        return outcome == "open"
+
+    def _bring_back_unbeaten(self) -> None:
+        """An arm that was dropped may be needed now, as at a higher --level or for a new metric."""
+        needed = set(self.remaining)
+        for finding in self.decision().findings:
+            if finding.standing.chosen is None:
+                needed.update(finding.standing.unbeaten)
+        self.remaining = [arm for arm in self.arms if arm in needed]
+
+
+def _about_rounds(question: Question, arms: Sequence[str]) -> Question:
+    """Pair by round, and allow for the looks.
+
+    Several metrics are shown against one arm. It is named here, as a log's first arm is chance's.
+    """
+    question = replace(question.about(arms), pair_by=ROUND, sequential=True)
+    if len(question.metrics) > 1 and question.baseline is None:
+        baseline = next(arm for arm in arms if arm != question.expect_best)
+        question = replace(question, baseline=baseline)
+    return question

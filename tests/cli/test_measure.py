@@ -1,6 +1,5 @@
 """`mars measure` from its flags to its report."""
 
-import itertools
 import shlex
 import sys
 from pathlib import Path
@@ -44,17 +43,6 @@ def test_like_arms_run_to_the_budget_or_the_tolerance(mars):
     assert mars(f"{SCORES} --max-time 1e-9", *arms).rows[0]["count"] == 1
 
 
-def test_the_default_time_does_not_end_a_gate_before_it_can_fail(mars, monkeypatch):
-    clock = itertools.count(step=100)
-    monkeypatch.setattr(
-        "mars_cli.workflows.measure.time", SimpleNamespace(monotonic=lambda: next(clock))
-    )
-    assert mars(f"{SCORES} --arms 1,2", "echo {arm}").rows[0]["count"] == 1
-    assert (
-        mars(f"{SCORES} --arms 1,2 --expect-best 1", "echo $(( {arm} * 2 ))", "--shell").code == 1
-    )
-
-
 def test_another_level_loses_no_round_and_brings_an_arm_back(mars):
     line, arms = f"{SCORES} --log log.csv --max-rounds", ["echo 5", "echo 5", "echo 1"]
     mars(line, 14, *arms)
@@ -86,13 +74,19 @@ def test_failures_are_no_measurements(mars, command, code, cause):
     ("flags", "cause"),
     [
         ("-j 2", "--jobs needs --reward stdout"),
+        ("-j 2 --reward stdout --metric cpu", "no --metric cpu"),
+        ("--metric mem", "unknown metric 'mem'"),
+        ("--metric time --reward stdout", "Choose from: reward, cpu, memory"),
+        ("--statistic mode", "unknown statistic"),
+        ("--metric time --metric memory --within 5ms", "--within 5ms"),
+        ("--expect-best d", "--expect-best"),
         ("-j 0 --reward stdout", "--jobs"),
         ("-j 1000 --reward stdout", "--jobs"),
         ("--prepare true --prepare true", "once for each of the 3"),
     ],
 )
 def test_flags_that_do_not_fit_are_refused_before_anything_runs(mars, flags, cause):
-    outcome = mars(f"measure --arms a,b,c {flags}", "touch {arm}")
+    outcome = mars(f"measure --log log.csv --arms a,b,c {flags}", "touch {arm}")
     assert (outcome.code, list(Path().iterdir())) == (2, [])
     assert cause in outcome.err
 
@@ -186,3 +180,21 @@ def test_the_score_is_the_last_line(mars, scorer, score):
 def test_the_end_of_a_long_line_is_no_score(mars):
     outcome = mars(f"{SCORES} --max-rounds 1", "printf 'x%5000s' 7", "echo 0")
     assert (outcome.code, "a number alone" in outcome.err) == (3, True)
+
+
+def test_a_gate_on_memory_fails_though_the_score_is_better(mars):
+    hog = "dd if=/dev/zero of=/dev/null bs={arm}000000 count=1; echo {arm}"
+    line = f"{SCORES} --shell --arms 1,30 --expect-best 30 --within 10%"
+    assert mars(line, hog).code == 0
+    outcome = mars(f"{line} --metric reward --metric memory", hog)
+    [memory] = [row for row in outcome.rows if (row["arm"], row["metric"]) == ("30", "memory")]
+    assert (outcome.code, memory["verdict"]) == (1, "worse")
+    assert 30e6 < memory["estimate"] < 40e6
+    assert "1 may have taken less memory" in outcome.err
+
+
+def test_a_log_goes_on_for_a_metric_that_was_not_asked_for_at_first(mars):
+    line = f"{SCORES} --log log.csv --arms 1,2 --max-rounds 12"
+    assert {row["count"] for row in mars(line, "echo {arm}").rows} == {10}
+    outcome = mars(f"{line} --metric reward --metric cpu", "echo {arm}")
+    assert [row["count"] for row in outcome.rows] == [12] * 4

@@ -33,6 +33,12 @@ def test_a_stored_log_goes_on_in_its_own_columns(mars, name, columns):
     ]
 
 
+def test_a_log_without_memory_is_refused_for_that_metric(mars):
+    shutil.copy(ROOT / "tests/stored/log-1.csv", LOG)
+    outcome = mars("measure --log log.csv --metric memory --arms 0.001,0.002", "sleep {arm}")
+    assert (outcome.code, "has no memory" in outcome.err) == (2, True)
+
+
 @pytest.mark.parametrize(("whole_lines", "more_bytes"), [(10, 1), (11, 9), (12, 3), (13, -1)])
 def test_a_torn_round_is_played_again(mars, whole_lines, more_bytes):
     line = f"{SCORES} --log log.csv --max-rounds 4 --arms 1.25,2.25,3.25"

@@ -2,15 +2,17 @@
 
 import itertools
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import SIGMAS
-from mars_cli.workflows.decide import Question, gate, tolerance
 
-from mars_cli.stats.contrasts.base import Risk
+from mars_cli.stats.risk import Risk
 from mars_cli.storage.log import Pull
+from mars_cli.workflows.decision.question import ask
 from mars_cli.workflows.measure import Budget, Trial, is_look
+from mars_cli.workflows.pull_table import TIMED
 
 DRIFTS = {
     "ramp": lambda t, rng: 1 + t / 20 + rng.normal(0, 0.01),
@@ -18,32 +20,61 @@ DRIFTS = {
     "spikes": lambda t, rng: 1 + 9 * (t % 10 == 0) + rng.normal(0, 0.01),
     "skew": lambda t, rng: rng.lognormal(0, 2),
 }
+GATE = {"expect_best": "new", "within": "3%"}
 
 
-def play(trial, reward, rounds=1000):
+def played(arms, pull, rounds=1000, seconds=math.inf, **asking):
     def puller(turns):
-        return ((turn, Pull(reward(turn.arm))) for turn in turns)
+        return ((turn, pull(turn.arm)) for turn in turns)
 
-    list(trial.play(puller, Budget(rounds, seconds=math.inf)))
+    trial = Trial(list(arms), ask(**asking), TIMED)
+    list(trial.play(puller, Budget(rounds, seconds)))
+    return trial
 
 
-def false_winners(arms, trials):
+def counts(trial):
+    return {row.arm: row.count for row in trial.decision().rows}
+
+
+def false_winners(arms, trials, **asking):
     """Return by how many standard errors like arms on a fake clock get over 5% of winners."""
     winners = 0
     for seed, drift in zip(range(trials), itertools.cycle(DRIFTS.values())):
         rng, clock = np.random.default_rng(seed), itertools.count()
-        trial = Trial(list("abcde"[:arms]), Question(minimize=True, sequential=True, seed=seed))
-        play(trial, lambda _: drift(next(clock), rng), 17)  # noqa: B023
-        winners += bool(trial.case().standing.beaten)  # which a winner would need
+
+        def pull(_, drift=drift, rng=rng, clock=clock):
+            now = next(clock)
+            return Pull(drift(now, rng), cpu=drift(now, rng), memory=drift(now, rng))
+
+        findings = played("abcde"[:arms], pull, 17, seed=seed, **asking).decision().findings
+        winners += any(one.standing.beaten_by for one in findings)  # which a winner would need
     return (winners / trials - 0.05) / math.sqrt(0.05 * 0.95 / trials)
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("statistic", ["mean", "median"])
 @pytest.mark.parametrize("arms", [2, 5])
-def test_no_drift_makes_a_winner_unless_the_order_is_fixed(arms, monkeypatch):
-    assert false_winners(arms, 1000) < SIGMAS
+def test_no_drift_makes_a_winner_unless_the_order_is_fixed(arms, statistic, monkeypatch):
+    assert false_winners(arms, 600, statistic=statistic) < SIGMAS
     monkeypatch.setattr(Trial, "order", lambda self, _: self.remaining)
-    assert false_winners(arms, 100) > SIGMAS
+    assert false_winners(arms, 100, statistic=statistic) > SIGMAS
+
+
+@pytest.mark.slow
+def test_the_level_holds_over_all_the_metrics():
+    metrics = ["time", "time:statistic=median", "cpu", "cpu:statistic=median", "memory"]
+    assert false_winners(2, 400, metric=metrics) < SIGMAS
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median"])
+def test_a_steady_drift_makes_a_winner_only_in_a_fixed_order(statistic, monkeypatch):
+    def chosen():
+        clock = itertools.count(100)
+        return played("ab", lambda _: Pull(next(clock)), 13, statistic=statistic).decision().chosen
+
+    assert chosen() is None
+    monkeypatch.setattr(Trial, "order", lambda self, _: self.remaining)
+    assert chosen() == "a"
 
 
 def test_the_looks_and_one_more_spend_less_than_the_risk():
@@ -54,12 +85,59 @@ def test_the_looks_and_one_more_spend_less_than_the_risk():
     assert spent + later < 1
 
 
+def test_it_goes_on_until_each_metric_is_settled():
+    rng = np.random.default_rng(0)
+
+    def pull(arm):
+        return Pull(2 if arm == "a" else 3, memory=rng.normal(100 if arm == "a" else 99, 2))
+
+    assert len(played("ab", pull, metric=["time"]).rounds) == 10
+    both = played("ab", pull, metric=["time", "memory"])
+    assert [finding.standing.chosen for finding in both.decision().findings] == ["a", "b"]
+    assert 13 < len(both.rounds) < 1000
+
+
+def test_an_arm_is_dropped_only_when_no_open_metric_needs_it():
+    times = {"a": 2, "b": 2, "c": 3, "d": 3, "e": 3}
+    memories = {"a": 9, "b": 9, "c": 5, "d": 5, "e": 9}
+    trial = played(
+        times, lambda arm: Pull(times[arm], memory=memories[arm]), 20, metric=["time", "memory"]
+    )
+    assert counts(trial) == {"a": 20, "b": 20, "c": 20, "d": 20, "e": 17}
+
+
+def test_the_median_is_settled_where_a_stall_keeps_the_mean_open():
+    def with_an_early_stall(statistic):
+        pulls = {"a": itertools.cycle([20] + [2] * 15), "b": itertools.repeat(3)}
+        trial = played("ab", lambda arm: Pull(next(pulls[arm])), 30, statistic=statistic)
+        return trial.decision().chosen, len(trial.rounds)
+
+    assert with_an_early_stall("median") == ("a", 22)
+    assert with_an_early_stall("mean") == (None, 30)
+
+
 def test_a_beaten_arm_plays_on_until_its_gate_is_settled():
     rng = np.random.default_rng(0)
-    question = Question(0.95, True, True, tolerance("3%", ""), expect_best="new")
-    trial = Trial(["old", "new"], question)
-    play(trial, lambda arm: rng.normal(100 + 2.5 * (arm == "new"), 0.5))
-    assert (gate(trial.case(), question)[0], len(trial.rounds) > 10) == ("passed", True)
+    trial = played(
+        ["old", "new"], lambda arm: Pull(rng.normal(100 + 2.5 * (arm == "new"), 0.5)), **GATE
+    )
+    assert trial.decision().findings[0].gate.outcome == "passed"
+    assert len(trial.rounds) > 10
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median", "p90"])
+def test_the_default_time_does_not_end_a_gate_before_it_can_fail(statistic, monkeypatch):
+    clock = itertools.count(step=100)
+    fake = SimpleNamespace(monotonic=lambda: next(clock))
+    monkeypatch.setattr("mars_cli.workflows.measure.time", fake)
+
+    def trial(seconds, **gate):
+        times = {"old": 2, "new": 3}
+        return played(times, lambda a: Pull(times[a]), seconds=seconds, statistic=statistic, **gate)
+
+    assert trial(None, **GATE).decision().passed is False
+    assert len(trial(None).rounds) == 1
+    assert len(trial(60, **GATE).rounds) == 1
 
 
 @pytest.mark.slow
@@ -67,12 +145,9 @@ def test_a_strict_gate_plays_long_enough_to_meet_a_rare_slow_pull():
     passes = 0
     for seed in range(40):
         rng = np.random.default_rng(seed)
-        question = Question(0.95, True, True, tolerance("3%", ""), None, "new", True, seed)
-        trial = Trial(["old", "new"], question)
 
-        def reward(arm, rng=rng):
-            return rng.normal(1, 0.002) + 3 * (arm == "new" and rng.random() < 0.1)
+        def pull(arm, rng=rng):
+            return Pull(rng.normal(1, 0.002) + 3 * (arm == "new" and rng.random() < 0.1))
 
-        play(trial, reward, 60)
-        passes += gate(trial.case(), question)[0] == "passed"
+        passes += played(["old", "new"], pull, 60, strict=True, seed=seed, **GATE).decision().passed
     assert passes < 40 * 0.05 + SIGMAS * (40 * 0.05 * 0.95) ** 0.5  # ten rounds would pass 35%
