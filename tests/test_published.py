@@ -1,4 +1,4 @@
-"""The published figures that are quick to reproduce. docs/reproduction.md has them all."""
+"""Figures from papers, as in docs/reproduction.md, and from separate simulations."""
 
 import math
 
@@ -8,8 +8,20 @@ from helpers import SIGMAS, result
 from mars_cli.core.policies.rb_sda import RbSda
 
 
+def bernoulli(*means):
+    return [f"bernoulli:mean={mean}" for mean in means]
+
+
+def assert_close(ours, our_se, theirs, their_se):
+    assert abs(ours - theirs) < SIGMAS * math.hypot(our_se, their_se)
+
+
+def share_se(share, runs):
+    return math.sqrt(share * (1 - share) / runs)
+
+
 class NoLastBlock(RbSda):
-    """RB-SDA itself has 15.2 where 14.8 is published. This departure from it explains the gap."""
+    """RB-SDA itself has 15.2 where 14.8 is published. This is how its authors programmed it."""
 
     def block_starts(self, spare):
         return super().block_starts(spare.clip(1) - 1)
@@ -33,7 +45,7 @@ class NoLastBlock(RbSda):
 @pytest.mark.slow
 def test_the_mars_authors_stored_results(preset, policy, regret, se):
     found = result(policy, preset)
-    assert abs(found.regret - regret) < SIGMAS * math.hypot(found.regret_se, se)
+    assert_close(found.regret, found.regret_se, regret, se)
 
 
 @pytest.mark.parametrize(
@@ -45,9 +57,10 @@ def test_the_mars_authors_stored_results(preset, policy, regret, se):
         ("clicks", "chk", 45.2, 0.8),
     ],
 )
+@pytest.mark.slow
 def test_a_separate_implementations_results(preset, policy, regret, se):
     found = result(policy, preset, runs=1000)
-    assert abs(found.regret - regret) < SIGMAS * math.hypot(found.regret_se, se)
+    assert_close(found.regret, found.regret_se, regret, se)
 
 
 @pytest.mark.parametrize(
@@ -67,12 +80,135 @@ def test_baudrys_random_problems(preset, policy, regret):
     assert abs(found.regret - regret) < SIGMAS * math.sqrt(2) * found.regret_se
 
 
+@pytest.mark.slow
 def test_on_bernoulli_mars_beats_ucb_and_thompson(mars):
     rows = mars("compare bernoulli -p mars -p ucb -p thompson -r 300 -f csv").rows
     assert [row["verdict"] for row in rows] == ["baseline", "worse", "worse"]
 
 
+@pytest.mark.slow
 def test_mars_loses_on_clicks(mars):
     outcome = mars("compare clicks -p mars -p beta-thompson -r 300 --expect-best mars -f csv")
     assert (outcome.code, outcome.rows[0]["verdict"]) == (1, "better")
     assert "beta-thompson had significantly less regret than mars" in outcome.err
+
+
+CHANGING = {
+    1: {"source": "switching"},
+    2: {
+        "arms": bernoulli(0.4, 0.5, 0.9),
+        "changes": ["1000:.5,.4,.7", "2000:.6,.3,.5", "3000:.7,.2,.3", "4000:.8,.1,.1"],
+        "horizon": 5000,
+    },
+    3: {
+        "arms": bernoulli(0.5, 0.3, 0.4),
+        "changes": ["3000:.3,.7,.2", "5000:.5,.3,.6"],
+        "horizon": 10_000,
+    },
+    4: {
+        "arms": bernoulli(0.5, 0.3, 0.4),
+        "changes": ["3000:.5,.3,.9", "5000:.5,.3,.4"],
+        "horizon": 10_000,
+    },
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("problem", "policy", "regret", "sd"),
+    [
+        (1, "kl-ucb", 270, 76),
+        (1, "beta-thompson", 493, 175),
+        (1, "kl-ucb:window=206", 177, 34),
+        (2, "kl-ucb", 162, 59),
+        (2, "beta-thompson", 388, 147),
+        (2, "kl-ucb:window=206", 182, 34),
+    ],
+)
+def test_bessons_changing_problems(problem, policy, regret, sd):
+    found = result(policy, **CHANGING[problem], runs=500)
+    assert_close(found.regret, found.regret_se, regret, sd / math.sqrt(1000))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("problem", "policy", "regret", "se"),
+    [
+        (1, "beta-thompson:window=206", 134.6, 0.4),
+        (1, "jump-ucb", 348, 3),
+        (2, "jump-ucb", 237, 3),
+        (3, "jump-ucb", 829, 5),
+        (4, "jump-ucb", 743, 3),
+        (1, "restart-ucb", 40.0, 0.7),
+        (2, "restart-ucb", 69.1, 0.4),
+        (3, "restart-ucb", 116.9, 1.0),
+        (4, "restart-ucb", 473, 7),
+    ],
+)
+def test_a_separate_simulation_of_changing_means(problem, policy, regret, se):
+    found = result(policy, **CHANGING[problem], runs=500)
+    assert_close(found.regret, found.regret_se, regret, se)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "every", "regret", "se"),
+    [
+        ("beta-thompson", 1, 14.5, 0.1),
+        ("beta-thompson", 100, 15.4, 0.1),
+        ("beta-thompson", 500, 26.2, 0.1),
+        ("ucb1:variance=0.25", 1, 36.6, 0.1),
+        ("ucb1:variance=0.25", 100, 41.3, 0.1),
+        ("ucb1:variance=0.25", 500, 60.2, 0.3),
+        ("explore-then-commit:pulls=100", 1, 20.8, 0.1),
+        ("explore-then-commit:pulls=100", 100, 20.8, 0.1),
+    ],
+)
+def test_a_separate_simulation_of_late_rewards(policy, every, regret, se):
+    found = result(policy, "clicks", update_every=every)
+    assert_close(found.regret, found.regret_se, regret, se)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "horizon", "error"),
+    [
+        ("successive-rejects", 3200, 0.0209),
+        ("successive-rejects", 3600, 0.0153),
+        ("successive-rejects", 4000, 0.0103),
+        ("sequential-halving", 3200, 0.0497),
+        ("sequential-halving", 3600, 0.0421),
+        ("sequential-halving", 4000, 0.0349),
+    ],
+)
+def test_the_published_errors_in_finding_the_best_arm(policy, horizon, error):
+    arms = bernoulli(*(percent / 100 for percent in range(75, 25, -5)))
+    found = result(policy, arms=arms, goal="best-arm", horizon=horizon, runs=8000)
+    assert_close(found.error, share_se(error, 8000), error, share_se(error, 40_000))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "error"), [("round-robin", 0.436), ("successive-rejects", 0.191)]
+)
+def test_a_separate_simulation_of_one_good_arm_in_twenty(policy, error):
+    found = result(policy, arms=bernoulli(0.5, *[0.4] * 19), goal="best-arm", runs=4000)
+    assert_close(found.error, found.error_se, error, share_se(error, 20_000))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "shift", "regret", "se", "on_best"),
+    [
+        ("epsilon-greedy:epsilon=0,initial=0", 0, 525, 9, 0.36),
+        ("epsilon-greedy:epsilon=0.01,initial=0", 0, 334, 6, 0.60),
+        ("epsilon-greedy:epsilon=0.1,initial=0", 0, 235, 2, 0.80),
+        ("epsilon-greedy:epsilon=0,initial=5,step=0.1", 0, 240.8, 0.6, 0.87),
+        ("gradient", 4, 188, 2, 0.85),
+        ("gradient:baseline=false", 4, 448, 7, 0.50),
+    ],
+)
+def test_a_separate_simulation_of_the_testbed(policy, shift, regret, se, on_best):
+    found = result(policy, "testbed", shift=shift)
+    assert_close(found.regret, found.regret_se, regret, se)
+    assert_close(found.curve_best[-1], found.curve_best_se[-1], on_best, share_se(on_best, 4000))

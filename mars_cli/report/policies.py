@@ -12,19 +12,26 @@ def policies_report(plugins: list[Plugin]) -> Report:
     kinds, laws = registry(plugins), distributions(plugins)
     policies = [_row("policy", name, kind, kind.told) for name, kind in kinds.items()]
     arms = [_row("distribution", name, kind, None) for name, kind in laws.items()]
-    keys = ("name", "parameters", "told", "description")
     view: list[str | Grid] = [
-        Grid(["policy", "~parameters", "told", "~rule"], [[r[k] for k in keys] for r in policies]),
+        Grid(
+            ["policy", "told", "~rule and parameters"],
+            [[row["name"], row["told"], _described(row)] for row in policies],
+        ),
         Aside("An arm has T rewards, with mean m and squared deviations Q, after t rounds."),
         Grid(
-            ["distribution", "~parameters", "~reward"],
-            [[row[key] for key in keys if key != "told"] for row in arms],
+            ["distribution", "~reward and parameters"],
+            [[row["name"], _described(row)] for row in arms],
         ),
         Aside(
             "Write them as -p phe:a=2.1 and --arm gaussian:mean=1,sd=2. Those in [] are optional."
         ),
     ]
     return Report(policies + arms, {}, view, notes=name_notes(plugins))
+
+
+def _described(row: OutputRow) -> str:
+    takes = f"Takes {row['parameters']}" if row["parameters"] else ""
+    return f"{row['description']} {takes}".strip()
 
 
 def _spelled(name: str, default: object) -> str:

@@ -63,7 +63,8 @@ def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
 
 def test_listings(mars):
     assert len(mars("presets -f csv").rows) == 17
-    assert "phe low=0 high=1 a=2.1 range" in mars("policies").words
+    listed = mars("policies").words
+    assert "ucb1 scale m + √(2·variance·ln t/T). Takes variance=1 [window] kl-ucb" in listed
     assert len(mars("policies -f json").json["results"]) == 25 + 10
     assert mars("--version").out == f"mars {mars_cli.__version__}\n"
 
