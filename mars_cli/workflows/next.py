@@ -89,10 +89,15 @@ def _latest(log: Observations, size: int) -> Observations:
     if log.weights is None:
         first = len(log.arms) - size
         return replace(log, arms=log.arms[first:], rewards=log.rewards[first:])
-    rows = np.arange(len(log.arms))
-    from_each_row = np.bincount(rows, log.weights)[::-1].cumsum()[::-1]
-    kept = rows >= np.flatnonzero(from_each_row >= size)[-1]
-    return replace(log, arms=log.arms[kept], rewards=log.rewards[kept], weights=log.weights[kept])
+    from_each_row = np.bincount(log.rows, log.weights)[::-1].cumsum()[::-1]
+    kept = log.rows >= np.flatnonzero(from_each_row >= size)[-1]
+    return replace(
+        log,
+        arms=log.arms[kept],
+        rewards=log.rewards[kept],
+        weights=log.weights[kept],
+        rows=log.rows[kept],
+    )
 
 
 def _cautions(label: str, policy: Policy, log: Observations, minimize: bool) -> list[str]:

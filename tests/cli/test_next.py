@@ -181,3 +181,15 @@ def test_it_leaves_an_arm_whose_rewards_have_fallen(mars, spec, last):
     counted = int(sum(row["count"] for row in outcome.rows))
     assert counted == (last or 33)  # the alarm rings at the fourth of the low rewards
     assert f"counts the last {counted} of the 440 rewards" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("window", "counted"),
+    [(1, [0, 100]), (200, [100, 100]), (201, [100, 1100]), (9999, [1100, 1100])],
+)
+def test_a_window_on_counts_takes_the_latest_whole_rows(mars, window, counted):
+    text = "arm,visitors,conversions\nA,1000,500\nB,1000,100\nA,100,1\nB,100,10\n"
+    line = f"next - --count-column visitors -p kl-ucb:window={window} -f csv"
+    rows = mars(line, stdin=text).rows
+    assert [row["count"] for row in rows] == counted
+    assert (rows[1]["mean"], rows[1]["chosen"] == "true") == (0.1, window in (200, 201))
