@@ -143,7 +143,7 @@ class Ranged(BuiltIn):
         return Fractions(runs, arms, self.low, self.high, self.strict)
 
     def unsuited(self, bandit: Bandit) -> str:
-        span = self.strict and self._strays(bandit)
+        span = self._strays(bandit) if self.strict else ""
         return f"needs rewards from {self.low:g} to {self.high:g}, but {span}" if span else ""
 
     def remedy(self) -> str:
@@ -152,12 +152,14 @@ class Ranged(BuiltIn):
 
     def caution(self, bandit: Bandit) -> str:
         span = self._strays(bandit)
-        return span and f"rewards fall outside the range told to {{}}: {span}."
+        return f"rewards fall outside the range told to {{}}: {span}." if span else ""
 
     def log_caution(self, pooled: Bandit, pulls: int) -> str:
         return self.caution(pooled)
 
     def _strays(self, bandit: Bandit) -> str:
-        (low, high), rounding = bandit.support(), 1e-9 * (self.high - self.low)
+        """Say how far the rewards run, if that is outside the range."""
+        low, high = bandit.support()
+        rounding = 1e-9 * (self.high - self.low)
         within = self.low - rounding <= low and high <= self.high + rounding
         return "" if within else f"they run from {low:g} to {high:g}"

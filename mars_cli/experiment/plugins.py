@@ -130,7 +130,8 @@ def _file(thing: Configurable) -> str:
 
 def _describe(error: BaseException, path: str) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    frame = ([frame for frame in frames if frame.filename == path] or frames)[-1]
+    own_frames = [frame for frame in frames if frame.filename == path]
+    frame = own_frames[-1] if own_frames else frames[-1]
     return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {error}"
 
 

@@ -27,12 +27,14 @@ class BootstrapUcb(Scaled):
     def index(self) -> Floats:
         alpha = 1 / (self.round + 2)
         rank, weight = divmod((1 - 0.9 * alpha) * (self.resamples - 1), 1)
-        means, quantile = self.means, self.tally.table()
+        means = self.means
+        quantile = self.tally.table()
         windows = sliding_window_view(self._history.values, SPARE)
         for arm in range(self.arms):
             sums = self._flipped_sums(windows, arm, means[:, arm])
             sums.partition(int(rank))
-            below, above = sums[:, int(rank)], sums[:, int(rank) + 1 :].min(axis=1)
+            below = sums[:, int(rank)]
+            above = sums[:, int(rank) + 1 :].min(axis=1)
             quantile[:, arm] = below + weight * (above - below)
         return means + (quantile + math.sqrt(-2 * math.log(alpha))) / self.pulls
 
@@ -42,9 +44,11 @@ class BootstrapUcb(Scaled):
         The runs share their signs, which makes this a matrix product. Signs are fresh for each
         arm and round, so each run's own law is exact.
         """
-        pulls, start = self.pulls[:, arm], self._history.start[arm * self.runs + self.tally.run]
+        pulls = self.pulls[:, arm]
+        longest = int(pulls.max())
+        start = self._history.start[arm * self.runs + self.tally.run]
         sums = np.zeros((self.runs, self.resamples))
-        for first in range(0, longest := int(pulls.max()), SPARE):
+        for first in range(0, longest, SPARE):
             width = min(SPARE, longest - first)
             rows = np.flatnonzero(pulls > first)
             residuals = windows[start[rows] + first, :width]
@@ -52,5 +56,9 @@ class BootstrapUcb(Scaled):
             residuals *= np.arange(first, first + width) < pulls[rows, None]
             coins = np.frombuffer(self.rng.bytes(width * (self.resamples // 8 + 1)), np.uint8)
             bits = np.unpackbits(coins.reshape(width, -1), axis=1, count=self.resamples)
-            sums[rows if len(rows) < self.runs else slice(None)] += residuals @ (2.0 * bits - 1)
+            flipped = residuals @ (2.0 * bits - 1)
+            if len(rows) == self.runs:  # the same, without the cost of picking rows
+                sums += flipped
+            else:
+                sums[rows] += flipped
         return sums

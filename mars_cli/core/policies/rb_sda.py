@@ -25,7 +25,8 @@ class RbSda(ScaleFree):
             raise InputError(f"{self.name} plays in stages, which a log lacks. Try -p besa.")
 
     def start(self) -> None:
-        self._duels, self._prefix_sums = Duels(self, self.forced), Lists(self)
+        self._duels = Duels(self, self.forced)
+        self._prefix_sums = Lists(self)
         self._prefix_sums.append(np.arange(self.pulls.size), np.zeros(self.pulls.size))
 
     def update(self, arms: Ints, rewards: Floats) -> None:
@@ -39,11 +40,18 @@ class RbSda(ScaleFree):
         return (self.rng.random(spare.T.shape).T * (spare + 1)).astype(np.int64)
 
     def _duel(self, runs: Ints, leader: Ints) -> Bools:
-        pulls, means = rows(self.pulls, runs), rows(self.means, runs)
-        sums, slots = self._prefix_sums, (leader * self.runs + runs)[:, None]
-        first = sums.start[slots] + self.block_starts(self.pulls.ravel("F")[slots] - pulls)
-        before, after = sums.values[first], sums.values[first + pulls]
-        origins, origin = rows(self.tally.origin, runs), self.tally.origin.ravel("F")[slots]
-        slack = rounding(origins, means - origins) + rounding(origin, after / pulls)
-        wins: Bools = means + slack >= origin + (after - before) / pulls
+        pulls = rows(self.pulls, runs)
+        means = rows(self.means, runs)
+        origins = rows(self.tally.origin, runs)
+        leader_slots = (leader * self.runs + runs)[:, None]
+        leader_origin = self.tally.origin.ravel("F")[leader_slots]
+
+        spare = self.pulls.ravel("F")[leader_slots] - pulls
+        first = self._prefix_sums.start[leader_slots] + self.block_starts(spare)
+        before = self._prefix_sums.values[first]
+        after = self._prefix_sums.values[first + pulls]
+        block_means = leader_origin + (after - before) / pulls
+
+        slack = rounding(origins, means - origins) + rounding(leader_origin, after / pulls)
+        wins: Bools = means + slack >= block_means
         return wins

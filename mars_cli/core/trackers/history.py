@@ -55,23 +55,30 @@ class Lists:
 
     def sums(self, values: Floats) -> Floats:
         """Add up, by slot, a number for each of the `joined` values."""
-        totals, filled = np.zeros(len(self.length)), self.length > 0
+        totals = np.zeros(len(self.length))
+        filled = self.length > 0
         totals[filled] = np.add.reduceat(values, (self.length.cumsum() - self.length)[filled])
         return totals
 
     def _move(self, slot: int) -> None:
-        start, room, end = self.start[slot], self._room[slot], self._end
-        if (needed := end + 2 * room + SPARE) > len(self.values):
+        start = self.start[slot]
+        room = self._room[slot]
+        end = self._end
+        needed = end + 2 * room + SPARE
+        if needed > len(self.values):
             self.values = np.append(self.values, np.zeros(needed))
         self.values[end : end + room] = self.values[start : start + room]
-        self.start[slot], self._room[slot], self._end = end, 2 * room, end + 2 * room
+        self.start[slot] = end
+        self._room[slot] = 2 * room
+        self._end = end + 2 * room
 
 
 class History:
     """Keeps every reward."""
 
     def __init__(self, policy: Policy) -> None:
-        self.lists, self._runs = Lists(policy), policy.runs
+        self.lists = Lists(policy)
+        self._runs = policy.runs
         tally_of(policy).trackers.append(self.lists.append)
 
     def rewards(self) -> Floats:
@@ -87,7 +94,8 @@ class Ends:
     """Keeps rewards on a scale of 0 to 1. Those at its ends are only counted, which is cheaper."""
 
     def __init__(self, policy: Policy) -> None:
-        self.highs, self.others = np.zeros(policy.pulls.size, np.int64), Lists(policy)
+        self.highs = np.zeros(policy.pulls.size, np.int64)
+        self.others = Lists(policy)
         tally_of(policy).trackers.append(self._add)
 
     def _add(self, slots: Ints, rewards: Floats) -> None:

@@ -18,10 +18,12 @@ class Moments:
         pulls, sums = self._tally.pulls.ravel("F"), self._tally.sums.ravel("F")
         count = pulls[slots]
         deviation = rewards - sums[slots] / count
-        if len(slots) > len(
-            self._tally.run
-        ):  # a log at once, which moves the earlier rewards' mean
-            added, pull, spread = (np.bincount(slots, deviation**k, len(pulls)) for k in range(3))
-            self.squares.ravel("F")[:] += spread + pull**2 / np.maximum(pulls - added, 1)
+        is_whole_log = len(slots) > len(self._tally.run)
+        if is_whole_log:
+            added = np.bincount(slots, minlength=len(pulls))
+            total = np.bincount(slots, deviation, len(pulls))
+            spread = np.bincount(slots, deviation**2, len(pulls))
+            # The last term is for the earlier rewards, whose mean has moved.
+            self.squares.ravel("F")[:] += spread + total**2 / np.maximum(pulls - added, 1)
         else:
             self.squares.ravel("F")[slots] += deviation**2 * count / np.maximum(count - 1, 1)
