@@ -7,7 +7,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -40,7 +39,7 @@ def shell(tmp_path):
         pytest.skip("needs a POSIX shell")
     shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"PATH": path, "COLUMNS": "80", "GITHUB_STEP_SUMMARY": "summary.md"}
+    env = os.environ | {"PATH": path, "COLUMNS": "80"}
 
     def run(script):
         command = ["bash", "-ec", script]
@@ -71,22 +70,6 @@ def test_the_plugin_example(shell):
 def test_the_distribution_example(shell):
     assert blocks("experiments.md", "python") == [page("examples/weibull.py")]
     assert "jump-ucb" in shell(*blocks("experiments.md", "sh"))
-
-
-def test_the_gates_and_the_github_step(shell, tmp_path):
-    shell("".join(blocks("ci.md", "sh")))
-    step = textwrap.dedent(blocks("ci.md", "yaml")[0].split("run: |\n")[1])
-    (tmp_path / "base").mkdir()
-    for name, seconds in (("base/bench.sh", 0.05), ("bench.sh", 0)):
-        (tmp_path / name).write_text(f"#!/bin/sh\nsleep {seconds}\n")
-        (tmp_path / name).chmod(0o755)
-    shell(step)
-    assert (tmp_path / "summary.md").read_text().startswith("| arm |")
-
-
-@pytest.mark.skipif(not shutil.which("gzip"), reason="the page measures gzip")
-def test_the_measuring_page(shell):
-    assert shell("".join(blocks("measuring.md", "sh"))).count("pulls in") == 4
 
 
 def test_the_python_examples(capsys):

@@ -22,8 +22,7 @@ def measure_report(
     decision = trial.decision()
     report = decide_report(decision, asked)
     notes = [*report.notes, *_on_small_figures(decision.findings)]
-    open_metrics = [one.metric for one in decision.findings if one.standing.chosen is None]
-    if trial.remaining and any(metric.within is None for metric in open_metrics):
+    if trial.remaining and any(map(_needs_a_tolerance, decision.findings)):
         notes.append("arms that are alike never part. --within says how close is good enough.")
     if trial.log:
         command = replay_command(trial, trial.log.path)
@@ -45,6 +44,11 @@ def _what_was_played(trial: Trial, budget: Budget, interrupted: bool) -> str:
     if dropped:
         text += f". Dropped {series([f'{arm} after round {counts[arm]}' for arm in dropped])}"
     return f"{text}."
+
+
+def _needs_a_tolerance(finding: Finding) -> bool:
+    is_unclear = finding.standing.chosen is None and not finding.outlook.too_few
+    return is_unclear and finding.metric.within is None
 
 
 def _on_small_figures(findings: tuple[Finding, ...]) -> Iterator[str]:

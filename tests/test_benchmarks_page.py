@@ -1,0 +1,84 @@
+"""The examples in docs/benchmarks.md run, and its job catches what it is meant to."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+PAGE = (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8")
+USUAL = "sleep 0.05"
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+def bash(script, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PATH": path, "COLUMNS": "80", "GITHUB_STEP_SUMMARY": "summary.md"}
+    command = ["bash", "-ec", script]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("gzip"), reason="the page measures gzip")
+def test_every_example_runs(tmp_path):
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    script = "".join(blocks("sh"))
+    done = bash(script, tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("pulls in") == script.count("mars measure")
+    assert "fast is best" in done.stdout
+
+
+def test_the_suites_table(mars):
+    shutil.copytree(ROOT / "docs/examples/go", "docs/examples/go")
+    [example] = [block for block in blocks("sh") if "--by benchmark" in block]
+    [shown] = blocks("text")
+    outcome = mars("", *shlex.split(example.replace("\\\n", ""))[1:])
+    assert re.sub("─+", "─", shown) in re.sub("─+", "─", outcome.out)
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median", "p95", "p99"])
+def test_the_rounds_that_a_statistic_needs(mars, statistic):
+    [rounds] = re.findall(rf"(?m)^\| `{statistic}`.* (\d+) \|$", PAGE)
+    outcome = mars(f"measure true true --max-rounds 1 --statistic {statistic}")
+    assert f"It takes {rounds} " in outcome.words
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("old", "new", "code", "cause"),
+    [
+        ("sleep 0.1", USUAL, 0, "check passed"),
+        (USUAL, "sleep 0.1", 1, "time median"),
+        ("sleep 0.3", "dd if=/dev/zero of=/dev/null bs=30000000 count=1", 1, "memory"),
+    ],
+)
+def test_the_job_runs_each_arm_in_its_own_checkout(tmp_path, old, new, code, cause):
+    [job] = blocks("yaml")
+    assert re.findall(r"path: (\w+)", job) == ["new", "old"]
+    for name, work in {"old": old, "new": new}.items():
+        checkout = tmp_path / name
+        checkout.mkdir()
+        (checkout / "work.sh").write_text(work)
+        (checkout / "bench.sh").write_text("#!/bin/sh\nsh ./work.sh\n")
+        (checkout / "bench.sh").chmod(0o755)
+    done = bash(textwrap.dedent(job.split("run: |\n")[1]), tmp_path)
+    assert (done.returncode, cause in done.stderr) == (code, True), done.stderr
+    assert "new against old" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_gates_on_simulations(mars):
+    page = (ROOT / "docs/output.md").read_text(encoding="utf-8")
+    [gates] = re.findall(r"```sh\n(.*?)```", page.split("## Exit codes")[1], re.DOTALL)
+    assert [mars(line.removeprefix("mars ")).code for line in gates.splitlines()] == [0, 0, 0]
