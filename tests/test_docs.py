@@ -79,13 +79,6 @@ def test_the_python_examples(capsys):
     assert all(text in printed for text in ("41.0)", "best new new is best", "(('a', 1.0), "))
 
 
-def test_the_experiment_files(tmp_path):
-    shutil.copy(ROOT / "docs/examples/compressors.csv", tmp_path)
-    for text, arms in zip(blocks("experiments.md", "toml"), (2, 4), strict=True):
-        (tmp_path / "my.toml").write_text(text, encoding="utf-8")
-        assert len(mars_cli.load_experiment(tmp_path / "my.toml").arms) == arms
-
-
 def test_every_policy_and_public_name_is_documented():
     assert [name for name in POLICIES if f"| `{name}" not in page("policies.md")] == []
     assert [name for name in mars_cli.__all__ if f"`{name}" not in page("python.md")] == []

@@ -87,8 +87,9 @@ def read_document(path: Path) -> dict[str, Any]:
 
 def check_keys(table: dict[str, Any], where: str, more: tuple[str, ...]) -> None:
     known = [*parameters(Settings()), *SECTIONS, *more]
-    for key in table.keys() - known:
-        raise InputError(f"{where}: {unknown('key', key, known)}")
+    for key in table:
+        if key not in known:
+            raise InputError(f"{where}: {unknown('key', key, known)}")
 
 
 @dataclass(frozen=True)
@@ -106,31 +107,36 @@ def entries(section: Any, kind: str, where: str) -> Iterator[Entry]:
 
     `kind` is the key that holds the name. The lists in a table are zipped.
     """
-
-    def entry(name: str, values: dict[str, Any], spec: str) -> Entry:
-        if "label" not in values:
-            return Entry(name, values, spec if kind == "name" else "", where)
-        if (
-            not isinstance(label := values.pop("label"), str | int | float)
-            or not str(label).strip()
-        ):
-            raise InputError(f"{where}: the label {label!r} should be text that is not empty.")
-        return Entry(name, values, str(label), where)
-
     for item in section if isinstance(section, list) else [section]:
-        if isinstance(item, str):
-            yield entry(*parse_spec(item), item.strip())
-            continue
-        if not isinstance(item, dict):
-            raise InputError(f"{where}: {item!r} should be a table, with a '{kind}' key.")
-        table = by_key(item.items(), where)
-        if kind not in table:
-            raise InputError(f"{where}: a table has no '{kind}' key, only: {', '.join(table)}.")
-        lengths = {key: len(value) for key, value in table.items() if isinstance(value, list)}
-        if len(set(lengths.values())) > 1 or 0 in lengths.values():
-            found = ", ".join(f"{key} has {length}" for key, length in lengths.items())
-            raise InputError(f"{where}: a table's lists need one length above 0, but {found}.")
-        for at in range(max(lengths.values(), default=1)):
-            values = {key: value[at] if key in lengths else value for key, value in table.items()}
-            name = as_name(str(values.pop(kind)))
-            yield entry(name, values, format_spec(name, values))
+        for name, values, spec in _written(item, kind, where):
+            label = spec if kind == "name" else ""
+            if "label" in values:
+                label = _label(values.pop("label"), where)
+            yield Entry(name, values, label, where)
+
+
+def _written(item: Any, kind: str, where: str) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Yield the name, the values and the spec of each thing that a spec or a table stands for."""
+    if isinstance(item, str):
+        name, values = parse_spec(item)
+        yield name, values, item.strip()
+        return
+    if not isinstance(item, dict):
+        raise InputError(f"{where}: {item!r} should be a table, with a '{kind}' key.")
+    table = by_key(item.items(), where)
+    if kind not in table:
+        raise InputError(f"{where}: a table has no '{kind}' key, only: {', '.join(table)}.")
+    lengths = {key: len(value) for key, value in table.items() if isinstance(value, list)}
+    if len(set(lengths.values())) > 1 or 0 in lengths.values():
+        found = ", ".join(f"{key} has {length}" for key, length in lengths.items())
+        raise InputError(f"{where}: a table's lists need one length above 0, but {found}.")
+    for at in range(max(lengths.values(), default=1)):
+        values = {key: value[at] if key in lengths else value for key, value in table.items()}
+        name = as_name(str(values.pop(kind)))
+        yield name, values, format_spec(name, values)
+
+
+def _label(given: Any, where: str) -> str:
+    if not isinstance(given, str | int | float) or not str(given).strip():
+        raise InputError(f"{where}: the label {given!r} should be text that is not empty.")
+    return str(given)

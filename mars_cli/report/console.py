@@ -66,7 +66,7 @@ def render(view: Sequence[str | Grid], conclusion: str, stderr: bool = False) ->
                         console.line()
                     console.print(table)
                 if left_out:
-                    paragraph(Aside(f"A wider terminal would also show {series(left_out)}."))
+                    paragraph(Aside(f"Left out for want of room: {series(left_out)}."))
             elif isinstance(block, Picture):
                 console.print(Text(block), width=width, no_wrap=True, overflow="crop")
             else:

@@ -13,6 +13,7 @@ _COLUMN = 55  # of a page that has two, in small type
 _PROSE = 24  # a column that wraps
 _GAP = 1.4  # between columns
 
+_LEAST_SCALE = 0.85
 _SMALL = r"\footnotesize\setlength{\tabcolsep}{3pt}"
 _AT_MOST_A_LINE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
@@ -49,13 +50,13 @@ def _for_a_page(grid: Grid) -> list[str]:
 
 
 def _for_a_column(grid: Grid) -> list[str]:
-    """Widths are only estimates, so TeX shrinks a table that is still too wide."""
+    """Drop lesser columns first. TeX then shrinks a table a little, rather than have it split."""
     forms = grid.forms()
     form = next((form for form in forms if sum(_widths(form)) <= _COLUMN), forms[-1])
     lines = []
     if left_out := [name for name in grid.names if name and name not in form.names]:
         lines.append(f"% Left out, to fit a column: {series(left_out)}.")
-    for number, part in enumerate(_parts(form, _COLUMN)):
+    for number, part in enumerate(_parts(form, _COLUMN / _LEAST_SCALE)):
         if number > 0:
             lines.append(r"\medskip")
         lines += [rf"{{{_SMALL}\noindent", _AT_MOST_A_LINE, _tabular(part) + "}}", ""]

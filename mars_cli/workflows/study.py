@@ -34,14 +34,14 @@ class Played:
     results: dict[str, Result]
 
 
-def _trial(case: Case, seed: int = _TUNING) -> Experiment:
-    """Return the race between all the candidates of a case."""
+def _candidates(case: Case, seed_offset: int) -> Experiment:
+    """Return the race between all the forms that tuning tries in a case."""
     policies = {
         _name(label, values): policy
         for label, forms in case.candidates.items()
         for values, policy in forms
     }
-    bandit = replace(case.experiment.bandit, seed=case.experiment.seed + seed)
+    bandit = replace(case.experiment.bandit, seed=case.experiment.seed + seed_offset)
     return replace(case.experiment, policies=policies, bandit=bandit)
 
 
@@ -50,14 +50,20 @@ def _name(label: str, values: Point) -> str:
 
 
 def _possible(study: Study) -> list[Experiment]:
-    """Return races that hold all that might be played."""
-    every = (e for case in study.cases for e in (case.experiment, _trial(case), _trial(case, 0)))
-    return [experiment for experiment in every if experiment.policies]
+    """Return races that hold all that might be played: any candidate may be the one to race."""
+    found = []
+    for case in study.cases:
+        found += [case.experiment, _candidates(case, _TUNING), _candidates(case, 0)]
+    return [experiment for experiment in found if experiment.policies]
 
 
 def sizes_by_key(study: Study) -> dict[str, int]:
-    pairs = (zip(keys(e).values(), batch_sizes(e).values(), strict=True) for e in _possible(study))
-    return {key: size for some in pairs for key, size in some}
+    """Return the batch size for each checkpoint key that the study might use."""
+    found: dict[str, int] = {}
+    for experiment in _possible(study):
+        sizes = batch_sizes(experiment)
+        found |= {key: sizes[label] for label, key in keys(experiment).items()}
+    return found
 
 
 def processes_for(study: Study) -> int:
@@ -73,22 +79,29 @@ def play_study(
 ) -> list[Played]:
     note(_by_case(study, [_warnings(study, case) for case in study.cases]))
     note(_positions(study))
-    trials = [_trial(case) for case in study.cases]
-    final = sum(len(case.experiment.policies) + len(case.candidates) for case in study.cases)
-    tried = sum(len(trial.policies) for trial in trials)
-    progress = pool.watch(tried + final)
+    trials = [_candidates(case, _TUNING) for case in study.cases]
+    plays_to_tune = sum(len(trial.policies) for trial in trials)
+    plays_to_race = sum(len(c.experiment.policies) + len(c.candidates) for c in study.cases)
+    progress = pool.watch(plays_to_tune + plays_to_race)
 
-    def stage(experiments: list[Experiment], share: int, sketch: bool) -> list[dict[str, Result]]:
+    def stage(experiments: list[Experiment], plays: int, sketch: bool) -> list[dict[str, Result]]:
+        """Play some races, whose batches together advance the one bar by `plays`."""
+
         def watch(jobs: int) -> Progress:
-            return lambda done: progress(done * share / jobs)
+            return lambda done: progress(done * plays / jobs)
 
-        return races(experiments, replace(pool, watch=watch), store, lambda t: note([t]), sketch)
+        workers = replace(pool, watch=watch)
+        return races(experiments, workers, store, lambda text: note([text]), sketch)
 
-    scores = stage(trials, tried, False) if tried else [{}] * len(trials)
-    tuned = [_tuned(study, *pair) for pair in zip(study.cases, scores, strict=True)]
-    note(_by_case(study, [notes for _, notes in tuned]))
-    results = stage([played.experiment for played, _ in tuned], final, sketch)
-    return [replace(one, results=found) for (one, _), found in zip(tuned, results, strict=True)]
+    tried = stage(trials, plays_to_tune, sketch=False) if plays_to_tune else [{}] * len(trials)
+    ready, notes = [], []
+    for case, trial in zip(study.cases, tried, strict=True):
+        one, own_notes = _tuned(study, case, trial)
+        ready.append(one)
+        notes.append(own_notes)
+    note(_by_case(study, notes))
+    results = stage([one.experiment for one in ready], plays_to_race, sketch)
+    return [replace(one, results=found) for one, found in zip(ready, results, strict=True)]
 
 
 def _tuned(study: Study, case: Case, trial: dict[str, Result]) -> tuple[Played, list[str]]:
@@ -135,9 +148,12 @@ def _warnings(study: Study, case: Case) -> list[str]:
 
 def _positions(study: Study) -> Iterable[str]:
     """Probe each policy once for each experiment, and only if the notes are read."""
+    probed: dict[str, Case] = {}  # for each experiment, a case with gaps if it has one
+    for case in study.cases:
+        if case.name not in probed or case.experiment.gaps.any():
+            probed[case.name] = case
     found: list[str] = []
-    telling = sorted(study.cases, key=lambda case: bool(case.experiment.gaps.any()))
-    for case in {case.name: case for case in telling}.values():  # one with gaps, if there is one
+    for case in probed.values():
         tuned = {label: forms[0][1] for label, forms in case.candidates.items()}
         found += position_notes(replace(case.experiment, policies=case.experiment.policies | tuned))
     yield from dict.fromkeys(found)
@@ -153,6 +169,7 @@ def _by_case(study: Study, notes: list[list[str]]) -> list[str]:
         text if len(titles) == len(notes) else f"for {listing(titles, 8)}: {text}"
         for text, titles in cases.items()
     ]
-    if len(notes) > 1 and (rest := len(found) - _MOST_NOTES) > 1:
+    rest = len(found) - _MOST_NOTES
+    if len(study.cases) > 1 and rest > 1:
         found[_MOST_NOTES:] = [f"there are {rest:,} more notes. `mars compare` gives a case's own."]
     return found

@@ -40,7 +40,7 @@ def test_a_table_is_shortened_then_thinned_then_split(monkeypatch, width, rows):
     lines = text.splitlines()
     assert [" ".join(line.split()) for line in lines if line.startswith("a ")] == rows
     assert max(map(len, lines)) <= width
-    assert ("also show count" in " ".join(text.split())) == ("1,000" not in text)
+    assert ("room: count" in " ".join(text.split())) == ("1,000" not in text)
 
 
 def test_verdicts_stay_beside_their_figures(mars):

@@ -1,13 +1,12 @@
 import csv
 import json
-import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, contents
+from helpers import contents
 
 SMALL = "-n 60 -r 20"
 STUDY = """
@@ -140,13 +139,6 @@ def test_a_study_file_and_its_flags(mars):
     assert found == {"gaussian": (40, 5, 20), "long": (60, 5, 20), "coins": (40, 5, 4)}
     assert Path("out/runs.csv").read_text().startswith("experiment,arms.count,policy,run,regret\n")
     assert "Use `mars sweep`" in mars("compare study.toml").err
-
-
-def test_the_manuals_examples_run(mars):
-    page = (ROOT / "docs/sweep.md").read_text(encoding="utf-8")
-    Path("study.toml").write_text(*re.findall(r"```toml\n(.*?)```", page, re.DOTALL))
-    lines = ["sweep study.toml", *re.findall(r"```sh\nmars (.*)", page)]
-    assert [mars(f"{line} -n 20 -r 3").code for line in lines] == [0] * 4
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy import special
 
 from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.outcome import curve_rounds
 from mars_cli.core.theory import lai_robbins
 from mars_cli.experiment.model import Experiment
 from mars_cli.report.headings import change_rounds
@@ -97,17 +98,25 @@ def draw_curves(
     if curve == "regret":
         kept = [line for name, line in traces.items() if name not in strays]
         top = max((np.fmax(line.middle[-1], line.high[-1]) for line in kept), default=0)
-        constant = lai_robbins(experiment.bandit) if look.lower_bound else None
-        if constant is not None:
-            t = np.geomspace(1, experiment.horizon, 200)
-            axes.plot(t, constant * np.log(t), **BOUND)
-            top = np.clip(constant * np.log(experiment.horizon), top, 3 * top)
+        if look.lower_bound:
+            top = np.clip(_draw_bound(axes, experiment), top, 3 * top)
         axes.set_ylim(0, top * (1.4 if strays else 1.05) or None)
     elif curve == "best-arm":
         axes.set_ylim(0, 1.02)
         as_percent(axes.yaxis)
     axes.set_ylabel(_Y_NAMES[curve])
     _rounds_axis(axes, experiment, look)
+
+
+def _draw_bound(axes: Axes, experiment: Experiment) -> float:
+    """Draw Lai and Robbins's line, if these arms have one, and return its final height."""
+    constant = lai_robbins(experiment.bandit)
+    if constant is None:
+        return 0
+    rounds = curve_rounds(experiment.horizon)
+    heights = constant * np.log(rounds)
+    axes.plot(rounds, heights, **BOUND)
+    return float(heights[-1])
 
 
 def _strays(entrants: list[Entrant]) -> list[str]:
