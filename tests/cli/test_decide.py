@@ -1,10 +1,11 @@
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import log
 
-COLUMNS = "arm count mean reference diff diff_low diff_high ratio ratio_low ratio_high method verdict decision chosen"  # noqa: E501
+COLUMNS = "arm count mean reference diff diff_low diff_high ratio ratio_low ratio_high method verdict decision chosen metric statistic estimate units doubt"  # noqa: E501
 STEPS = "old,new\n10,11\n20,22\n30,31\n40,42\n50,51\n60,62\n70,71\n80,82\n"
 NOISE = np.tile([-1, 0, 1], 10)
 
@@ -34,18 +35,18 @@ def test_darwins_plants(mars):
         (
             timings(0.1),
             "",
-            "Unclear: new is 0.33% below to 0.54% above old; about 4 times the data",
+            "Unclear: new is 0.33% below to 0.54% above old. If the gap is as it seems, about 1,100",
         ),
         (log(a=[0.3] * 8, b=[0.30000000000000004] * 8), "", "Unclear: b is level with a."),
         (log(A=[1] * 28 + [0] * 922, B=[0] * 50), "", "Unclear"),
         (log(a=[1, 2], b=[50, 51, 52]), "", "Unclear: there are too few rewards"),
         (log(a=[1] * 3, b=[2] * 3), "", "Unclear: there are too few rewards"),
         (log(a=[1] * 3, b=[0] * 3), "", "Unclear: there are too few rewards"),
-        (log(a=range(7), b=range(50, 57)), "--sequential", "It takes 8 an arm"),
+        (log(a=range(7), b=range(50, 57)), "--sequential", "It takes 8 rewards an arm"),
         (
             STEPS,
             "--wide --paired --sequential",
-            "too few pairs to compare new with old. It takes 10.",
+            "too few pairs to compare new with old. It takes 10 pairs.",
         ),
         (log(a=NOISE, b=NOISE + 9), "--within 3%", "Unclear: a percentage needs means above 0"),
         (
@@ -70,17 +71,19 @@ def test_pairs(mars):
         for key, both in pairs
         for arm, x in zip(("old", "new"), both, strict=True)
     ]
-    text = "model,score,item\nold,999,alone\n" + "".join(lines[::-1])
+    text = "model,reward,item\nold,999,alone\n" + "".join(lines[::-1])
     outcome = mars("decide - --pair-by item --baseline old -f csv", stdin=text)
     assert (outcome.rows, "1 reward in incomplete pairs" in outcome.err) == (wide, True)
-    outcome = mars("decide - --pair-by item", stdin=text + "new,5,q3\n")
-    assert (outcome.code, "'new' has the key 'q3' more than once" in outcome.err) == (2, True)
+    twice = text.replace("new,42,q3", "new,40,q3\nnew,44,q3")
+    outcome = mars("decide - --pair-by item --baseline old -f csv", stdin=twice)
+    assert (outcome.rows, "averaged" in outcome.err) == (wide, True)
 
 
 def test_notes_on_rare_rewards_and_on_times(mars):
-    assert (
-        "one reward of b" in mars("decide -", stdin=log(a=NOISE + 10, b=[*(NOISE + 20), 400])).err
-    )
+    wild = log(a=NOISE + 10, b=[*(NOISE + 20), 400])
+    assert "a wild reward of b leaves the mean unclear" in mars("decide -", stdin=wild).err
+    wild = log(a=NOISE + 10, b=[*(NOISE + 10), 400])
+    assert "one reward of b makes up most" in mars("decide -", stdin=wild).err
     assert "1 time in 10" in mars("decide - --within 1", stdin=timings(0)).err
     times = log(a=["12ms"] * 9, b=["24ms"] * 9)
     assert "--minimize" in mars("decide -", stdin=times).err
@@ -88,10 +91,8 @@ def test_notes_on_rare_rewards_and_on_times(mars):
     assert [mars(line, within, stdin=times).code for within in ("11ms", "13ms")] == [1, 0]
 
 
-def test_notes_on_drift_skew_and_looking_again(mars):
+def test_notes_on_drift_and_looking_again(mars):
     assert "drift" in mars("decide -", stdin=log(a=range(100, 108), b=range(108, 116))).err
-    skewed = np.random.default_rng(0).lognormal(size=220)
-    assert "Measure a more" in mars("decide -", stdin=log(a=skewed[:20], b=skewed[20:])).err
     assert "--sequential" in mars("decide -", stdin=timings(0)).err
     assert (
         mars("decide - --sequential", stdin=timings(0)).err
@@ -143,9 +144,35 @@ def test_by_shares_the_level_among_the_groups(mars):
         (timings(1), "--pair-by item", "unknown column"),
         (timings(1), "--by arm", "two parts"),
         (timings(1), "--within -1", "--within"),
-        (timings(1), "--within 5ms", "unit is unknown"),
+        (timings(1), "--within 5ms", "a unit that is unknown"),
         (timings(1), "--paired", "--pair-by"),
         (timings(1), "--strict", "--expect-best"),
+        (timings(1), "--unit user", "unknown column"),
+        (timings(1), "--strata day", "unknown column"),
+        ("arm,reward,user\na,1,\nb,2,\n", "--unit user", "'user' is empty"),
+        (timings(1), "--strata day --pair-by item", "--strata does not combine with --pair-by"),
+        (timings(1), "--strata day --unit day", "give --pair-by"),
+        (timings(1), "--planned 0", "--planned"),
+        (timings(1), "--planned 1,5", "--planned"),
+        (timings(1), "--split old=60,new=60", "add up to 120"),
+        (timings(1), "--split old=100", "no share to new"),
+        (timings(1), "--split old=50,nwe=50", "Did you mean 'new'"),
+        (timings(1), "--split old=50,OLD=50", "an arm twice"),
+        (timings(1), "--split half", "--split even"),
+        (timings(1), "--statistic mode", "unknown statistic 'mode'"),
+        (timings(1), "--statistic p100", "unknown statistic"),
+        (timings(1), "--statistic p0", "unknown statistic"),
+        (timings(1), "--metric rewrad", "Did you mean 'reward'"),
+        (timings(1), "--metric reward:witin=3", "Did you mean 'within'"),
+        (timings(1), "--metric reward --metric reward:within=1", "the same column and statistic"),
+        (timings(1), "--metric reward --reward-column reward", "--reward-column"),
+        ("arm,n,reward\na,9,2\nb,9,3\n", "--count-column n --statistic p95", "no p95"),
+        ("arm,d,reward\na,1,2\nb,1,3\n", "--strata d --statistic median", "no sound method"),
+        (
+            "arm,k,u,reward\na,1,x,2\nb,1,y,3\n",
+            "--pair-by k --unit u",
+            "needs each key to lie in one unit",
+        ),
         (log(a=NOISE, b=NOISE + 9), "--expect-best a --within 3%", "could be 0"),
         (log(a=NOISE, b=NOISE + 9), "--expect-best b --within 3% --strict", "could be 0"),
         (log(a=["12ms"] * 9, b=["24ms"] * 9), "--within 1", "as in 1ms"),
@@ -165,3 +192,72 @@ def test_json_is_strict_and_has_the_conclusion(mars):
         (0, None, "unclear"),
         (None, None, "unclear"),
     ]
+
+
+def counts(**arms):
+    return "arm,n,reward\n" + "".join(f"{arm},{n},{ones}\n" for arm, (n, ones) in arms.items())
+
+
+def test_with_a_baseline_the_conclusion_first_says_who_beats_it(mars):
+    line = "decide - --count-column n --baseline control"
+    text = counts(control=(20_000, 600), B=(20_000, 800), C=(20_000, 790))
+    conclusion = " ".join(mars(line, stdin=text).out.split("\n\n")[-1].split())
+    assert conclusion.startswith("B and C beat control: B is 17% to 52% above it and C is 15% to")
+    assert "Which is best is unclear" in conclusion
+    text = counts(control=(20_000, 600), B=(20_000, 610), C=(20_000, 590))
+    assert "No arm is shown to beat control." in mars(line, stdin=text).words
+
+
+def test_it_says_which_reward_was_compared(mars):
+    text = timings(1).replace("reward", "latency")
+    assert mars("decide - --minimize", stdin=text).out.startswith("The mean of latency. Lower is")
+
+
+@pytest.mark.parametrize(
+    ("size", "progress"),
+    [
+        (6000, "has 25% of its planned 24,000 rewards an arm"),
+        (25_000, "has reached its planned"),
+        (30_000, "is past its planned"),
+    ],
+)
+def test_a_planned_test_says_how_far_along_it_is(mars, size, progress):
+    text = counts(a=(size, size // 50), b=(size, size // 49))
+    assert progress in mars("decide - --count-column n --planned 24,000", stdin=text).words
+
+
+@pytest.mark.parametrize("flags", ["", "--sequential", "--within 4%"])
+def test_the_data_that_an_unclear_result_asks_for_would_settle_it(mars, flags):
+    def at(size):
+        text = counts(a=(size, round(0.1 * size)), b=(size, round(0.104 * size)))
+        return mars(f"decide - --count-column n {flags}", stdin=text).words
+
+    needed = int(re.search(r"about ([\d,]+) rewards an arm", at(5000))[1].replace(",", ""))
+    assert "Unclear" not in at(needed)
+    assert "Unclear" in at(needed // 3)
+
+
+def test_huge_counts_keep_their_digits(mars):
+    [row] = mars("bounds - --count-column n -f csv", stdin=counts(a=(10**9, 1000))).rows
+    assert (row["low"], row["high"]) == pytest.approx((9.39e-7, 1.064e-6), rel=1e-3)
+    size = 5 * 10**14
+    rows = mars("decide - --count-column n -f csv", stdin=counts(a=(size, 5), b=(size, 50))).rows
+    assert (rows[1]["diff"] * size, rows[1]["verdict"]) == (pytest.approx(-45), "worse")
+
+
+def test_a_difference_lies_in_its_interval_even_at_a_low_level(mars):
+    text = "a,b\n" + "1,0\n" * 6
+    _, row = mars("decide - --wide --paired --level 0.5 -f csv", stdin=text).rows
+    assert row["diff_low"] <= row["diff"] <= row["diff_high"]
+
+
+def test_markdown_has_the_terminals_units(mars):
+    text = log(a=[f"{x}ns" for x in 1004 + NOISE], b=[f"{x}ns" for x in 2000 + NOISE])
+    assert "| 1.00400 µs |" in mars("decide - --minimize -f markdown", stdin=text).out
+
+
+def test_a_wide_terminal_shows_the_estimates(mars, monkeypatch):
+    text = timings(20).replace("old", "old" * 20)
+    assert "-20.00 (" not in mars("decide -", stdin=text).out
+    monkeypatch.setenv("COLUMNS", "200")
+    assert "-20.00 (" in mars("decide -", stdin=text).out

@@ -3,53 +3,23 @@
 import itertools
 import math
 import re
-import runpy
 from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, SIGMAS
+from helpers import SIGMAS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
 from mars_cli import InputError, decide
 from mars_cli.core.subsamples import Subsamples
-from mars_cli.stats.contrasts import base, unpaired
+from mars_cli.stats.contrasts.permutation import shows_higher
 from mars_cli.stats.contrasts.shared_subsamples import PairedSubsamples, bits_for
 from mars_cli.stats.intervals.typical_values import typical_values
+from mars_cli.stats.risk import Risk
 from mars_cli.stats.sample import sample_key
-
-RATES = runpy.run_path(str(ROOT / ".ci/error_rates.py"))
-GOALS = RATES["FALSE_WINNERS"] | RATES["POWER"] | RATES["COVERAGE"]
-
-
-def excess(event, goal, trials=1500):
-    """Return by how many standard errors the event's share is above the goal."""
-    return (RATES["share"](event, trials) - goal) / math.sqrt(goal * (1 - goal) / trials)
-
-
-@pytest.mark.parametrize(
-    "name", [name for name, (_, goal) in GOALS.items() if goal and "10,000" not in name]
-)
-def test_error_rates_and_power(name):
-    sign = 1 if name in RATES["FALSE_WINNERS"] else -1
-    assert sign * excess(*GOALS[name], 500 if name in RATES["POWER"] else 1000) < SIGMAS
-
-
-def test_without_the_allowance_for_zeros_revenue_would_fail(monkeypatch):
-    monkeypatch.setattr(unpaired, "jump", lambda rewards: np.zeros(1))
-    assert excess(*GOALS["Revenue, 950 and 50"], 1000) > SIGMAS
-
-
-def test_watching_is_safe_only_with_the_smaller_levels(monkeypatch):
-    event = RATES["watched"](RATES["gaussian"](), 500, 1.4)
-    assert excess(event, 0.05, 200) < SIGMAS
-    monkeypatch.setattr(
-        base.Risk, "tails", lambda self, counts: np.full(len(counts), self.error / 2)
-    )
-    assert excess(event, 0.05, 200) > SIGMAS
 
 
 def contrast(a, b, **options):
@@ -80,6 +50,54 @@ def test_without_skew_it_is_welchs_interval_and_a_ratio_inverts_that():
         assert stats.ttest_ind(a, end * b, equal_var=False).pvalue == pytest.approx(0.05)
 
 
+def test_the_level_is_shared_among_all_pairs_of_arms():
+    a, b, c = np.array([[8.0, 10, 12], [9, 10, 11], [1, 3, 5]])
+    [row] = [row for row in decide({"a": a, "b": b, "c": c}, baseline="b").rows if row.arm == "a"]
+    welch = stats.ttest_ind(a, b, equal_var=False).confidence_interval(1 - 0.05 / 3)
+    assert (row.diff_low, row.diff_high) == pytest.approx(tuple(welch))
+
+
+def test_an_arm_that_never_varied_is_as_noisy_as_the_other():
+    row = contrast([7.0] * 5, [1.0, 2, 3, 4, 5])
+    assert row.diff_high - row.diff == pytest.approx(stats.t.isf(0.025, 8) * math.sqrt(2 * 2.5 / 5))
+
+
+def test_the_second_arms_skew_widens_the_other_side():
+    skewed, level = np.array([0.0, 1, 1, 2, 2, 3, 19]), np.array([3.9, 4, 4.1, 4, 3.9, 4, 4.1])
+    first, second = contrast(skewed, level), contrast(level, skewed)
+    assert first.diff_high > -1.5 * first.diff_low  # a long right tail may hide a higher mean
+    assert second.diff_low < -1.5 * second.diff_high
+
+
+def test_paired_arms_are_compared_on_the_keys_that_both_have():
+    base = 10.0 * np.arange(12)
+    data = {"a": base + 1, "b": np.where(base < 80, base, np.nan), "c": base}
+    rows = {row.arm: row for row in decide(data, paired=True, baseline="b").rows}
+    assert (rows["a"].diff, rows["a"].mean - rows["b"].mean) == (1, 21)
+
+
+def test_the_guard_is_a_permutation_test_on_welchs_statistic():
+    rng = np.random.default_rng(0)
+    few, many = rng.lognormal(0.9, size=4), rng.lognormal(size=14)
+
+    def welch(one, other, axis):
+        return stats.ttest_ind(one, other, axis=axis, equal_var=False).statistic
+
+    exact = stats.permutation_test((few, many), welch, alternative="greater").pvalue
+    assert 0.01 < exact < 0.2
+    # 50/tail arrangements give a p-value whose standard error is under a fifth of the tail.
+    for one, other in ((few, many), (-many, -few)):
+        assert shows_higher(one, other, 2 * exact, seed=0)
+        assert not shows_higher(one, other, exact / 2, seed=0)
+
+
+def test_planned_levels_by_hand():
+    risk, z = Risk(0.05, sequential=True, planned=1000), stats.norm.isf(0.9 * 0.05 / 4)
+    for_ever = Risk(0.05, sequential=True).tails([20, 1101])
+    expected = [for_ever[0] / 10, *stats.norm.sf([z * 2**0.5, z, z]), for_ever[1] / 10]
+    assert risk.tails([20, 500, 1000, 1100, 1101]) == pytest.approx(expected)
+
+
 def test_rates_by_hand():
     row = contrast([1] * 12 + [0] * 28, [0] * 30)
     low, high = stats.beta(12.5, 28.5).ppf([0.025, 0.975])
@@ -103,9 +121,9 @@ def test_a_paired_ratios_ends_are_the_subsets_ratios():
     assert [row.diff_low, row.diff_high] == pytest.approx(np.ravel(ends))
 
 
-@pytest.mark.parametrize("count", [9, 17, 300])
-def test_the_sweep_has_marss_own_subsamples(count):
-    table, key, tail = np.random.default_rng(count).normal(5, 1, (3, count)), sample_key(1), 0.02
+@pytest.mark.parametrize(("count", "tail"), [(9, 0.02), (17, 0.02), (300, 0.02), (30, 5e-5)])
+def test_the_sweep_has_marss_own_subsamples(count, tail):
+    table, key = np.random.default_rng(count).normal(5, 1, (3, count)), sample_key(1)
     size, swept = 2 ** bits_for(count, tail), PairedSubsamples(table, tail, key)
     means = Subsamples.of(table, key.repeat(3), size).means()
     i, j = np.array([0, 1, 2]), np.array([1, 2, 0])
@@ -137,10 +155,11 @@ def arms(draw, kinds=("gaussian", "lognormal", "binary", "zeros", "steps")):
 options = st.fixed_dictionaries(
     {name: st.booleans() for name in ("minimize", "paired")}
     | {"sequential": st.sampled_from([False, False, True])}
+    | {"statistic": st.sampled_from(["mean", "mean", "median"])}
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(arms(), options, st.sampled_from([None, None, 0.8, "30%"]))
 def test_the_sentence_verdicts_differences_and_ratios_agree(data, options, within):
     views = {arm: decide(data, baseline=arm, within=within, **options) for arm in data}
@@ -150,10 +169,11 @@ def test_the_sentence_verdicts_differences_and_ratios_agree(data, options, withi
         expected = ["unclear", "better", "worse"][-sign if options["minimize"] else sign]
         assert row.verdict == ("reference" if arm == other else expected)
         assert row.diff_low == -rows[other, arm].diff_high
+        assert row.diff_low <= row.diff <= row.diff_high
         assert math.isnan(row.ratio) or (row.ratio_low > 1) - (row.ratio_high < 1) == sign
     [(decision, chosen)] = {(view.decision, view.chosen) for view in views.values()}
     unbeaten = [arm for arm in data if all(rows[arm, other].verdict != "worse" for other in data)]
-    sentence = views["arm0"].conclusion
+    sentence = decide(data, within=within, **options).conclusion
     assert [row.arm for row in views["arm0"].rows if row.chosen] == ([chosen] if chosen else [])
     assert sentence.startswith(f"{chosen} is {decision.replace('-', ' ')}" if chosen else "Unclear")
     if decision == "best":

@@ -1,0 +1,151 @@
+"""The signs that a log needs a flag, and --split."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+from mars_cli import decide
+
+RAMP = (
+    "day,arm,visitors,conv\n1,control,90000,1800\n1,B,10000,200\n"
+    "2,control,50000,2000\n2,B,50000,2000\n"
+)
+COUNTS = "--count-column visitors --reward-column conv"
+
+
+def clean(rows=2000):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame({"arm": rng.choice(["a", "b"], rows), "reward": rng.normal(size=rows)})
+
+
+def doubts(log, **question):
+    return " ".join(decide(log, arm="arm", reward="reward", **question).doubts)
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json", "markdown", "latex"])
+def test_a_doubt_is_shown_in_every_format_even_when_quiet(mars, form):
+    outcome = mars(f"decide - {COUNTS} -q -f {form}", stdin=RAMP)
+    assert outcome.code == 0
+    assert "Give --strata day." in outcome.words
+    if form in ("table", "markdown", "latex"):
+        assert outcome.words.index("--strata day") < outcome.words.index("B is best")
+    settled = mars(f"decide - {COUNTS} -f {form} --strata day", stdin=RAMP)
+    assert "--strata" not in settled.out + settled.err
+
+
+@pytest.mark.parametrize("name", ["user", "user_id", "UserID", "Session ID", "pid", "household_id"])
+def test_repeated_ids(name):
+    log = clean()
+    log[name] = log.arm + (log.index // 8).astype(str)
+    assert f"Give --unit {name}." in doubts(log)
+    assert doubts(log, unit=name) == ""
+
+
+def test_ids_in_both_arms_suggest_pairs():
+    log = clean().assign(user=lambda log: log.index // 20)
+    assert "--pair-by user" in doubts(log)
+    assert "--pair-by user" in doubts(log, unit="user")
+    assert doubts(log, pair_by="user") == ""
+
+
+def test_only_an_id_coarser_than_the_unit_is_doubted():
+    log = clean().sort_values("arm", ignore_index=True)
+    log["user"] = log.arm + (log.index // 8).astype(str)
+    log["session"] = log.arm + (log.index // 2).astype(str)
+    assert "--unit user" in doubts(log, unit="session")
+    assert doubts(log, unit="user") == ""
+
+
+def test_columns_that_only_sound_like_signs_raise_none():
+    log = clean()
+    rng = np.random.default_rng(1)
+    log = log.assign(
+        order_id=log.index,
+        experiment_id=7,
+        variant_id=log.arm,
+        user_type=rng.choice(["new", "old"], len(log)),
+        is_new_user=rng.integers(2, size=len(log)),
+        user=rng.random(len(log)).round(2),
+        customer_id=np.where(log.index % 3, "", log.index.astype(str)),
+        day=rng.integers(14, size=len(log)),
+        status=rng.choice([200, 500], len(log)),
+    )
+    assert doubts(log) == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "remedy"),
+    [
+        ("day", lambda row: row // 500, "--strata day"),
+        ("seen", lambda row: f"2026-03-{1 + row // 500:02}", "--strata seen"),
+        ("at", lambda row: str(pd.Timestamp(2026, 3, 1) + pd.Timedelta(minutes=row)), "day alone"),
+    ],
+)
+def test_a_ramp_up(name, write, remedy):
+    log = clean()
+    log.loc[:700, "arm"] = "a"
+    log[name] = [write(row) for row in log.index]
+    assert remedy in doubts(log)
+    log["block"] = log.index // 100
+    assert doubts(log, strata="block") == ""
+
+
+def test_rows_of_counts_with_no_date(mars):
+    text = "\n".join(line.partition(",")[2] for line in RAMP.splitlines())
+    assert "between the rows of counts" in mars(f"decide - {COUNTS}", stdin=text).words
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_running_totals(step):
+    daily = pd.DataFrame({"arm": ["a", "b"] * 5, "n": 1000, "reward": [30, 36, 28, 33, 35] * 2})
+    totals = daily.assign(**daily.groupby("arm").cumsum())
+    assert "keep the last row" in doubts(totals[::step], count="n")
+    assert doubts(daily, count="n") == ""
+
+
+def test_statuses_and_gaps_that_differ():
+    log = clean()
+    failed = (log.arm == "b") & (log.index % 10 == 0)
+    assert "--where status=" in doubts(log.assign(status=np.where(failed, "timeout", "ok")))
+    assert "how often 'reward' is missing" in doubts(log.assign(reward=log.reward.mask(failed)))
+
+
+def test_a_shorter_column_is_not_missing_rewards(mars):
+    text = "a,b\n" + "".join(f"{row % 7},{row % 5 if row < 20 else ''}\n" for row in range(80))
+    assert {row["doubt"] for row in mars("decide - --wide -f csv", stdin=text).rows} == {""}
+
+
+@pytest.mark.parametrize(
+    ("other", "split", "decision", "doubt"),
+    [
+        (10_100, "", "best", ""),
+        (11_000, "", "best", "Give --split"),
+        (30_000, "", "best", ""),
+        (10_100, "--split even", "best", ""),
+        (11_000, "--split even", "unclear", "The counts deny --split"),
+        (30_000, "--split a=25,B=75", "best", ""),
+        (30_000, "--split a=0.25,b=0.75", "best", ""),
+        (30_000, "--split a=75%,b=25%", "unclear", "a has 25.0% in place of 75.0%"),
+    ],
+)
+def test_the_split(mars, other, split, decision, doubt):
+    text = f"arm,visitors,conv\na,10000,300\nb,{other},{other // 10}\n"
+    outcome = mars(f"decide - {COUNTS} {split} --expect-best b --strict -f csv", stdin=text)
+    row = outcome.rows[0]
+    assert (row["decision"], outcome.code) == (decision, decision == "unclear")
+    assert doubt in row["doubt"] if doubt else row["doubt"] == ""
+
+
+def test_the_split_counts_units():
+    log = {"arm": ["a"] * 200 + ["b"] * 800, "user": [*range(200), *[*range(200, 400)] * 4]}
+    log["reward"] = np.random.default_rng(0).normal(size=1000)
+    assert doubts(log, unit="user", split="even") == ""
+    assert "deny" in doubts(log, split={"a": 50, "b": 50})
+
+
+def test_no_example_raises_a_doubt(mars):
+    flags = {"visits.csv": "--count-column visitors", "scores.csv": "--wide"}
+    for path in (ROOT / "docs/examples").glob("*.csv"):
+        rows = mars(f"decide -f csv {flags.get(path.name, '')}", path).rows
+        assert {row["doubt"] for row in rows} == {""}, path.name

@@ -1,0 +1,70 @@
+import math
+
+import numpy as np
+import pytest
+from helpers import log
+from scipy import stats
+
+Z = stats.norm.isf(0.025) + stats.norm.isf(0.2)
+
+
+def test_a_rate(mars):
+    once, daily = mars("plan --rate 3% --effect 15% --per-day 5,000 -f csv").rows
+    assert once == {"looks": "once", "count": 24_190, "total": 48_380, "days": 10}
+    assert (daily["looks"], daily["count"]) == ("daily", pytest.approx(30_070, rel=0.001))
+    assert mars("plan --rate 0.03 --effect 0.0045").words.endswith(f"--planned {daily['count']:.0f}")
+
+
+def test_more_arms_share_the_level(mars):
+    three, _ = mars("plan --rate 3% --effect 15% --arm-count 3 -f csv").rows
+    two, _ = mars("plan --rate 3% --effect 15% -f csv --level", 1 - 0.05 / 3).rows
+    assert (three["count"], three["total"], three["days"]) == (two["count"], 3 * two["count"], "")
+
+
+def test_a_pilot_of_counts_gives_its_rate(mars):
+    text = "arm,n,reward\na,10000,250\nb,10000,350\n"
+    found = mars("plan - --count-column n --effect 15% -f csv", stdin=text).rows
+    assert found == mars("plan --rate 3% --effect 15% -f csv").rows
+
+
+def test_a_pilot_gives_the_variance_within_its_arms(mars):
+    noise = np.tile([-2.0, 2.0], 200)
+    once, _ = mars("plan - --effect 0.1 -f csv", stdin=log(a=noise, b=noise + 50)).rows
+    assert once["count"] == math.ceil(Z**2 * 2 * noise.var(ddof=1) / 0.1**2) + 1
+
+
+def test_pairs_and_units_are_planned_as_they_will_be_decided(mars):
+    rows = [(item, item // 2, 10 * item, 10 * item + item // 2 % 2) for item in range(400)]
+    text = "arm,item,user_id,reward\n" + "".join(
+        f"a,{item},{user},{one}\nb,{item},{user},{other}\n" for item, user, one, other in rows
+    )
+    pairs = mars("plan - --pair-by item --effect 0.05", stdin=text).words
+    assert "collect 789 pairs" in pairs  # Z²·0.25·(400/399)/0.05², and 2 for Student's t
+    assert "Give --unit user_id" in pairs
+    units = mars("plan - --pair-by item --unit user_id --effect 0.05", stdin=text).words
+    assert "collect 791 units" in units
+    assert "--unit user_id --pair-by item --planned" in units
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--rate 3%", "--effect"),
+        ("--effect 5%", "either --rate"),
+        ("- --rate 3% --effect 5%", "either --rate"),
+        ("--rate 3% --effect 0", "--effect of 0"),
+        ("--rate 3% --effect -1%", "--effect"),
+        ("--rate 3% --effect 1e-30", "would take over"),
+        ("--rate 3 --effect 5%", "--rate"),
+        ("--rate 0% --effect 5%", "--rate"),
+        ("--rate 90% --effect 50%", "above 1"),
+        ("--rate 3% --effect 5% --power 1", "--power"),
+        ("--rate 3% --effect 5% --arm-count 1", "--arm-count"),
+        ("--rate 3% --effect 5% --per-day 0", "--per-day"),
+        ("--rate 3% --effect 5% --unit user", "need a file"),
+        ("- --effect 5", "too alike"),
+    ],
+)
+def test_bad_input(mars, flags, cause):
+    outcome = mars(f"plan {flags}", stdin=log(a=[2, 2, 2]))
+    assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)

@@ -1,0 +1,95 @@
+"""Several groups or metrics: one level, one table and one exit code."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mars_cli import decide
+
+GUARDED = "--metric bought --metric ms:statistic=p95,minimize=true,within=5% --expect-best B"
+
+
+def shop(stall):
+    """B sells more. Its usual page is as quick, but one in ten takes `stall` times as long."""
+    rng = np.random.default_rng(0)
+    arm = np.tile(["A", "B"], 2000)
+    slow = np.where((arm == "B") & (rng.random(4000) < 0.1), stall, 1)
+    bought = 1 * (rng.random(4000) < np.where(arm == "B", 0.2, 0.1))
+    return pd.DataFrame({"arm": arm, "bought": bought, "ms": slow * rng.normal(100, 3, 4000)})
+
+
+def suite(groups=20):
+    """The new version is slower in g3, faster in g5, and allocates from nothing in g7."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for group in range(groups):
+        for arm in ("old", "new"):
+            factor = {3: 1.5, 5: 0.5}.get(group, 1) if arm == "new" else 1
+            allocations = 2 if (group, arm) == (7, "new") else 0 if group == 7 else 5
+            rows += [(f"g{group}", arm, factor * x, allocations) for x in rng.normal(100, 1, 10)]
+    return pd.DataFrame(rows, columns=["name", "arm", "ms", "allocs"]).to_csv(index=False)
+
+
+GATE = "decide - --by name --metric ms --metric allocs --minimize --expect-best new --within 3%"
+
+
+@pytest.mark.parametrize(("stall", "code"), [(1, 0), (4, 1)])
+def test_a_guardrail(mars, stall, code):
+    outcome = mars(f"decide - {GUARDED} --strict -f csv", stdin=shop(stall).to_csv(index=False))
+    assert outcome.code == code
+    assert [(row["metric"], row["statistic"]) for row in outcome.rows[::2]] == [
+        ("bought", "mean"),
+        ("ms", "p95"),
+    ]
+    assert ("B is worse than A in ms p95" in outcome.err) == bool(code)
+
+
+def test_python_gives_what_the_command_gives(mars):
+    metrics = ["bought", "ms:statistic=p95,minimize=true,within=5%"]
+    found = decide(shop(4), arm="arm", metric=metrics, expect_best="B")
+    rows = mars(f"decide - {GUARDED} -f csv", stdin=shop(4).to_csv(index=False)).rows
+    assert [row.diff_low for row in found.rows] == [row["diff_low"] for row in rows]
+    assert (found.passed, found.decision, found.chosen) == (False, "unclear", None)
+    assert decide(shop(1), arm="arm", metric=metrics).decision == "good-enough"
+
+
+def test_the_metrics_share_the_level():
+    both = decide(shop(1), arm="arm", metric=["bought", "ms"]).rows[1]
+    assert both == decide(shop(1), arm="arm", reward="bought", level=0.975).rows[1]
+
+
+def test_one_table_with_the_regressions_first(mars):
+    outcome = mars(f"{GATE} --plot suite.svg", stdin=suite())
+    lines = outcome.out.splitlines()
+    rule = next(at for at, line in enumerate(lines) if line.startswith("──"))
+    assert (outcome.code, outcome.out.count("\n──")) == (1, 1)
+    assert (len(lines) < 35, max(map(len, lines)) <= 80) == (True, True)
+    assert [(line.split()[0], line.split()[-1]) for line in lines[rule + 1 : rule + 4]] == [
+        ("g3", "worse"),
+        ("g7", "worse"),
+        ("g5", "better"),
+    ]
+    assert "2 worse by more than 3% (g3 ms and g7 allocs), 1 better" in outcome.words
+    assert "g7 allocs, up from 0" in outcome.err
+    assert "g3 ms and g7 allocs" in Path("suite.svg").read_text()
+
+
+def test_markdown_ends_with_the_summary(mars):
+    blocks = mars(f"{GATE} -f markdown", stdin=suite(8)).out.strip().split("\n\n")
+    assert blocks[0].startswith("| group | arm |")
+    assert blocks[-2].splitlines()[2].startswith("| g3 | ms |")
+    assert blocks[-1].startswith("Of 16 comparisons of new with old: 2 worse")
+
+
+def test_a_benchmark_in_one_file_only_is_reported(mars):
+    outcome = mars(f"{GATE} --strict", stdin=suite(2) + "added,new,1,1\nremoved,old,1,1\n")
+    assert (outcome.code, outcome.out.count("unmatched")) == (1, 4)
+
+
+def test_each_kind_of_note_comes_once_and_names_its_groups(mars):
+    text = suite().replace("g19,new,", "g19,new,9", 1)
+    notes = mars("decide - --by name --metric ms --minimize --within 3%", stdin=text).err
+    assert (notes.count("can miss a bad one"), "Likewise in g1, g2" in notes) == (1, True)
+    assert "g19: " in notes

@@ -1,0 +1,74 @@
+"""--statistic: the intervals against their definitions."""
+
+import itertools
+import math
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special, stats
+
+from mars_cli import decide
+
+
+def contrast(a, b, **question):
+    rows = decide({"a": a, "b": b}, baseline="b", **question).rows
+    return next(row for row in rows if row.arm == "a")
+
+
+def least_by_definition(x, y, q, combine):
+    def costs(n):
+        shares = np.arange(n + 1) / n
+        costs = 2 * n * (special.rel_entr(shares, q) + special.rel_entr(1 - shares, 1 - q))
+        return enumerate(costs - costs.min())
+
+    lows, highs = [-math.inf, *sorted(x)], [*sorted(y), math.inf]
+    places = itertools.product(costs(len(x)), costs(len(y)))
+    budget = stats.norm.isf(0.025) ** 2
+    return min(combine(lows[i], highs[j]) for (i, h1), (j, h2) in places if h1 + h2 <= budget)
+
+
+@given(st.integers(3, 60), st.integers(3, 60), st.sampled_from([50, 75, 90]), st.integers(0, 99))
+def test_the_ends_are_the_definitions(one, other, percent, seed):
+    rng = np.random.default_rng(seed)
+    x, y = (rng.lognormal(2, 0.5, count).round().tolist() for count in (one, other))
+    row = contrast(x, y, statistic=f"p{percent}")
+    low = least_by_definition(x, y, percent / 100, float.__sub__)
+    high = -least_by_definition(y, x, percent / 100, float.__sub__)
+    assert (row.diff_low, row.diff_high) == (min(low, row.diff), max(high, row.diff))
+    assert (row.estimate, row.mean) == pytest.approx((np.percentile(x, percent), np.mean(x)))
+    if row.contrast.bounded:
+        ratio = least_by_definition(x, y, percent / 100, float.__truediv__)
+        assert row.ratio_low == pytest.approx(min(ratio, row.ratio))
+
+
+def test_one_wild_timing_hides_no_slowdown_from_the_median():
+    old = [100, 101, 99, 100, 102, 98, 100, 101, 99, 100]
+    new = [150, 151, 149, 150, 152, 148, 150, 151, 149, 900]
+    gate = {"minimize": True, "expect_best": "new", "within": "3%"}
+    found = decide({"old": old, "new": new}, statistic="median", **gate)
+    assert (found.passed, found.rows[1].diff_low, found.rows[1].diff_high) == (False, 48, 52)
+    by_mean = decide({"old": old, "new": new}, **gate)
+    assert (by_mean.passed, "--statistic median" in " ".join(by_mean.notes)) == (True, True)
+
+
+def test_a_paired_median_lies_between_the_sign_tests_order_statistics():
+    b = 10.0 * np.arange(1, 14)
+    gains = np.array([3, -1, 7, 2, 5, 11, 4, 6, 9, 1, 8, 10, 90])
+    row = contrast(b + gains, b, paired=True, statistic="median")
+    # Of 13 tosses, 2 heads or fewer have the chance 1.1%, and 3 or fewer 4.6%.
+    assert (row.diff, row.diff_low, row.diff_high) == (6, 2, 10)
+    ratios = np.sort((b + gains) / b)
+    assert (row.ratio, row.ratio_low, row.ratio_high) == pytest.approx(tuple(ratios[[6, 2, 10]]))
+
+
+@pytest.mark.parametrize("sequential", [False, True])
+def test_too_few_rewards_for_a_tail_say_how_many_it_takes(sequential):
+    def found(count):
+        data = {"a": np.arange(count) + 5000.0, "b": np.arange(count)}
+        return decide(data, statistic="p99", sequential=sequential)
+
+    needed = int(re.search(r"It takes (\d+) rewards", found(20).conclusion)[1])
+    assert (found(needed - 1).decision, found(needed).decision) == ("unclear", "best")
