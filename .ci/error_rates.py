@@ -182,6 +182,16 @@ def after_a_bandit(floor, daily, lift=1.0, chosen=("0", "1"), strata="day"):
     return event
 
 
+def covers_within_strata(rng):
+    """Three sites whose rates and splits are far apart. The second arm's rate is 1.2 times."""
+    counts = np.array([900, 500, 200, 100, 500, 800])
+    rates = np.array([0.05, 0.3, 0.7, 0.06, 0.36, 0.84])
+    data = {"arm": [0, 0, 0, 1, 1, 1], "site": [1, 2, 3] * 2, "n": counts}
+    data["reward"] = rng.binomial(counts, rates)
+    rows = decide(data, arm="arm", count="n", strata="site", baseline="0").rows
+    return any(row.ratio_low <= 1.2 <= row.ratio_high for row in rows)
+
+
 def watched(draw, looks, **question):
     """Like arms, with a look at each of these sizes.
 
@@ -352,6 +362,7 @@ STRATA = {
     "Found: no floor, one look": Figure(
         after_a_bandit(None, False, lift=1.1, chosen=("1",)), trials=1000
     ),
+    "Covered: a ratio over three unlike sites": Figure(covers_within_strata, least=0.94),
     "A ramp-up with users, with neither flag": Figure(ramped(exponential), trials=1000),
     "A ramp-up with users": Figure(
         ramped(exponential, unit="user", strata="day"), most=0.07, trials=2000

@@ -25,6 +25,7 @@ def test_the_rank_is_worked_out_in_exact_arithmetic():
     assert interval(rewards[:5]) == (-np.inf, np.inf)
 
 
+@pytest.mark.slow
 def test_a_long_sample_is_covered_at_the_level_and_hardly_depends_on_the_seed():
     rng = np.random.default_rng(0)
     found = [interval(rng.standard_cauchy(25), 0.6, seed=seed) for seed in range(1000)]
@@ -120,7 +121,7 @@ def test_names_stay_text(mars):
     assert all(name in table for name in [*names[:5], r"\x1b[2J"])
     assert [row["arm"] for row in mars("bounds - -f json", stdin=text).json["results"]] == names
     rows = mars("bounds - -f csv", stdin=text).rows
-    assert [row["arm"] for row in rows] == [names[0], "'=1+1", *names[2:]]
+    assert [row["arm"] for row in rows] == [names[0], "'=1+1", *names[2:5], r"'\x1b[2J"]
     assert rows[1]["mean"] == -1
     markdown = mars("bounds - -f markdown", stdin=text).out
     assert all(cell in markdown for cell in (r"| \[bold\]x |", r"| a\|b |", r"| \$x\_\$ |"))

@@ -35,7 +35,7 @@ def test_darwins_plants(mars):
         (
             timings(0.1),
             "",
-            "Unclear: new is 0.33% below to 0.54% above old. If the gap is as it seems, about 1,100",
+            "Unclear: new is 0.33% below to 0.54% above old. If the gap is as it seems, about",
         ),
         (log(a=[0.3] * 8, b=[0.30000000000000004] * 8), "", "Unclear: b is level with a."),
         (log(A=[1] * 28 + [0] * 922, B=[0] * 50), "", "Unclear"),

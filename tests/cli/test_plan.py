@@ -12,7 +12,9 @@ def test_a_rate(mars):
     once, daily = mars("plan --rate 3% --effect 15% --per-day 5,000 -f csv").rows
     assert once == {"looks": "once", "count": 24_190, "total": 48_380, "days": 10}
     assert (daily["looks"], daily["count"]) == ("daily", pytest.approx(30_070, rel=0.001))
-    assert mars("plan --rate 0.03 --effect 0.0045").words.endswith(f"--planned {daily['count']:.0f}")
+    assert mars("plan --rate 0.03 --effect 0.0045").words.endswith(
+        f"--planned {daily['count']:.0f}"
+    )
 
 
 def test_more_arms_share_the_level(mars):

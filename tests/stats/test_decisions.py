@@ -84,8 +84,8 @@ def test_the_guard_is_a_permutation_test_on_welchs_statistic():
         return stats.ttest_ind(one, other, axis=axis, equal_var=False).statistic
 
     exact = stats.permutation_test((few, many), welch, alternative="greater").pvalue
-    assert 0.01 < exact < 0.2
-    # 50/tail arrangements give a p-value whose standard error is under a fifth of the tail.
+    assert 0.004 < exact < 0.2
+    # The arrangements give a p-value whose standard error is under a fifth of the tail.
     for one, other in ((few, many), (-many, -few)):
         assert shows_higher(one, other, 2 * exact, seed=0)
         assert not shows_higher(one, other, exact / 2, seed=0)

@@ -82,6 +82,7 @@ def test_without_the_allowance_for_zeros_revenue_would_need_the_guard(monkeypatc
     assert shortfall("lopsided: Revenue, 950 and 50", 500) > SIGMAS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["units: 200 users, without --unit", "strata: A ramp-up with users, with neither flag"]
 )

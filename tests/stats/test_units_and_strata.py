@@ -97,19 +97,18 @@ def test_a_ramp_up_makes_no_winner_within_days():
     assert found.rows[0].mean == 2200 / 60_000
 
 
-def test_rates_within_strata_have_about_satos_interval():
+def test_rates_within_strata_have_the_mantel_haenszel_difference_and_variance():
     n1, x1 = np.array([900, 500, 200]), np.array([45, 150, 160])
     n2, x2 = np.array([100, 500, 800]), np.array([4, 120, 600])
     total = n1 + n2
     weights = n1 * n2 / total
     diff = weights @ (x1 / n1 - x2 / n2) / weights.sum()
-    p = ((n1**2 * x2 - n2**2 * x1 + n1 * n2 * (n2 - n1) / 2) / total**2).sum()
-    q = ((x1 * (n2 - x2) + x2 * (n1 - x1)) / (2 * total)).sum()
-    se = math.sqrt(diff * p + q) / weights.sum()
+    pooled = (x1 + x2) / total
+    se = math.sqrt(weights @ (pooled * (1 - pooled) * total / (total - 1))) / weights.sum()
     data = {"arm": [*"bbbaaa"], "day": [1, 2, 3] * 2, "n": [*n1, *n2], "reward": [*x1, *x2]}
     row = against_a(data, count="n", strata="day")
     assert row.diff == pytest.approx(diff)
-    assert row.diff_high - row.diff_low == pytest.approx(2 * 1.96 * se, rel=0.03)
+    assert row.diff_high - row.diff_low == pytest.approx(2 * 1.96 * se, rel=0.01)
 
 
 def test_means_within_strata_by_hand():

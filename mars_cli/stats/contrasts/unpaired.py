@@ -90,7 +90,8 @@ class Means(Formula):
         return shows_higher(one, other, tail, self._seed)
 
     def fewest(self, i: int, j: int) -> int:
-        return fewest_rewards(self.risk, coarse=not self._se[[i, j]].any())
+        constant = self.size(i, j) > 1 and not self._se[[i, j]].any()
+        return fewest_rewards(self.risk, coarse=constant)
 
     def _side(self, arms: Ints) -> Mean:
         sizes = self._sizes[arms]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from mars_cli import limits
 from mars_cli.data.table import Table
 from mars_cli.errors import InputError, clipped, listing
+from mars_cli.stats.standing import Comparison
 from mars_cli.workflows.decision import notes
 from mars_cli.workflows.decision.check import check
 from mars_cli.workflows.decision.conclusion import conclude, summarise
@@ -31,10 +32,10 @@ def decide(table: Table, question: Question) -> Decision:
     reference = _suite_reference(table, parts, question) if is_suite else None
     doubts, denied = _look_for_signs(groups, question)
 
+    comparisons = [compare(part, risk, question.seed) for part in parts]
     findings = []
     remarks = []
-    for part in parts:
-        comparison = compare(part, risk, question.seed)
+    for part, comparison in zip(parts, comparisons, strict=True):
         doubt = " ".join(remark.text for remark in doubts[part.group])
         finding = find(part, comparison, question, reference, doubt, part.group in denied)
         findings.append(finding)
@@ -47,7 +48,7 @@ def decide(table: Table, question: Question) -> Decision:
         conclusion = conclude(findings[0], question)
     else:
         conclusion = summarise(findings, reference, question)
-    decision, chosen = _overall(findings)
+    decision, chosen = _overall(findings, comparisons)
     return Decision(
         decision=decision,
         chosen=chosen,
@@ -114,10 +115,19 @@ def _look_for_signs(
     return doubts, denied
 
 
-def _overall(findings: Sequence[Finding]) -> tuple[str, str | None]:
-    """An arm is chosen only if every group and metric chooses it."""
-    chosen = {finding.standing.chosen for finding in findings}
-    if len(chosen) > 1 or None in chosen:
+def _overall(
+    findings: Sequence[Finding], comparisons: Sequence[Comparison]
+) -> tuple[str, str | None]:
+    """An arm is chosen only if it is best, or good enough, in every group and metric."""
+    standings = [finding.standing for finding in findings]
+    candidates = [standing.chosen for standing in standings if standing.chosen is not None]
+    if len(candidates) < len(standings):
         return "unclear", None
-    always_best = all(finding.standing.decision == "best" for finding in findings)
-    return "best" if always_best else "good-enough", chosen.pop()
+    for arm in dict.fromkeys(candidates):
+        if all(
+            arm in standing.unbeaten and comparison.is_fit(arm, standing.unbeaten)
+            for standing, comparison in zip(standings, comparisons, strict=True)
+        ):
+            always_best = all(standing.decision == "best" for standing in standings)
+            return "best" if always_best else "good-enough", arm
+    return "unclear", None
