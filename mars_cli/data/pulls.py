@@ -119,6 +119,9 @@ def _note_missing(pulls: Pulls, frame: Frame) -> None:
         missing = np.isnan(column.values)
         if not missing.any():
             continue
+        figure = records.figures.get(column.name)
+        if figure and figure.gap_problem:
+            raise records.error(pulls.places[missing][0], figure.gap_problem)
         if records.from_tool:  # whose first column names the benchmark
             names = frame.texts[0].take(np.flatnonzero(missing)).texts
             records.note(f"there is no {column.name} for {listing(names, 2)}.")

@@ -28,6 +28,7 @@ class Figure:
 
     measured_in: str = ""
     minimize: bool = True
+    gap_problem: str = field(default="", compare=False)  # if a sample that lacks it is an error
 
 
 @dataclass

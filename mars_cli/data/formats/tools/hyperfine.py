@@ -6,12 +6,18 @@ from typing import Any
 from mars_cli.data.formats.tools.suite import Samples, Suite, with_parameters
 
 _DID_NOT_RUN = (None, "126", "127")  # killed by a signal, or the shell could not start it
+_HIDDEN_MEMORY = (
+    "hyperfine saves the peak memory of all its runs so far, and an earlier command's hides this "
+    "one's. Run hyperfine once for each command and give all the files, or use `mars measure`."
+)
 
 
 def read(document: Any, file: str) -> Suite | None:
     if "command" not in document["results"][0]:
         return None
     suite = Suite("hyperfine", "Give it --export-json, and enough --runs that succeed")
+    suite.gap_problems["memory"] = _HIDDEN_MEMORY
+    earlier_peak = None
     for place, result in enumerate(document["results"], 1):
         command, parameters = result["command"], result.get("parameters") or {}
         benchmark = suite.new_benchmark(command, with_parameters(command, parameters))
@@ -19,8 +25,10 @@ def read(document: Any, file: str) -> Suite | None:
         if not figures["time"]:
             suite.drop(benchmark.full, "summaries")
             continue
-        if result.get("memory_usage_byte"):
-            figures["memory"] = result["memory_usage_byte"]
+        memory = result.get("memory_usage_byte")
+        if memory and set(memory) != {earlier_peak}:
+            figures["memory"] = memory
+            earlier_peak = memory[-1]
 
         codes = result.get("exit_codes") or ["0"] * len(figures["time"])
         succeeded = _successes(suite, benchmark.full, codes)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -55,6 +55,7 @@ class Suite:
     place: str = "benchmark"  # what a message calls a place in the file
     samples: list[Samples] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    gap_problems: dict[str, str] = field(default_factory=dict)  # by figure
     _dropped: dict[str, Counter[str]] = field(default_factory=dict)  # by cause, then by name
     _repeats: Counter[str] = field(default_factory=Counter)
 
@@ -105,7 +106,8 @@ class Suite:
         names = dict.fromkeys(name for samples in self.samples for name in samples.figures)
         figures = {name: figure for name, figure in _USUAL.items() if name in names}
         for name in names:
-            figures.setdefault(name, _own_figure(name))
+            figure = figures.get(name) or _own_figure(name)
+            figures[name] = replace(figure, gap_problem=self.gap_problems.get(name, ""))
         return figures
 
     def _notes(self) -> list[str]:

@@ -1,0 +1,271 @@
+"""Files that could give a wrong winner with no error. Each is read rightly, or stops the reader."""
+
+import gzip
+import json
+import re
+import tracemalloc
+import uuid
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import ROOT
+
+from mars_cli import limits
+
+
+def means(outcome):
+    return {row["arm"]: row["mean"] for row in outcome.rows}
+
+
+def lines(text):
+    return text.replace(" / ", "\n") + "\n"
+
+
+def test_columns_in_doubt_are_shown_above_the_flags_to_fill_in(mars):
+    text = lines("machine,ohms,note / 1,50.1,ok / 1,50.2, / 2,52.1,ok / 2,52.2,7")
+    outcome = mars("decide -", stdin=text)
+    assert outcome.code == 2
+    assert [" ".join(line.split()) for line in outcome.err.splitlines()[1:6]] == [
+        "column kind distinct first values",
+        "machine whole numbers 2 1, 2",
+        "ohms numbers 4 50.1, 50.2, 52.1, 52.2",
+        "note mixed 2 ok, 7",
+        "With a reward in each row, add: --arm-column NAME --reward-column NAME",
+    ]
+    assert "Try" not in outcome.err
+    settled = mars("bounds - -f csv --arm-column machine --reward-column ohms", stdin=text)
+    assert means(settled) == pytest.approx({"1": 50.15, "2": 52.15})
+
+
+def test_a_file_of_many_long_columns_is_shown_in_few_short_lines(mars):
+    text = "\n".join(",".join(f"{word * 60}{n}" for n in range(300)) for word in "xy") + "\n"
+    shown = mars("decide - --header-line 1", stdin=text).err.splitlines()[1:]
+    assert len(shown) < 50
+    assert max(map(len, shown)) <= 80
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,b,c / 20,30,5 / 21,31,6ms / 22,29,5", "'c' is an arm, as it has a unit"),
+        ("limit,a,b / 5s,1,2 / 9s,2,3", "'limit' is an arm, as it has a unit"),
+        ("a,b / 10,1 / 11,2 / 10,3 / 12,4 / 11,5", "'b' is an arm, as it counts the rows"),
+        ("a,b,week / 70,80,95 / 71,81,90 / 70,82,99", "'week' is an arm, as it could hold dates"),
+        ("a,b,c / 5,6,1500000000 / 6,7,1600000000", "'c' is an arm, as it could hold dates"),
+        ("a,b,c / 1,2,3" + " / 1,3,timeout" * 4, "'timeout' is not a number"),
+        ("model (s),model (h) / 0.81,0.79 / 0.82,0.8", "units or parts of the arms' names"),
+        ("resnet_s,resnet_ms / 0.81,0.79 / 0.82,0.8", "units or parts of the arms' names"),
+        ("a (s),b (ms),c / 2,900,4 / 3,800,5", "units or parts of the arms' names"),
+        ("old_per_s,new_per_ms / 1000,2 / 1001,3", "do not mix: '/s', '/ms'"),
+        ("old (ops/s),new (ops/ms) / 1000,2 / 1001,3", "do not mix: 'ops/s', 'ops/ms'"),
+    ],
+)
+def test_a_wide_file_in_doubt_stops(mars, text, cause):
+    outcome = mars("decide - --wide", stdin=lines(text))
+    assert outcome.code == 2
+    assert cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("k,a / 1,9 / 2,9 / 3,9 / 4,9 / 5,4", {"a": 8}),
+        ("a,run / 9,2 / 9,1 / 6,3", {"a": 8}),
+        ("year,month,a / 2023,12,9 / 2024,1,7", {"a": 8}),
+        ("a,commit / 8,1234567" + "".join(f" / 8,f{n}a" for n in range(9)), {"a": 8}),
+        ("old time (s),new time (ms) / 2,2", {"old time (s)": 2, "new time (ms)": 0.002}),
+        ("model-s,model-h / 0.5,0.75", {"model-s": 0.5, "model-h": 0.75}),
+    ],
+)
+def test_a_wide_file_that_is_plain_needs_no_more_flags(mars, text, expected):
+    assert means(mars("bounds - --wide -f csv", stdin=lines(text))) == expected
+
+
+@pytest.mark.parametrize(
+    "units", [("ops/s", "ops/ms"), ("req/s", "req/min"), ("items", "dozens"), ("MB/s", "Mbit/s")]
+)
+def test_units_that_differ_are_refused_whether_known_or_not(mars, units):
+    old, new = units
+    text = lines(f"arm,reward,unit / old,1000,{old} / old,1001,{old} / new,2,{new} / new,3,{new}")
+    outcome = mars("decide -", stdin=text)
+    assert outcome.code == 2
+    assert f"do not mix: '{old}', '{new}'" in outcome.err
+    assert mars("decide -", stdin=text.replace(new, old)).code == 0
+
+
+@pytest.mark.parametrize("units", [("ICU", "ER", "ICU", "ER"), ("u1", "u1", "u2", "u2")])
+def test_the_units_of_an_experiment_are_no_units_of_measure(mars, units):
+    text = lines("arm,reward,unit / a,1,{} / a,3,{} / b,5,{} / b,7,{}".format(*units))
+    assert means(mars("bounds - -f csv", stdin=text)) == {"a": 2, "b": 6}
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "line"),
+    [
+        ("v,n,k / a,100,1 / b,100,30 / Aggregated,200,31", "--count-column n", 4),
+        ("v,n,k / Both,200,31 / a,100,1 / b,100,30", "--count-column n", 2),
+        ("v,x / a,1.5 / a,2 / b,4 / Zusammen,7.5", "", 5),
+    ],
+)
+def test_a_row_that_is_the_sum_of_the_rest_is_a_total(mars, text, flags, line):
+    command = f"bounds - -f csv {flags}"
+    assert f"line {line}: this is the sum" in mars(command, stdin=lines(text)).err
+    assert set(means(mars(f"{command} --totals skip", stdin=lines(text)))) == {"a", "b"}
+    assert len(mars(f"{command} --totals keep", stdin=lines(text)).rows) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("v,n,k / a,100,1 / b,100,30 / c,200,32", "--count-column n"),
+        ("v,n,k / a,1,1 / b,1,0 / c,2,1", "--count-column n"),
+        ("v,x / a,1 / b,2 / c,3", ""),
+    ],
+)
+def test_a_row_that_is_nearly_or_by_chance_a_sum_is_an_arm(mars, text, flags):
+    assert len(mars(f"bounds - -f csv {flags}", stdin=lines(text)).rows) == 3
+
+
+def test_the_advice_on_a_bad_count_works(mars):
+    text = lines("v,n,k / a,100,1 / b,100,30 / c,many,3")
+    advice = mars("decide - --count-column n", stdin=text).err
+    assert "delete the row" in advice
+    assert "NA" not in advice
+    bad_reward = text.replace("many,3", "90,few")
+    assert "write NA" in mars("decide - --count-column n", stdin=bad_reward).err
+    assert mars("decide - --count-column n", stdin=bad_reward.replace("few", "NA")).code == 0
+
+
+@pytest.mark.parametrize("ending", ["json", "jsonl", "gz", "csv.gz", "xls", "xlsx", "parquet"])
+def test_csv_is_read_whatever_the_file_is_called(mars, ending):
+    Path(f"t.{ending}").write_text(lines("arm,reward / a,1 / b,2"))
+    assert means(mars(f"bounds t.{ending} -f csv")) == {"a": 1, "b": 2}
+
+
+def workbook(rows, number_format=None):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell in book.active["B"] if number_format else ():
+        cell.number_format = number_format
+    book.save("t.xlsx")
+    return book
+
+
+def rewrite_workbook(*changes):
+    with zipfile.ZipFile("t.xlsx") as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    for old, new in changes:
+        assert any(re.search(old, part) for part in parts.values())
+        parts = {name: re.sub(old, new, part) for name, part in parts.items()}
+    with zipfile.ZipFile("t.xlsx", "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+
+
+@pytest.mark.parametrize(("number_format", "mean"), [("0.0%", 10.5), ('0.000"%"', 0.105)])
+def test_a_workbooks_percentage_is_read_as_in_csv(mars, number_format, mean):
+    workbook([["arm", "reward"], ["a", 0.105]], number_format)
+    assert means(mars("bounds t.xlsx -f csv")) == {"a": mean}
+
+
+NO_VALUE = rb"<v ?/>|<v></v>"
+
+
+@pytest.mark.parametrize("zeros", [False, True])  # as openpyxl and XlsxWriter leave them
+@pytest.mark.parametrize(
+    ("rows", "flags"),
+    [
+        ([["arm", "reward"], ["a", 1], ["b", "=B2*2"]], ""),
+        ([["arm", "reward"], ["a", 1], ["=A2", 2]], ""),
+        ([["a", "b", "c"], [1, 2, None], [3, 4, "=A3"]], "--wide"),
+    ],
+)
+def test_formulas_that_were_never_worked_out_stop_the_reader(mars, rows, flags, zeros):
+    workbook(rows)
+    if zeros:
+        rewrite_workbook((NO_VALUE, b"<v>0</v>"))
+    outcome = mars(f"bounds t.xlsx {flags}")
+    assert outcome.code == 2
+    assert re.search("row 3: .*Open the file in a spreadsheet program, and save it", outcome.err)
+
+
+def test_formulas_that_were_saved_or_are_not_needed_are_fine(mars):
+    workbook([["arm", "reward", "twice"], ["a", 1, "=2*B2"], ["Total", "=SUM(B2)"]])
+    assert means(mars("bounds t.xlsx -f csv --totals skip")) == {"a": 1}
+    workbook([["arm", "reward"], ["a", 1], ["b", "=B2-1"]])
+    rewrite_workbook((NO_VALUE, b"<v>0</v>"), (b' fullCalcOnLoad="1"', b""))
+    assert means(mars("bounds t.xlsx -f csv")) == {"a": 1, "b": 0}
+
+
+def peak_bytes(action):
+    tracemalloc.start()
+    try:
+        return action(), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_styled_empty_cells_far_to_the_right_take_no_room(mars):
+    book = workbook([["arm", "reward"]] + [["a", 1]] * 100)
+    mars("bounds t.xlsx")  # so that imports are not measured
+    for row in range(1, 102):
+        book.active[f"XFD{row}"].number_format = "0.0"
+    book.save("t.xlsx")
+    outcome, peak = peak_bytes(lambda: mars("bounds t.xlsx -f csv"))
+    assert means(outcome) == {"a": 1}
+    assert peak < 8 * 100 * 16_384 / 2  # half a pointer for each cell up to column XFD
+
+
+def test_the_least_openpyxl_reads_durations_over_a_day():
+    assert "openpyxl>=3.1.3" in (ROOT / "pyproject.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    "arms",
+    [
+        pa.array([uuid.UUID(int=2**128 - n).bytes for n in (1, 2)], pa.binary(16)),
+        pa.array([b"\xff", b"\xfe"]),
+        pa.array([[64], [64, 64]]),
+        pa.array([["a", "b"], ["a, b"]]),
+        pa.array([{"left": 0, "right": 1}, {"left": 1, "right": 2}]),
+    ],
+    ids=lambda arms: str(arms.type),
+)
+def test_different_values_in_parquet_are_different_arms(mars, arms):
+    pq.write_table(pa.table({"arm": arms, "reward": [1, 2]}), "t.parquet")
+    assert sorted(means(mars("bounds t.parquet -f csv")).values()) == [1, 2]
+
+
+@pytest.mark.parametrize("ending", ["json", "jsonl"])
+def test_different_lists_in_json_are_different_arms(mars, ending):
+    records = [{"arm": [64], "reward": 1}, {"arm": [64, 64], "reward": 2}]
+    text = json.dumps(records) if ending == "json" else "\n".join(map(json.dumps, records))
+    Path(f"t.{ending}").write_text(text)
+    assert means(mars(f"bounds t.{ending} -f csv")) == {"[64]": 1, "[64, 64]": 2}
+
+
+def test_a_long_text_that_parquet_repeats_is_held_once(mars):
+    rows, size = 500, 10**5
+    notes = pa.DictionaryArray.from_arrays([0] * rows, ["x" * size])
+    table = pa.table({"arm": ["a"] * rows, "reward": [1] * rows, "note": notes})
+    pq.write_table(table, "t.parquet", store_schema=False)
+    mars("bounds t.parquet")
+    outcome, peak = peak_bytes(lambda: mars("bounds t.parquet -f csv"))
+    assert means(outcome) == {"a": 1}
+    assert peak < rows * size / 10
+
+
+@pytest.mark.parametrize("text", ["[{}]", '{{"a": [{}]}}\n{{}}'])
+def test_too_many_json_records_are_refused_before_they_are_built(mars, monkeypatch, text):
+    count = 200_000
+    Path("t.json.gz").write_bytes(gzip.compress(text.format(",".join(["{}"] * count)).encode()))
+    monkeypatch.setattr(limits, "ROWS", 1000)
+    mars("bounds t.json.gz")
+    outcome, peak = peak_bytes(lambda: mars("bounds t.json.gz"))
+    assert "limit" in outcome.err
+    assert peak < 30 * count  # an empty dict takes 64 bytes
