@@ -8,14 +8,6 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the remedy; the command exits with 2."""
 
 
-class DoubtError(InputError):
-    """Input that some flags would settle. The command shows itself with the likeliest added."""
-
-    def __init__(self, message: str, flags: list[str]) -> None:
-        super().__init__(message)
-        self.flags = flags
-
-
 class RunError(RuntimeError):
     """The work itself failed, as when a policy raised or a worker died; the exit code is 3."""
 

@@ -22,11 +22,11 @@ _FLAT = "observations should be a flat list of one or more finite numbers."
 def as_rewards(values: Any) -> Floats:
     """Return a sample as an array. Masked values are left out."""
     rewards = as_numbers(values, "observations")
-    if np.ma.isMaskedArray(values):
-        rewards = rewards[~np.ma.getmaskarray(values)]
-    if not rewards.size or np.isnan(rewards).any():
+    _refuse_nan(rewards, values)
+    present: Floats = rewards[~np.isnan(rewards)]
+    if not present.size:
         raise InputError(_FLAT)
-    return rewards
+    return present
 
 
 def as_table(
@@ -58,20 +58,19 @@ def as_table(
     return replace(table, items=_items(list(given.values()))) if paired else table
 
 
-def as_observations(data: Any, gaps: bool = False, pair_flag: str = "") -> Observations:
+def as_observations(data: Any) -> Observations:
     """Return the observations in a mapping from arms to rewards, of which none may be NaN."""
-    if gaps:
-        table = as_table(data, paired=bool(pair_flag))
-        log = Observations.of(table)
-        if table.items is None:
-            return log
-        texts = list(map(str, range(table.items.max() + 1)))
-        return replace(log, labels={pair_flag: (texts, table.items[log.rows])})
-    rewards = {}
-    for name, values in _by_arm(data).items():
-        _arm_rewards(name, values)
-        rewards[name] = as_rewards(values)
+    given = _by_arm(data)
+    rewards = {name: _arm_rewards(name, values) for name, values in given.items()}
+    for name, values in given.items():
+        _refuse_nan(rewards[name], values)
     return Observations.of(_stacked(rewards))
+
+
+def _refuse_nan(rewards: Floats, given: Any) -> None:
+    """See that the only rewards that are missing are those that were masked."""
+    if (np.isnan(rewards) & ~np.ma.getmask(given)).any():
+        raise InputError(_FLAT)
 
 
 def _by_arm(data: Any) -> dict[str, Any]:

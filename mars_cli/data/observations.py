@@ -1,17 +1,13 @@
 """A table's pulls with one reward each, as `next`, `bounds` and `--data` take them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.data.table import SECONDS, Labels, Table
+from mars_cli.data.table import Labels, Table
 from mars_cli.stats.sample import Sample
-
-Texts = tuple[list[str], Ints]  # the distinct ones, and each pull's
-ROW = "--paired"  # the label that tells the rows of a wide file apart
 
 
 @dataclass(frozen=True)
@@ -25,9 +21,6 @@ class Observations:
     notes: tuple[str, ...] = ()
     weights: Ints | None = None  # how many 0/1 rewards each pull stands for, if not one
     minimize: bool = False  # the format says that lower is better
-    unit: str = ""  # "s" if the rewards are known to be seconds
-    converted: bool = False  # to seconds, from another unit
-    labels: Mapping[str, Texts] = field(default_factory=dict)  # by the flag that asked for each
     # The row of the table that each pull came from. Empty if they came from no table.
     rows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
 
@@ -53,14 +46,8 @@ class Observations:
             notes=table.notes,
             weights=weights,
             minimize=bool(column.minimize),
-            unit=SECONDS if column.measured_in == SECONDS else "",
-            converted=column.converted,
             rows=rows,
         )
-
-    @classmethod
-    def none(cls, names: Sequence[str], **known: Any) -> "Observations":
-        return cls(tuple(names), np.zeros(0, np.int64), np.zeros(0), **known)
 
     def rates(self) -> dict[str, float]:
         return {name: sample.mean for name, sample in self.samples().items()}
@@ -70,18 +57,6 @@ class Observations:
             name: Sample(self.rewards[at], None if self.weights is None else self.weights[at])
             for name, at in self.places().items()
         }
-
-    def select(self, pulls: Ints) -> "Observations":
-        """Return these pulls alone, and their arms."""
-        present, arms = np.unique(self.arms[pulls], return_inverse=True)
-        return replace(
-            self,
-            names=tuple(self.names[arm] for arm in present.tolist()),
-            arms=arms,
-            rewards=self.rewards[pulls],
-            weights=None if self.weights is None else self.weights[pulls],
-            labels={flag: (texts, codes[pulls]) for flag, (texts, codes) in self.labels.items()},
-        )
 
     def places(self) -> dict[str, Ints]:
         """Return where each arm's pulls are."""

@@ -10,7 +10,7 @@ from mars_cli.core.arrays import Ints
 from mars_cli.data import labels
 from mars_cli.data.formats import open_files, source_name
 from mars_cli.data.names import name_arms
-from mars_cli.data.observations import ROW, Observations
+from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.pruning import pruned
 from mars_cli.data.pulls import Pulls, read_pulls
@@ -63,23 +63,10 @@ def read_table(
 
 
 def read_observations(
-    paths: Sequence[str],
-    reading: Reading,
-    known: Sequence[str] = (),
-    live: bool = False,
-    labels: Mapping[str, str] | None = None,
+    paths: Sequence[str], reading: Reading, known: Sequence[str] = (), live: bool = False
 ) -> Observations:
     """Read files that have one reward a pull."""
-    keys = {flag: name for flag, name in (labels or {}).items() if flag != ROW}
-    table = read_table(paths, reading, Wanted(keys=list(keys.values())), known=known, live=live)
-    log = Observations.of(table, known)
-    found = {}
-    for flag, name in keys.items():
-        column = table.keys[name].take(log.rows)
-        found[flag] = (list(column.texts), column.codes)
-    if ROW in (labels or {}) and table.items is not None:
-        found[ROW] = ([], table.items[log.rows])
-    return replace(log, labels=found)
+    return Observations.of(read_table(paths, reading, known=known, live=live), known)
 
 
 def _check_request(paths: Sequence[str], reading: Reading, wanted: Wanted) -> None:
@@ -103,10 +90,8 @@ def _file_arms(sources: Sequence[str]) -> Sequence[str]:
 def _joined(files: list[Pulls], reading: Reading, wanted: Wanted, known: Sequence[str]) -> Table:
     notes: list[str] = []
     arms = name_arms(files, reading, known)
-    rewards = {}
-    for metric, name in enumerate(wanted.rewards or [files[0].rewards[0].name]):
-        column = in_one_unit(files, metric, reading.wide, notes)
-        rewards[name] = _as_the_tool_means_it(column, files, metric)
+    metrics = wanted.rewards or [files[0].rewards[0].name]
+    rewards = {name: _rewards(files, at, reading.wide, notes) for at, name in enumerate(metrics)}
     counts = [file.counts for file in files if file.counts is not None]
     table = Table(
         arms=arms,
@@ -132,14 +117,16 @@ def _joined(files: list[Pulls], reading: Reading, wanted: Wanted, known: Sequenc
     return replace(table, notes=tuple(notes))
 
 
-def _as_the_tool_means_it(column: RewardColumn, files: list[Pulls], metric: int) -> RewardColumn:
+def _rewards(files: list[Pulls], metric: int, wide: bool, notes: list[str]) -> RewardColumn:
+    """Join one column of rewards, with what a benchmark tool means by it."""
     figures = [file.records.figures.get(file.rewards[metric].name) for file in files]
     meanings = {figure for figure in figures if figure}
-    if not meanings:
-        return column
     if len(meanings) > 1:
         names = dict.fromkeys(file.rewards[metric].name for file in files)
         raise InputError(f"the files hold different figures: {listing(names)}. Compare like ones.")
+    column = in_one_unit(files, metric, wide, notes)
+    if not meanings:
+        return column
     [figure] = meanings
     unit = figure.measured_in if all(figures) else column.measured_in
     return replace(column, measured_in=unit, minimize=figure.minimize)

@@ -238,12 +238,10 @@ def test_a_file_for_each_arm(mars):
 )
 def test_counts_give_the_figures_of_the_rows_that_they_stand_for(mars, line):
     rows = mars(f"{line} -f csv", stdin=log(A=[1] * 300 + [0] * 9700, B=[0] * 9620 + [1] * 380)).out
-    assert mars(f"{line} -f csv --count-column visitors", stdin=COUNTS).out == rows != ""
-    daily = "day,v,n,k\n1,A,4000,0\n1,B,10000,380\n2,B,0,0\n2,A,6000,300\n"
-    assert (
-        mars(f"{line} -f csv --count-column n --arm-column v --reward-column k", stdin=daily).out
-        == rows
-    )
+    counts = COUNTS.replace("conversions", "reward")
+    assert mars(f"{line} -f csv --count-column visitors", stdin=counts).out == rows != ""
+    daily = "day,v,n,reward\n1,A,4000,0\n1,B,10000,380\n2,B,0,0\n2,A,6000,300\n"
+    assert mars(f"{line} -f csv --count-column n --arm-column v", stdin=daily).out == rows
     assert (
         mars(f"{line} --count-column visitors", stdin=COUNTS.replace("10000", "1000000000")).code
         == 0

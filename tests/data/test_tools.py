@@ -1,0 +1,239 @@
+"""The files of benchmark tools. tools/README.md says how those in tools/ were made."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from mars_cli import InputError
+from mars_cli.data.options import Reading
+from mars_cli.data.reader import read_table
+from mars_cli.data.table import Wanted
+
+TOOLS = Path(__file__).parent / "tools"
+CRITERION = TOOLS / "criterion" / "sum"
+
+
+def read(*files, metrics=(), keys=(), **flags):
+    paths = [str(TOOLS / file) for file in files]
+    return read_table(paths, Reading.of(flags, "data"), Wanted(metrics, keys))
+
+
+def by_arm(table, metric=None):
+    column = table.rewards[metric] if metric else next(iter(table.rewards.values()))
+    return {arm: column.values[rows].tolist() for arm, rows in table.arms.rows().items()}
+
+
+def meanings(table):
+    return {name: (one.measured_in, one.minimize) for name, one in table.rewards.items()}
+
+
+def document(name):
+    return json.loads((TOOLS / name).read_text())
+
+
+def test_go_gives_every_figure_on_a_line():
+    table = read("go-suite-new.txt", metrics=["time", "B/op", "allocs/op", "p99-ns", "rate"])
+    assert meanings(table) == {
+        "time": ("s", True),
+        "B/op": ("B", True),
+        "allocs/op": ("", True),
+        "p99-ns": ("", True),
+        "rate": ("/s", False),
+    }
+    assert len(table.arms.texts) == 20
+    assert by_arm(table, "B/op")["BenchmarkDecode-2"] == [640] * 10
+    assert by_arm(table, "allocs/op")["BenchmarkRender-2"] == [2] * 10
+    assert np.isfinite(table.rewards["p99-ns"].values).sum() == 30
+    printed = re.findall(r"(\S+) MB/s", (TOOLS / "go-suite-new.txt").read_text())
+    rates = by_arm(table, "rate")["BenchmarkSHA256-2"]
+    assert rates == pytest.approx([float(megabytes) * 1e6 for megabytes in printed])
+
+
+def test_an_unknown_metric_lists_the_tools_own():
+    with pytest.raises(InputError, match="Choose from: time, B/op, allocs/op"):
+        read("go-old.txt", metrics=["memory"])
+
+
+def test_what_a_go_benchmark_prints_is_no_arm():
+    table = read("go-packages.txt")
+    counts = {arm: len(times) for arm, times in by_arm(table).items()}
+    assert counts == {"example/a.BenchmarkGet-2": 3, "example/b.BenchmarkGet-2": 3}
+
+
+def test_a_printed_line_that_starts_like_a_name_takes_no_sample(mars):
+    text = "goos: linux\nBenchmarkGet-2 \tready\nBenchmarkSetup is done\n  5\t 20 ns/op\n"
+    assert [row["arm"] for row in mars("bounds - -f csv", stdin=text).rows] == ["BenchmarkGet-2"]
+
+
+def go(**packages):
+    return "goos: linux\n" + "".join(
+        f"pkg: {package}\n" + "".join(f"BenchmarkGet-2 \t 9\t {x + n} ns/op\n" for n in range(5))
+        for package, x in packages.items()
+    )
+
+
+def pytest_benchmark(**modules):
+    benchmarks = [
+        {"name": "get", "fullname": f"{module}::get", "stats": {"data": list(range(x, x + 5))}}
+        for module, x in modules.items()
+    ]
+    return json.dumps({"machine_info": {}, "benchmarks": benchmarks})
+
+
+def google(**families):
+    benchmarks = [
+        {"name": "Get", "family_index": family, "real_time": x + n, "time_unit": "ns"}
+        for family, x in enumerate(families.values())
+        for n in range(5)
+    ]
+    return json.dumps({"context": {}, "benchmarks": benchmarks})
+
+
+@pytest.mark.parametrize("write", [go, pytest_benchmark, google])
+def test_a_new_namesake_hides_no_slowdown(mars, write):
+    Path("old").write_text(write(a=100))
+    Path("new").write_text(write(a=200, b=1))
+    outcome = mars("decide old new --arm-per-file --by benchmark --expect-best new -f csv")
+    assert outcome.code == 1
+    assert [row["count"] for row in outcome.rows] == [5, 5, 5]
+
+
+@pytest.mark.parametrize("write", [go, pytest_benchmark])
+def test_namesakes_in_two_files_match_only_where_the_files_are_the_arms(mars, write):
+    Path("old").write_text(write(v1=100))
+    Path("new").write_text(write(v2=200))
+    assert [row["count"] for row in mars("bounds old new -f csv").rows] == [5, 5]
+    outcome = mars("decide old new --arm-per-file --by benchmark --expect-best new")
+    assert outcome.code == 1
+    assert "by short name" in outcome.err
+
+
+def test_a_long_first_benchmark_hides_no_second_one(mars):
+    benchmarks = [{"name": name, "stats": {"data": [1] * 1500}} for name in "ab"]
+    Path("old.json").write_text(json.dumps({"machine_info": {}, "benchmarks": benchmarks}))
+    assert "several values of 'benchmark'" in mars("bounds old.json --arm-per-file").err
+
+
+def test_google_gives_cpu_time_and_counters(tmp_path):
+    table = read("google.json", metrics=["cpu"])
+    results = [one for one in document("google.json")["benchmarks"] if one["name"] == "BM_Small"]
+    assert by_arm(table)["BM_Small"] == pytest.approx([one["cpu_time"] / 1e9 for one in results])
+
+    counters = {"items_per_second": 5e6, "misses": 3, "max_bytes_used": 64}
+    path = tmp_path / "counters.json"
+    path.write_text(json.dumps({"context": {}, "benchmarks": [results[0] | counters]}))
+    table = read(path, metrics=["rate", "misses", "memory"])
+    assert meanings(table) == {"rate": ("/s", False), "misses": ("", True), "memory": ("B", True)}
+    assert [column.values[0] for column in table.rewards.values()] == [5e6, 3, 64]
+
+
+def test_hyperfines_parameters_are_in_the_names_and_like_exits_are_kept(mars):
+    outcome = mars("bounds -f csv", TOOLS / "hyperfine-parameters.json")
+    assert {row["arm"]: row["count"] for row in outcome.rows} == {
+        "grep -q x /dev/null (commit=a)": 4,
+        "grep -q x /dev/null (commit=b)": 4,
+    }
+    assert "all exited with 1" in outcome.err
+
+
+def test_hyperfines_memory_is_refused_where_an_earlier_peak_hides_it():
+    small, large, hidden = document("hyperfine-memory.json")["results"]
+    assert hidden["memory_usage_byte"] == large["memory_usage_byte"]  # though it takes far less
+    assert len(read("hyperfine-memory.json").arms.texts) == 3
+    with pytest.raises(InputError, match="benchmark 3: hyperfine saves the peak"):
+        read("hyperfine-memory.json", metrics=["memory"])
+    where = [f"benchmark={result['command']}" for result in (small, large)]
+    table = read("hyperfine-memory.json", metrics=["memory"], where=where)
+    assert list(by_arm(table).values()) == [small["memory_usage_byte"], large["memory_usage_byte"]]
+
+
+def test_jmh_gives_seconds_or_a_rate_and_its_forks():
+    table = read("jmh.json", where="mode=avgt", metrics=["time", "gc.alloc.rate.norm"])
+    assert meanings(table) == {"time": ("s", True), "gc.alloc.rate.norm": ("B", True)}
+    assert by_arm(table)["Strings.concat (size=10)"][:4] == pytest.approx(
+        [2e-6, 2.1e-6, 1.9e-6, 2.4e-6]
+    )
+    assert table.processes.codes.tolist() == np.arange(12).repeat(3).tolist()
+
+    table = read("jmh.json", where=["mode=thrpt", "size=10"], arm_column="method")
+    assert meanings(table) == {"rate": ("/s", False)}
+    assert by_arm(table)["concat"][0] == pytest.approx(1 / 2e-6)
+
+
+@pytest.mark.parametrize("mode", ["avgt", "thrpt"])
+def test_the_faster_one_wins_in_either_mode_of_jmh(mars, mode):
+    flags = f"--where mode={mode} --arm-column method --by size -f csv"
+    rows = mars(f"decide {flags}", TOOLS / "jmh.json").rows
+    assert [row["arm"] for row in rows if row["chosen"] == "true"] == ["builder", "builder"]
+
+
+def test_jmhs_modes_do_not_mix_within_a_file_or_between_two(tmp_path):
+    with pytest.raises(InputError, match="several: avgt, thrpt"):
+        read("jmh.json")
+    with pytest.raises(InputError, match="unknown mode 'ss'"):
+        read("jmh.json", where="mode=ss")
+    result = document("jmh.json")[-1]
+    for mode in ("avgt", "ss"):
+        (tmp_path / f"{mode}.json").write_text(json.dumps([result | {"mode": mode}]))
+    with pytest.raises(InputError, match="several: avgt, ss"):
+        read(tmp_path / "avgt.json", tmp_path / "ss.json", arm_per_file=True)
+
+
+def test_pyperf_gives_values_by_run_and_no_warm_ups(tmp_path):
+    table = read("pyperf.json")
+    expected = {
+        one["metadata"]["name"]: [x for run in one["runs"] for x in run.get("values", [])]
+        for one in document("pyperf.json")["benchmarks"]
+    }
+    assert by_arm(table) == expected
+    assert table.processes.codes.tolist() == np.arange(8).repeat(3).tolist()
+
+    (tmp_path / "copy.json").write_bytes((TOOLS / "pyperf.json").read_bytes())
+    assert len(read("pyperf.json", tmp_path / "copy.json").processes.texts) == 16
+
+
+def test_pyperfs_name_and_unit_may_be_the_files():
+    table = read("pyperf-memory.json")
+    assert meanings(table) == {"memory": ("B", True)}
+    assert by_arm(table) == {"lists": [394534] * 3}
+    with pytest.raises(InputError, match="different figures: time, memory"):
+        read("pyperf.json", "pyperf-memory.json")
+
+
+@pytest.mark.parametrize("file", ["raw.csv", "sample.json"])
+def test_criterions_totals_are_divided_by_their_iterations(mars, file):
+    folders = {f"sum/{name}": CRITERION / name / "new" for name in ("fast", "slow")}
+    outcome = mars("decide -f csv", *(folder / file for folder in folders.values()))
+    assert (outcome.rows[0]["arm"], outcome.rows[0]["decision"]) == ("sum/fast", "best")
+    for row in outcome.rows:
+        estimates = json.loads((folders[row["arm"]] / "estimates.json").read_text())
+        assert row["mean"] == pytest.approx(estimates["mean"]["point_estimate"] / 1e9)
+
+
+def test_criterions_throughput_is_a_rate():
+    path = CRITERION / "slow" / "new" / "raw.csv"
+    with path.open() as file:
+        first = next(csv.DictReader(file))
+    rate = 3000 * int(first["iteration_count"]) / float(first["sample_measured_value"]) * 1e9
+    table = read(path, metrics=["rate"], arm_column="function")
+    assert by_arm(table)["slow"][0] == pytest.approx(rate)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"iters": [0], "times": [5]}',
+        '{"iters": [1, 2], "times": [5]}',
+        '{"benchmarks": [{"runs": [{"values": [1]}]}]}',
+        '{"results": [{"command": 7.5, "times": [[1]]}]}',
+        '[{"benchmark": "a", "primaryMetric": {"scoreUnit": "x", "rawData": [[1]]}}]',
+        "group,function,value,throughput_num,throughput_type,sample_measured_value,unit,"
+        "iteration_count\na,b,,,,5",
+    ],
+)
+def test_a_damaged_file_gives_a_message(mars, text):
+    assert mars("bounds -", stdin=text).code == 2
