@@ -7,7 +7,7 @@ import numpy as np
 from mars_cli.core.arms import Distribution
 from mars_cli.core.arrays import Floats, Ints, Words
 from mars_cli.core.drawn import Drawn
-from mars_cli.core.streams import generator, new_keys, words
+from mars_cli.core.streams import advance, generator, new_keys, words
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,14 @@ class Rewards:
         self._keys = new_keys(generator(bandit.seed, "rewards"), len(bandit.arms))
         self._means = bandit.run_means(runs) if bandit.random else None
 
-    def draw(self, arm: int, pulls: Ints, rows: Ints | slice = slice(None)) -> Floats:
-        """Return what `arm` pays at the given pulls, with a row for each selected run."""
-        keys = words(self._keys[arm : arm + 1], self._runs[rows])
+    def draw(
+        self, arm: int, pulls: Ints, rows: Ints | slice = slice(None), earlier: Ints | int = 0
+    ) -> Floats:
+        """Return what `arm` pays at `pulls` after the `earlier` ones, a row for each run."""
+        keys = advance(words(self._keys[arm : arm + 1], self._runs[rows]), earlier)
         law = self.bandit.arms[arm]
         mean = law.mean if self._means is None else self._means[arm, rows, None]
         rewards = law.draw(words(keys[:, None], pulls), mean)
+        if (self.bandit.scale, self.bandit.shift) == (1, 0):
+            return rewards
         return self.bandit.scale * rewards + self.bandit.shift

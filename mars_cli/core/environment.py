@@ -2,10 +2,44 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats, Ints, ragged
 from mars_cli.core.bandit import Bandit, Rewards
 
 AHEAD = 32  # rounds between top-ups of the rewards that are drawn in advance
+_STRIP = 16  # rewards that are drawn together, where slots need different numbers of them
+
+
+class Payer:
+    """What any pull pays in one era, as a policy sees it: costs negated, and the arms shuffled."""
+
+    def __init__(self, era: Bandit, runs: range, order: Ints | None) -> None:
+        self._rewards = Rewards(era, runs)
+        self._minimize = era.minimize
+        self._runs = len(runs)
+        self._order = order
+
+    def of_arm(self, arm: int, runs: Ints, earlier: Ints, length: int) -> Floats:
+        """Return a row for each run: the next rewards of one of the bandit's own arms."""
+        rewards = self._rewards.draw(arm, np.arange(length), runs, earlier)
+        return -rewards if self._minimize else rewards
+
+    def block(self, slots: Ints, earlier: Ints, length: int) -> Floats:
+        """Return a row for each of a policy's slots: its rewards after the `earlier` pulls."""
+        arms, runs = np.divmod(slots, self._runs)
+        if self._order is not None:
+            arms = self._order[arms, runs]
+        rewards = np.empty((len(slots), length))
+        for arm in np.flatnonzero(np.bincount(arms)).tolist():
+            rows = np.flatnonzero(arms == arm)
+            rewards[rows] = self.of_arm(arm, runs[rows], earlier[rows], length)
+        return rewards
+
+    def end_to_end(self, slots: Ints, earlier: Ints, lengths: Ints) -> Floats:
+        """The same with a length for each slot, and the rows laid end to end."""
+        owner, place = ragged(-(-lengths // _STRIP))
+        skipped = _STRIP * place
+        strips = self.block(slots[owner], earlier[owner] + skipped, _STRIP)
+        return strips[np.arange(_STRIP) < (lengths[owner] - skipped)[:, None]]
 
 
 class Environment:
@@ -35,17 +69,23 @@ class Environment:
         self.means = era.scale * era.run_means(self.runs) + era.shift
         self.gaps = era.run_gaps(self.runs)
         self._shared_gaps = None if era.random else era.gaps()
-        self._sign = era.sign
-        self._rewards = Rewards(era, self.runs)
+        self.payer = Payer(era, self.runs, self._order)
         self._earlier_pulls = self.pulls.copy()
-        self._drawn = self.pulls - self.pulls % AHEAD
+        self._drawn = np.zeros_like(self.pulls)
         self._until_top_up = 0
 
-    def slots(self, arms: Ints) -> Ints:
-        """Return the slots of a policy's choices, which have a column for each run."""
+    def slots(self, arms: Ints, runs: Ints | None = None) -> Ints:
+        """Return the slots of a policy's choices, which have a column for each of these runs."""
+        if runs is None:
+            runs = self._run
         if self._order is not None:
-            arms = self._order[arms, self._run]
-        return arms * len(self._run) + self._run
+            arms = self._order[arms, runs]
+        return arms * len(self._run) + runs
+
+    def count(self, slots: Ints, pulls: Ints | int) -> None:
+        """Count pulls whose rewards were taken straight from the payer."""
+        np.add.at(self.pulls.ravel(), slots, pulls)
+        self._until_top_up = 0
 
     def pull(self, slots: Ints) -> Floats:
         """Pay for one pull in each run. Larger is better, so costs come negated."""
@@ -59,12 +99,14 @@ class Environment:
 
     def _top_up(self) -> None:
         """Make sure that any arm can be pulled AHEAD more times."""
+        np.maximum(self._drawn, self.pulls // AHEAD * AHEAD, out=self._drawn)  # skip what is past
         while (low := self._drawn - self.pulls < AHEAD).any():
             for arm in np.flatnonzero(low.any(axis=1)).tolist():
-                rows = np.flatnonzero(low[arm])
-                drawn = self._drawn[arm, rows]
-                rewards = self._rewards.draw(arm, drawn[:, None] + np.arange(AHEAD), rows)
-                self._ring[arm, rows, drawn // AHEAD % 2] = self._sign * rewards
+                runs = np.flatnonzero(low[arm])
+                drawn = self._drawn[arm, runs]
+                self._ring[arm, runs, drawn // AHEAD % 2] = self.payer.of_arm(
+                    arm, runs, drawn, AHEAD
+                )
             self._drawn += AHEAD * low
         self._until_top_up = AHEAD
 

@@ -35,6 +35,10 @@ class BuiltIn(Policy):
         """
         return None
 
+    def forgets(self) -> bool:
+        """Say whether it drops rewards that it has learnt, and so must play a round at a time."""
+        return False
+
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         """Learn from a whole log of one run at once and return True, if that can be done."""
         return False

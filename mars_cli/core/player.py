@@ -86,11 +86,6 @@ class Player:
         self.policy.round += 1
         self.policy.update(arms, rewards)
 
-    def observe_rounds(self, arms: Ints, rewards: Floats) -> None:
-        """Record several rounds, with a row for each."""
-        for round_arms, round_rewards in zip(arms, rewards, strict=True):
-            self.observe(round_arms.copy(), round_rewards.copy())  # a plugin may keep them
-
     def replay(self, arms: Ints, rewards: Floats, weights: Ints | None = None) -> bool:
         """Record a single run's pulls, in order. Return False if it cannot take their weights."""
         policy, hooks = self.policy, traits(self.policy)

@@ -8,9 +8,12 @@ import numpy as np
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.environment import AHEAD, Environment
-from mars_cli.core.feedback import Feedback
 from mars_cli.core.outcome import Curves, Outcome
+from mars_cli.core.paces.periods import SHORTEST_PERIOD, Periods
+from mars_cli.core.paces.rounds import Game, Rounds
+from mars_cli.core.paces.streaks import SHORTEST_HORIZON, Streaks
 from mars_cli.core.player import Player
+from mars_cli.core.streaking import Streaking
 
 
 def loop_memory(bandit: Bandit, horizon: int) -> int:
@@ -32,26 +35,19 @@ def play(
     eras = {start: era for start, era in bandit.eras().items() if start < horizon}
     halfway = (max(eras) + horizon) // 2  # through the last era
     environment = Environment(eras.pop(0), runs)
-    feedback = Feedback(player, bandit.update_every, horizon)
     curves = Curves(environment, horizon, sketched)
+    pace = _fastest(Game(player, environment, curves, advance, horizon, bandit.update_every))
 
     for start, stop in pairwise(sorted({0, *eras, halfway, horizon})):
         if start in eras:
             environment.change(eras[start])
         if start == halfway:
             halfway_pulls = environment.pulls.copy()
-        for played in range(start, stop):
-            if (played - start) % AHEAD == 0:
-                advance(len(runs) * min(AHEAD, stop - played))
-            arms = player.choose()
-            slots = environment.slots(arms)
-            feedback.add(arms, environment.pull(slots))
-            if played + 1 == curves.due:
-                curves.note(environment.regret(), slots)
+        pace.play(start, stop)
 
     errors = None
     if recommends:
-        feedback.deliver()
+        pace.deliver()
         recommended = environment.slots(player.recommend())
         errors = (environment.gaps.take(recommended) > 0).astype(np.float64)
     wrong, tied = _endings(environment.pulls - halfway_pulls, environment.gaps > 0)
@@ -69,6 +65,17 @@ def play(
         on_best=curves.on_best,
         errors=errors,
     )
+
+
+def _fastest(game: Game) -> Rounds | Streaks | Periods:
+    """Return the fastest way in which this policy can play."""
+    policy = game.player.policy
+    if isinstance(policy, Streaking) and not policy.forgets():
+        if game.period >= SHORTEST_PERIOD:
+            return Periods(game, policy)
+        if game.period == 1 and game.horizon >= SHORTEST_HORIZON:
+            return Streaks(game, policy)
+    return Rounds(game)
 
 
 def _endings(pulls: Ints, worse: Bools) -> tuple[Floats, Floats]:

@@ -137,6 +137,20 @@ class Subsamples:
         joined: Floats = ((coins >> bits).astype(np.uint8) & 1).astype(np.float64)
         return joined
 
+    def joins_ahead(
+        self, slots: Ints, subsamples: Ints, position: Ints, length: int
+    ) -> NDArray[np.uint8]:
+        """The same for `length` rewards from `position` on, along a new last axis."""
+        keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
+        keys = advance(keys, subsamples >> 3)
+        coins = words(keys[..., None], np.arange(length // 8 + 2) * self._words)
+        coins >>= (8 * (subsamples & 7)).astype(np.uint64)[..., None]
+        blocks = coins.astype(np.uint8).astype(np.uint16)
+        # Slide the bits along, so that the first is that of `position`.
+        pairs = blocks[..., :-1] | blocks[..., 1:] << 8
+        pairs >>= (position & 7).astype(np.uint16)[:, None]
+        return np.unpackbits(pairs.astype(np.uint8), axis=-1, count=length, bitorder="little")
+
     def _draw_prefixes(self, slots: Ints) -> None:
         """Start the sub-samples of these slots as the M − 1 subsets of lowest rank."""
         subsets, count = 2**self.prefix, self.size - 1

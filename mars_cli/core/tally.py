@@ -60,6 +60,12 @@ class Tally:
     def means(self) -> Floats:
         return self.sums / np.maximum(self.pulls, 1)
 
+    def of(self, slots: Ints) -> tuple[Floats, Ints]:
+        """Return the means and the pulls of these slots."""
+        pulls = self.pulls.ravel("F")[slots]
+        offsets = self.sums.ravel("F")[slots] / np.maximum(pulls, 1)
+        return self.origin.ravel("F")[slots] + offsets, pulls
+
     def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
         """Mark the largest index of each of these runs, and any that tie with it."""
         leading: Bools = index >= index.max(axis=1, keepdims=True)

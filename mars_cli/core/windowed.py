@@ -29,6 +29,9 @@ class Windowed(BuiltIn):
             return 0
         return self.window
 
+    def forgets(self) -> bool:
+        return self.sliding(self.horizon) > 0
+
     def memory(self, arms: int, horizon: int) -> int:
         tables = 3  # pulls, sums, and at most one of the policy's own
         return super().memory(arms, horizon) + tables * BYTES_A_ROUND * self.sliding(horizon)

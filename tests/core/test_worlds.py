@@ -107,7 +107,7 @@ def test_a_policy_knows_only_what_was_due_at_the_last_update():
 def test_no_policy_can_see_a_reward_before_it_is_due(name):
     """Rewards after round 40 are due at round 60, so a change to them shows only from then on."""
     arms = ["uniform:mean=0.7,half_width=0.1", "uniform:mean=0.2,half_width=0.1"]
-    world = {"arms": arms, "update_every": 20, "horizon": 100, "runs": 30}
+    world = {"arms": arms, "update_every": 20, "horizon": 80, "runs": 30}
     _, steady, _ = played(POLICIES[name](), **world)
     _, moved, _ = played(POLICIES[name](), changes=["40:0.1,0.9"], **world)
     on_the_first_arm = steady.on_best[40:60]

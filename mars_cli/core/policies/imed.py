@@ -4,20 +4,22 @@ from typing import Literal
 
 import numpy as np
 
-from mars_cli.core.arrays import Ints
+from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import Ranged, Scaled
 from mars_cli.core.parameters import changed, parameter
-from mars_cli.core.policy import pick
+from mars_cli.core.policy import pick, scores
+from mars_cli.core.streaking import Streak, Streaking
 from mars_cli.core.tally import Offsets, Tally
 from mars_cli.core.theory import bernoulli_kl
 from mars_cli.errors import InputError
 
 
-class Imed(Scaled, Ranged):
+class Imed(Scaled, Ranged, Streaking):
     """The least T·kl(m, the largest m) + ln T."""
 
     name = "imed"
+    tie = 1e-9  # less is rounding
     family: Literal["gaussian", "bernoulli"] = "gaussian"
     variance: float = parameter(1.0, gt=0)
 
@@ -43,9 +45,25 @@ class Imed(Scaled, Ranged):
         return ""
 
     def choose(self) -> Ints:
-        means, pulls = self.means, self.pulls
-        best = means.max(axis=1, keepdims=True)
+        return pick(self.leaders(scores(self)), self.rng)
+
+    def index(self) -> Floats:
+        means = self.means
+        return -self._cost(means, self.pulls, means.max(axis=1, keepdims=True))
+
+    def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
+        leading: Bools = index >= index.max(axis=1, keepdims=True) - self.tie
+        return leading
+
+    def follow(self, streak: Streak) -> Ints:
+        def rival_index(slots: Ints, less_best: Floats) -> Floats:
+            return -self._cost(*self.tally.of(slots), -less_best)
+
+        rival_means, _ = self.tally.of(streak.rival_slots)
+        best = np.maximum(streak.means, rival_means.max(axis=0, initial=-np.inf)[:, None])
+        own = -self._cost(streak.means, streak.pulls, best)
+        return streak.outlast(own, rival_index, -best)  # a rival rises as the best mean falls
+
+    def _cost(self, means: Floats, pulls: Floats | Ints, best: Floats) -> Floats:
         kl = bernoulli_kl(means, best) if self.strict else (means - best) ** 2 / (2 * self.variance)
-        with np.errstate(all="ignore"):
-            cost = np.where(pulls > 0, pulls * kl + np.log(pulls), -np.inf)
-        return pick(cost <= cost.min(axis=1, keepdims=True) + 1e-9, self.rng)  # less is rounding
+        return pulls * kl + np.log(pulls)

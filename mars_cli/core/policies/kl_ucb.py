@@ -4,21 +4,31 @@ import math
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
+from mars_cli.core.streaking import Streak, Streaking
 from mars_cli.core.windowed import Windowed
 
 
-class KlUcb(Windowed, Ranged):
+class KlUcb(Windowed, Ranged, Streaking):
     """The largest q with T·kl(m, q) ≤ ln t."""
 
     name = "kl-ucb"
     strict = True
+    tie = 1e-10  # above what is left of Newton's error
 
     def index(self) -> Floats:
         if self.remembered < 2:
             return self.means
         return _upper(self.means, math.log(self.remembered) / np.maximum(self.pulls, 1))
+
+    def follow(self, streak: Streak) -> Ints:
+        def rival_index(slots: Ints, level: Floats) -> Floats:
+            means, pulls = self.tally.of(slots)
+            return _upper(means, level / pulls)
+
+        level = np.log(streak.rounds)
+        return streak.outlast(_upper(streak.means, level / streak.pulls), rival_index, level)
 
 
 def _upper(means: Floats, allowed: Floats) -> Floats:
@@ -38,6 +48,6 @@ def _upper(means: Floats, allowed: Floats) -> Floats:
     for _ in range(50):
         y -= ((1 - m) * y - m * np.log(q) - target) / (1 - m / q)
         previous, q = q, -np.expm1(-y)
-        if (previous - q).max() < 1e-11:
+        if (previous - q).max(initial=0) < 1e-11:
             break
     return q

@@ -4,6 +4,7 @@ Only the pulled arm's bound moves, and that arm is pulled again if any one of it
 means is above every other arm's bound. So each run holds one arm, keeps a few of its highest
 sub-samples (the witnesses) current, and lets its rewards wait in a buffer. The other
 sub-samples catch up, in bulk, only when no witness settles the choice or the buffer is full.
+In streaks there is no buffer to fill, since rewards that were paid can be read again.
 """
 
 import math
@@ -14,9 +15,11 @@ import numpy as np
 from mars_cli.core import theory
 from mars_cli.core.arrays import Floats, Ints, ragged, rows
 from mars_cli.core.bandit import Bandit
+from mars_cli.core.environment import Payer
 from mars_cli.core.families import ScaleFree
 from mars_cli.core.parameters import parameter
 from mars_cli.core.policy import pick
+from mars_cli.core.streaking import Streak, Streaking, lasting, running
 from mars_cli.core.streams import new_keys
 from mars_cli.core.subsamples import Subsamples, check_pieces, pieces, sample_memory, scratch_memory
 from mars_cli.core.tally import rounding
@@ -24,10 +27,11 @@ from mars_cli.errors import InputError
 
 WITNESSES = 4  # divides 8, to which sub-samples are padded
 BUFFER = 2048  # rounds
+_AT_ONCE = 2**16  # rewards that are added to the sub-samples
 _NEVER = 1e290  # a mean that no witness beats; unlike ∞, it can be multiplied by a count of 0
 
 
-class Mars(ScaleFree):
+class Mars(ScaleFree, Streaking):
     """The largest of many random sub-sample means."""
 
     name = "mars"
@@ -92,14 +96,13 @@ class Mars(ScaleFree):
         self._position = np.zeros(self.runs, np.int64)  # of the held arm's next reward
         self._witnesses = np.zeros(witnesses, np.int64)
         self._margin = np.zeros(witnesses)  # Σ(reward − to_beat), positive while a witness beats it
+        self._payer: Payer | None = None  # in streaks, it stands in for the buffer
 
     def choose(self) -> Ints:
         unsure = (self._margin.max(axis=0) <= 0).nonzero()[0]
         if unsure.size:
             self._look(unsure, self.round)
-            self._hold(
-                unsure, pick(self.tally.leaders(rows(self._bounds, unsure), unsure), self.rng)
-            )
+            self._hold_leaders(unsure)
         return self._held.copy()
 
     def index(self) -> Floats:
@@ -118,18 +121,58 @@ class Mars(ScaleFree):
         joins *= rewards - self._to_beat
         self._margin += joins
         if self.round % BUFFER == 0:
-            for start in range(0, self.runs, 64):
-                self._look(self.tally.run[start : start + 64], self.round)
-            self._hold(self.tally.run, self._held)
+            self._look_at_all()
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         rewards = self.tally.record(arms, rewards)
-        self._looked[:] = len(arms)
-        for start in range(0, len(arms), 2**16):
-            some = slice(start, start + 2**16)
+        self._looked[:] = self.pulls.sum(axis=1)
+        for start in range(0, len(arms), _AT_ONCE):
+            some = slice(start, start + _AT_ONCE)
             slots, lengths = np.unique(arms[some], return_counts=True)
             self._add(slots, lengths, rewards[some][arms[some].argsort(kind="stable")])
         return True
+
+    def follow(self, streak: Streak) -> Ints:
+        runs = streak.runs
+        joins = self._samples.joins_ahead(
+            streak.slots, self._witnesses[:, runs], self._position[runs], streak.length
+        )
+        margins = running(
+            self._margin[:, runs], joins * (streak.rewards - self._to_beat[runs, None])
+        )
+        streak.keep(lasting(margins.max(axis=0) > 0))
+        self._margin[:, runs] = streak.last(margins)
+        self._position[runs] += streak.kept
+        unsure = runs[self._margin[:, runs].max(axis=0) <= 0]
+        if unsure.size:
+            self._recall(unsure)
+            self._hold_leaders(unsure)
+        return self._held[runs]
+
+    def recall_from(self, payer: Payer | None) -> None:
+        if self._payer is None:
+            self._look_at_all()
+        else:
+            self._recall(self.tally.run)
+            self._hold(self.tally.run, self._held)
+        self._looked[:] = self.round
+        self._payer = payer
+
+    def _recall(self, runs: Ints) -> None:
+        """Bring the held arm's sub-samples up to date with the rewards of its streaks."""
+        assert self._payer is not None
+        slots = self._held[runs] * self.runs + runs
+        pulls, seen = self.pulls.ravel("F"), self._samples.seen
+        while (slots := slots[seen[slots] < pulls[slots]]).size:
+            lengths = np.minimum(pulls[slots] - seen[slots], max(_AT_ONCE // len(slots), 256))
+            paid = self._payer.end_to_end(slots, seen[slots], lengths)
+            self._add(slots, lengths, self.tally.measure(slots.repeat(lengths), paid))
+
+    def _look_at_all(self) -> None:
+        """Empty the buffer, a few runs at a time to save memory."""
+        for start in range(0, self.runs, 64):
+            self._look(self.tally.run[start : start + 64], self.round)
+        self._hold(self.tally.run, self._held)
 
     def _look(self, runs: Ints, rounds: int) -> None:
         """Bring the held arm's sub-samples, and so its bound, up to that many rounds."""
@@ -160,6 +203,10 @@ class Mars(ScaleFree):
         highest += np.arange(0, WITNESSES * group, group)
         self._highest[slots] = highest
         bounds[slots] = origin[slots] + means[np.arange(len(slots)), highest.T].max(axis=0)
+
+    def _hold_leaders(self, runs: Ints) -> None:
+        """Hold the arm of the largest bound in these runs, in which no reward is waiting."""
+        self._hold(runs, pick(self.tally.leaders(rows(self._bounds, runs), runs), self.rng))
 
     def _hold(self, runs: Ints, arms: Ints) -> None:
         """Hold these arms in these runs, in which no reward is waiting."""

@@ -13,6 +13,9 @@ class RestartUcb(JumpUcb):
 
     name = "restart-ucb"
 
+    def forgets(self) -> bool:
+        return True
+
     def memory(self, arms: int, horizon: int) -> int:
         return super().memory(arms, horizon) + history_memory(arms, horizon // STEP)
 

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Scaled
 from mars_cli.core.parameters import parameter
+from mars_cli.core.streaking import Streak, Streaking
 from mars_cli.core.windowed import Windowed
 
 
-class Ucb(Windowed, Scaled):
+class Ucb(Windowed, Scaled, Streaking):
     """m + √(2·variance·ln(1/delta)/T)."""
 
     name = "ucb"
@@ -19,4 +20,11 @@ class Ucb(Windowed, Scaled):
     delta: float = parameter(0.001, gt=0, lt=1)
 
     def index(self) -> Floats:
-        return self.means + np.sqrt(-2 * self.variance * math.log(self.delta) / self.pulls)
+        return self._bound(self.means, self.pulls)
+
+    def follow(self, streak: Streak) -> Ints:
+        own = self._bound(streak.means, streak.pulls)
+        return streak.outlast(own, lambda slots: self._bound(*self.tally.of(slots)))
+
+    def _bound(self, means: Floats, pulls: Floats | Ints) -> Floats:
+        return means + np.sqrt(-2 * self.variance * math.log(self.delta) / pulls)

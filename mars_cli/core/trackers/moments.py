@@ -4,6 +4,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.policy import Policy, tally_of
+from mars_cli.core.streaking import Streak, running
 
 
 class Moments:
@@ -13,6 +14,12 @@ class Moments:
         self._tally = tally_of(policy)
         self._tally.trackers.append(self._add)
         self.squares = self._tally.table()
+
+    def along(self, streak: Streak) -> Floats:
+        """Return the held arm's `squares` after each round of a streak."""
+        deviation = streak.rewards - streak.sums / streak.pulls
+        terms = deviation**2 * streak.pulls / (streak.pulls - 1)
+        return running(self.squares.ravel("F")[streak.slots], terms)
 
     def _add(self, slots: Ints, rewards: Floats) -> None:
         pulls, sums = self._tally.pulls.ravel("F"), self._tally.sums.ravel("F")

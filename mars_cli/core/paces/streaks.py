@@ -1,0 +1,148 @@
+"""Playing a long horizon in streaks, with each run at its own pace.
+
+The rounds are cut into legs, at whose ends the runs wait for each other. A leg is played in
+streaks if the runs seldom switched arms in the leg before, and otherwise a round at a time.
+"""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.environment import Payer
+from mars_cli.core.outcome import Curves
+from mars_cli.core.paces.rounds import Game, Rounds
+from mars_cli.core.streaking import CELLS, Streak, Streaking
+
+SHORTEST_HORIZON = 20_001  # below this, the figures at a seed are those of earlier releases
+_FIRST_LEG = 64  # rounds
+_LEG_POINTS = 100  # of the curves, at most, in one leg
+_FADING = 0.9  # the weight that earlier steps keep, in judging the length of streaks
+# Measured costs, which decide speed alone:
+_ROUND_OVERHEAD = 1000  # a round's numpy calls cost as much as this many of its pulls
+_STEP_ROUNDS = 4  # a step of streaks costs as much as this many rounds
+_STEP_OVERHEAD = 8000  # and its numpy calls as much as this many imagined pulls
+
+
+class Streaks:
+    def __init__(self, game: Game, policy: Streaking) -> None:
+        self._game = game
+        self._policy = policy
+        self._rounds = Rounds(game)
+        self._payer: Payer | None = None  # of the streaks, or None while there are none
+        self._next_arms = np.zeros(game.runs, np.int64)
+        self._breaks = np.ones(game.runs, np.int64)  # each run's broken streaks in the latest leg
+        self._leg = 1  # and its length
+
+    def play(self, start: int, stop: int) -> None:
+        """Go from `start` rounds played to `stop`, during which no mean changes."""
+        longest = _LEG_POINTS * int(self._game.curves.rounds[0])
+        while start < stop:
+            leg = min(max(start // 2, _FIRST_LEG), longest, stop - start)
+            if self._worth_streaks():
+                self._play_streaks(start, start + leg)
+            else:
+                self._play_rounds(start, start + leg)
+            self._leg = leg
+            start += leg
+
+    def deliver(self) -> None:
+        """No pull is ever waiting."""
+
+    def _worth_streaks(self) -> bool:
+        """Say whether the latest leg would have been faster in streaks."""
+        steps = self._breaks.max() + self._breaks.sum() / _ROUND_OVERHEAD
+        rounds = self._leg * (1 + self._game.runs / _ROUND_OVERHEAD)
+        return bool(_STEP_ROUNDS * steps < rounds) and not self._policy.tally.unpulled
+
+    def _play_rounds(self, start: int, stop: int) -> None:
+        self._pay_from(None)
+        self._breaks[:] = 0
+        for earlier, later in pairwise(self._rounds.choices(start, stop)):
+            self._breaks += earlier != later
+
+    def _play_streaks(self, start: int, stop: int) -> None:
+        game, environment = self._game, self._game.environment
+        if self._payer is None:
+            self._next_arms = game.player.choose()
+        self._pay_from(environment.payer)
+        lengths = _Lengths(self._leg * game.runs, int(self._breaks.sum()))
+        self._breaks[:] = 0
+        points = _Points(game.curves, game.runs, stop)
+        played = np.full(game.runs, start)
+
+        while (runs := np.flatnonzero(played < stop)).size:
+            arms, before = self._next_arms[runs], played[runs]
+            slots = environment.slots(arms, runs)
+            # Regret is read at a streak's end, so one that adds to it ends at the next point.
+            room = np.where(environment.gaps.take(slots) > 0, points.following(before), stop)
+            room -= before
+            length = min(lengths.best(len(runs) * self._policy.draws_a_round()), int(room.max()))
+            streak = Streak(self._policy, environment.payer, runs, arms, before, room, length)
+            with np.errstate(all="ignore"):
+                self._next_arms[runs] = self._policy.follow(streak)
+
+            environment.count(slots, streak.kept)
+            played[runs] += streak.kept
+            points.fill(runs, before, played[runs], slots, environment.regret()[runs])
+            broken = streak.kept < np.minimum(room, length)
+            self._breaks[runs] += broken
+            pulls = int(streak.kept.sum())
+            lengths.learn(pulls, int(broken.sum()))
+            game.advance(pulls)
+
+        self._policy.round = stop
+        points.note()
+
+    def _pay_from(self, payer: Payer | None) -> None:
+        if payer is not self._payer:
+            self._policy.recall_from(payer)
+            self._payer = payer
+
+
+class _Lengths:
+    """How many rounds to imagine: more save steps, but more are thrown away at a break."""
+
+    def __init__(self, pulls: int, breaks: int) -> None:
+        self._pulls = pulls / (breaks + 1)  # lately, as are the breaks
+        self._breaks = 0.0
+
+    def learn(self, pulls: int, breaks: int) -> None:
+        self._pulls = _FADING * self._pulls + pulls
+        self._breaks = _FADING * self._breaks + breaks
+
+    def best(self, cells_a_round: int) -> int:
+        """Return the L that minimises (overhead + cells·L)·(1/L + 1/the usual streak)."""
+        usual = self._pulls / (self._breaks + 1)
+        best = int(math.sqrt(_STEP_OVERHEAD * usual / cells_a_round))
+        return max(min(best, CELLS // cells_a_round), 2)
+
+
+class _Points:
+    """What the curves need at their rounds in one leg, which each run passes in its own time."""
+
+    def __init__(self, curves: Curves, runs: int, stop: int) -> None:
+        self._curves = curves
+        self._rounds = curves.rounds[curves.noted : curves.rounds.searchsorted(stop, "right")]
+        self._stops = np.append(self._rounds, stop)
+        self._regret = np.empty((len(self._rounds), runs))
+        self._slots = np.empty((len(self._rounds), runs), np.int64)
+
+    def following(self, played: Ints) -> Ints:
+        """Return the next point after each of these numbers of rounds, or else the leg's end."""
+        return self._stops[self._rounds.searchsorted(played, "right")]
+
+    def fill(self, runs: Ints, before: Ints, after: Ints, slots: Ints, regret: Floats) -> None:
+        """Take the points that these runs passed, each in a streak on one slot."""
+        first = self._rounds.searchsorted(before, "right")
+        passed = self._rounds.searchsorted(after, "right") - first
+        if passed.any():
+            owner, place = ragged(passed)
+            at = first[owner] + place, runs[owner]
+            self._regret[at] = regret[owner]
+            self._slots[at] = slots[owner]
+
+    def note(self) -> None:
+        for regret, slots in zip(self._regret, self._slots, strict=True):
+            self._curves.note(regret, slots)
