@@ -60,7 +60,6 @@ def _main(
     """Find the best of several options, or race the policies that look for it.
 
     Each option is an arm, and each measurement of one is a reward. Start with:
-
     \b
       mars decide results.csv        Which option is best in your data?
       mars measure './old' './new'   Which command is faster?

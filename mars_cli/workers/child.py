@@ -22,9 +22,9 @@ Command = list[str] | str  # a program and its arguments, or a line for the shel
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 
-_PROMPTED = (
-    "tried to read from the terminal, which a measured command cannot do. If it wants a password "
-    "for sudo, run `sudo -v` first"
+_NO_TERMINAL = (
+    "It had no terminal, since a measured command may not read from one, and one had tried to. If "
+    "that was for sudo's password, run `sudo -v` first"
 )
 
 
@@ -33,6 +33,7 @@ class Ended:
     """How a command ended. A figure that is unknown is NaN."""
 
     failure: str = ""  # empty if it succeeded
+    prompted: bool = False  # it was ended for reading the terminal, and will find none next time
     seconds: float = math.nan
     cpu: float = math.nan  # user and system seconds
     memory: float = math.nan  # peak resident bytes
@@ -110,6 +111,7 @@ class _Launcher:
         assert self._process.stdout
         self._requests = self._process.stdin
         self._replies = self._process.stdout
+        self._gave_up_terminal = False
 
     def run(
         self,
@@ -131,8 +133,14 @@ class _Launcher:
             reply = marshal.load(self._replies)
         except (EOFError, BrokenPipeError):
             raise RunError("the process that starts the commands was killed.") from None
+        failure = _failure(reply, timeout)
+        if failure and self._gave_up_terminal:
+            failure += f". {_NO_TERMINAL}"
+        prompted = reply["ending"] == "prompted" and not self._gave_up_terminal
+        self._gave_up_terminal |= prompted
         return Ended(
-            failure=_failure(reply, timeout),
+            failure=failure,
+            prompted=prompted,
             seconds=reply.get("seconds", math.nan),
             cpu=reply.get("cpu", math.nan),
             memory=reply.get("memory", math.nan),
@@ -154,7 +162,7 @@ def _failure(reply: dict[str, Any], timeout: float | None) -> str:
         case "late":
             return f"passed --timeout {timeout:g}"
         case "prompted":
-            return _PROMPTED
+            return "tried to read from a terminal"
     if reply["code"] < 0:
         return f"was ended by signal {-reply['code']}"
     return f"exited with {reply['code']}" if reply["code"] else ""

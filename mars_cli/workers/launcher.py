@@ -50,10 +50,25 @@ def main() -> None:
     try:
         while True:
             request = marshal.load(sys.stdin.buffer)
-            marshal.dump(run(wakeups, **request), sys.stdout.buffer)
+            reply = run(wakeups, **request)
+            if reply["ending"] == "prompted":
+                _give_up_the_terminal()
+            marshal.dump(reply, sys.stdout.buffer)
             sys.stdout.buffer.flush()
     except (EOFError, BrokenPipeError):
         os._exit(0)  # without flushing to a reader that has gone
+
+
+def _give_up_the_terminal() -> None:
+    """Go on in a new session, where a command that would take over the terminal finds none.
+
+    The leader of a process group cannot begin a session, so a copy of this process does.
+    """
+    copy = os.fork()
+    if copy:
+        os.waitpid(copy, 0)
+        os._exit(0)
+    os.setsid()
 
 
 def run(

@@ -52,9 +52,13 @@ class Commands:
         variables = {"MARS_ROUND": str(turn.round)}
         if arm.prepare:
             prepared = running.run(arm.prepare, variables, self.timeout, keep_output=False)
+            if prepared.prompted:
+                return self._pull(running, turn)
             if prepared.failure:
                 raise _error(f"--prepare, before '{turn.arm}', {prepared.failure}", prepared)
         ended = running.run(arm.command, variables, self.timeout, keep_output=not self.timed)
+        if ended.prompted:
+            return self._pull(running, turn)
         if ended.failure:
             raise _error(f"'{turn.arm}' {ended.failure}", ended)
         reward = round(ended.seconds, 9) if self.timed else _score(turn.arm, ended)

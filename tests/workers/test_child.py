@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -181,10 +182,22 @@ def test_a_terminal_sees_the_standing_and_a_command_may_open_it(tmp_path, termin
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("prompt", ["read x </dev/tty", "stty -echo </dev/tty; true"])
+@pytest.mark.parametrize("prompt", ["read x </dev/tty", "stty -echo </dev/tty"])
 def test_a_command_that_prompts_is_told_why_it_cannot(tmp_path, terminal, prompt):
     ours, begin_in_terminal = terminal
     process = begin_in_terminal(tmp_path, "--quiet", f"--prepare={prompt}", "echo 1", "echo 2")
     process.communicate(timeout=30)
     assert process.returncode == 3
-    assert b"tried to read from the terminal" in os.read(ours, 100_000)
+    assert b"may not read from one" in b" ".join(os.read(ours, 100_000).split())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("bash"), reason="measures bash")
+def test_an_interactive_shell_is_measured_without_the_terminal(tmp_path, terminal):
+    _, begin_in_terminal = terminal
+    shell = "bash --norc -i -c 'echo 7'"
+    process = begin_in_terminal(
+        tmp_path, "--quiet", "--max-rounds=2", "--name=a", "--name=b", shell, "echo 2"
+    )
+    out, _ = process.communicate(timeout=30)
+    assert (process.returncode, "\na,2,7.0," in out) == (0, True)
