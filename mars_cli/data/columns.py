@@ -45,7 +45,8 @@ def choose_columns(records: Records, reading: Reading, wanted: Wanted) -> Column
         columns.arm, columns.rewards = _long_form(records, reading, wanted, taken)
         _note_likely_counts(records, columns)
     _refuse_two_parts(records, columns)
-    columns.units = unit_columns.of_rewards(records, columns, reading.wide)
+    if columns.count is None:
+        columns.units = unit_columns.of_rewards(records, columns, reading.wide)
     columns.watched = _watched(records, columns, wanted)
     return columns
 

@@ -9,10 +9,11 @@ from mars_cli.core.arrays import Bools, Floats
 from mars_cli.data import labels
 from mars_cli.data.pulls import Pulls
 from mars_cli.data.table import SECONDS, Labels, RewardColumn
-from mars_cli.data.units import in_seconds, is_time
+from mars_cli.data.units import in_seconds, is_time, time_unit
 from mars_cli.errors import InputError, listing
 
 _WORD_FOR_TIME = re.compile(r"(?i)time|duration|latency|elapsed")
+_UNIT_IN_BRACKETS = re.compile(r"[(\[](\w{2,})[)\]]$")  # one letter may be a size, as in (s)
 
 
 def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str]) -> RewardColumn:
@@ -76,7 +77,7 @@ def _check_headers(
     """Refuse headers that differ in their times' units, unless it is plain what they mean.
 
     In wide form a header also names an arm, and resnet_s need not be in seconds. The endings are
-    plainly units if the headers speak of time, or if converting brings the columns closer.
+    units if the headers make that plain, or if converting brings the columns closer.
     """
     times = [unit for unit in used if is_time(unit)]
     if not wide or len(times) < 2:
@@ -86,14 +87,19 @@ def _check_headers(
     sizes = np.array([np.nanmean(np.abs(values[rows[unit]])) for unit in times])
     converted = np.array([in_seconds(size, unit) for size, unit in zip(sizes, times, strict=True)])
     come_closer = sizes.min() > 0 and np.ptp(np.log(converted)) < np.ptp(np.log(sizes))
-    are_units = come_closer or all(map(_WORD_FOR_TIME.search, headers))
+    are_units = come_closer or _plainly_give_times(headers)
     every_header_has_one = "" not in used
     if are_units != every_header_has_one:
         raise InputError(
             f"{files[0].records.name}: cannot tell whether {listing(times)} are units or parts of "
             f"the arms' names, in: {listing(headers)}. If they are units, write each header as in "
-            "'old time (ms)'. If not, end the names in some other way, as in 'model-s'."
+            "'old (seconds)'. If not, end the names in some other way, as in 'model-s'."
         )
+
+
+def _plainly_give_times(headers: list[str]) -> bool:
+    bracketed = [match[1] for match in map(_UNIT_IN_BRACKETS.search, headers) if match]
+    return any(map(time_unit, bracketed)) or all(map(_WORD_FOR_TIME.search, headers))
 
 
 def _do_not_mix(

@@ -240,7 +240,7 @@ def test_counts_give_the_figures_of_the_rows_that_they_stand_for(mars, line):
     rows = mars(f"{line} -f csv", stdin=log(A=[1] * 300 + [0] * 9700, B=[0] * 9620 + [1] * 380)).out
     counts = COUNTS.replace("conversions", "reward")
     assert mars(f"{line} -f csv --count-column visitors", stdin=counts).out == rows != ""
-    daily = "day,v,n,reward\n1,A,4000,0\n1,B,10000,380\n2,B,0,0\n2,A,6000,300\n"
+    daily = "day,v,n,reward\n1,A,4000,0\n1,B,4000,380\n2,B,0,0\n2,A,6000,300\n2,B,6000,0\n"
     assert mars(f"{line} -f csv --count-column n --arm-column v", stdin=daily).out == rows
     assert (
         mars(f"{line} --count-column visitors", stdin=COUNTS.replace("10000", "1000000000")).code
@@ -300,6 +300,7 @@ def test_bad_counts(mars, row):
         ("10ms,20ms\n1,2\n", "--wide", {"10ms": 1, "20ms": 2}),
         ("arm,reward,business_unit\na,1,HR\na,3,IT\n", "", {"a": 2}),
         ("arm,reward,dose_unit\na,1,mg\na,3,kg\n", "", {"a": 2}),
+        ("v,n,k,unit\nA,10,3,s\nB,10,5,ms\n", "--count-column n", {"A": 0.3, "B": 0.5}),
         ('v,n,k\nA,"10,000",300\n', "--count-column n", {"A": 0.03}),
         ("v;n;k\nA;10.000;3\n", "--count-column n", {"A": 0.0003}),
         ("a,12.5ms\nb,1 s\n", "", {"a": 0.0125, "b": 1}),

@@ -77,7 +77,8 @@ def test_a_wide_file_in_doubt_stops(mars, text, cause):
         ("a,run / 9,2 / 9,1 / 6,3", {"a": 8}),
         ("year,month,a / 2023,12,9 / 2024,1,7", {"a": 8}),
         ("a,commit / 8,1234567" + "".join(f" / 8,f{n}a" for n in range(9)), {"a": 8}),
-        ("old time (s),new time (ms) / 2,2", {"old time (s)": 2, "new time (ms)": 0.002}),
+        ("a_time_s,b_time_ms / 2,2", {"a_time_s": 2, "b_time_ms": 0.002}),
+        ("old (s),new (ms) / 0.5,3", {"old (s)": 0.5, "new (ms)": 0.003}),
         ("model-s,model-h / 0.5,0.75", {"model-s": 0.5, "model-h": 0.75}),
     ],
 )
