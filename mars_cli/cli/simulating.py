@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,7 @@ from mars_cli.report.plots.choice import Look, check_look, kind_of
 from mars_cli.storage.folder import claim
 from mars_cli.workers import pool
 from mars_cli.workers.machine import cores
+from mars_cli.workflows.resampling import data_doubts
 from mars_cli.workflows.study import Played, play_study, processes_for, sizes_by_key
 
 
@@ -106,7 +108,7 @@ def play(
             note(output, notes)
             store = folder.checkpoints if folder else None
             played = play_study(study, workers, store, partial(note, output), sketch)
-        report = describe(played, paper_tables)
+        report = replace(describe(played, paper_tables), doubts=data_doubts(study))
         if folder:
             with folder.finishing():
                 saved.save_results(folder.path, study, played, report)

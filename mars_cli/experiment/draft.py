@@ -52,7 +52,8 @@ def draft(source: str | Path | None, flags: Overrides) -> Draft:
         del document["policies"]
     if document.keys() & {"experiments", "vary"}:
         raise InputError(f"{path} is a study of several cases. Use `mars sweep`.")
-    tune, where = document.pop("tune", None), "the experiment" if source is None else str(source)
+    tune = document.pop("tune", None)
+    where = "the experiment" if source is None else str(source)
     return replace(override(document, path, where, flags), tune=tune)
 
 
@@ -80,7 +81,16 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
     changes = list(flags.changes) or document.get("changes", [])
     if not isinstance(changes, list):
         changes = [changes]
-    return Draft(where, path, settings, arms, policies, flags.delta, plugins, changes=changes)
+    return Draft(
+        where=where,
+        path=path,
+        settings=settings,
+        arms=arms,
+        policies=policies,
+        delta=flags.delta,
+        plugins=plugins,
+        changes=changes,
+    )
 
 
 def policy_entries(section: Any, where: str) -> list[Entry | Policy]:
@@ -95,25 +105,24 @@ def with_delta(policies: list[Entry | Policy], delta: str | None) -> list[Entry 
     """Apply --delta to every MARS entry, and to a label that spells its delta out."""
     if delta is None or not policies:
         return policies
-    found = [
-        replace(
-            entry,
-            values=entry.values | {"delta": delta},
-            label=re.sub(r"(?i)(delta\s*=)[^,]*", lambda match: match[1] + delta, entry.label),
-        )
-        if isinstance(entry, Entry) and as_name(entry.name) == "mars"
-        else entry
-        for entry in policies
-    ]
+    found = [_with_delta(entry, delta) for entry in policies]
     if all(new is old for new, old in zip(found, policies, strict=True)):
         raise InputError("--delta sets MARS's delta, but MARS is not playing. Leave it out.")
     return found
 
 
+def _with_delta(entry: Entry | Policy, delta: str) -> Entry | Policy:
+    if not isinstance(entry, Entry) or as_name(entry.name) != "mars":
+        return entry
+    label = re.sub(r"(?i)(delta\s*=)[^,]*", lambda match: match[1] + delta, entry.label)
+    return replace(entry, values=entry.values | {"delta": delta}, label=label)
+
+
 def _observations(document: dict[str, Any], path: Path, flags: Overrides) -> Observations:
     from mars_cli.data.reader import read_observations  # here, to spare other races the wait
 
-    if isinstance(data := flags.data, Observations):
+    data = flags.data
+    if isinstance(data, Observations):
         return data
     table = document.get("data")
     if table is not None and ("arms" in document or not isinstance(table, dict)):

@@ -27,7 +27,8 @@ from mars_cli.specs import configure, format_spec, look_up
 
 def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -> Experiment:
     """Read, override and build. `keep` cuts the line-up short."""
-    if (written := draft(source, flags)).tune is not None:
+    written = draft(source, flags)
+    if written.tune is not None:
         raise InputError(f"{source} has a [tune] table. Use `mars compare` or `mars sweep`.")
     experiment = build(written, keep)
     for label, policy in experiment.policies.items():
@@ -38,26 +39,31 @@ def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -
 
 def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experiment:
     """If its horizon may be `varied`, the policies are yet to be checked against that."""
-    values, log = configure(Settings, draft.settings, draft.where), draft.arms
-    files, notes = (log.sources, log.notes) if isinstance(log, Observations) else ((), ())
+    values = configure(Settings, draft.settings, draft.where)
     arms = build_arms(draft)
     bandit = make_bandit(draft, arms, values)
     if not varied:
         check_changes(bandit, values)
     line_up = draft.policies or policy_entries(lineup.fair(bandit), "the line-up")
+    line_up = with_delta(line_up[:keep], draft.delta)
+
+    data = draft.arms if isinstance(draft.arms, Observations) else None
+    files = data.sources if data else ()
+    description = values.description
+    if files and not description:
+        description = f"Rewards resampled from {listing(files, 3)}"
     return Experiment(
-        values.description or (f"Rewards resampled from {listing(files, 3)}" if files else ""),
-        tuple(arms),
-        build_policies(
-            with_delta(line_up[:keep], draft.delta), draft.plugins, 1 if varied else values.horizon
-        ),
-        values.horizon,
-        values.runs,
-        bandit,
-        draft.plugins,
-        (str(draft.path), *files, *(plugin.path for plugin in draft.plugins)),
-        (*notes, *name_notes(draft.plugins)),
-        values.goal,
+        description=description,
+        arms=tuple(arms),
+        policies=build_policies(line_up, draft.plugins, 1 if varied else values.horizon),
+        horizon=values.horizon,
+        runs=values.runs,
+        bandit=bandit,
+        plugins=draft.plugins,
+        sources=(str(draft.path), *files, *(plugin.path for plugin in draft.plugins)),
+        notes=(*(data.notes if data else ()), *name_notes(draft.plugins)),
+        goal=values.goal,
+        data=data,
     )
 
 

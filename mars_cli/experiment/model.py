@@ -12,6 +12,7 @@ from mars_cli.core.bandit import Bandit
 from mars_cli.core.drawn import Drawn
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
+from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, listing, unknown
 from mars_cli.experiment.plugins import Plugin
 from mars_cli.specs import as_name
@@ -39,6 +40,7 @@ class Experiment:
     sources: tuple[str, ...] = field(default=(), repr=False)  # the files that it was read from
     notes: tuple[str, ...] = field(default=(), repr=False)
     goal: Goal = "regret"
+    data: Observations | None = field(default=None, repr=False, compare=False)  # behind the arms
 
     @property
     def seed(self) -> int:

@@ -35,16 +35,18 @@ def outline(sources: Sequence[str], flags: Overrides) -> Outline:
     if len(sources) > 1 or not document.keys() & STUDY:
         return Outline(_drafts(list(sources), {}, Path(), "the sweep", flags))
 
-    items, vary, tune = (document.pop(key, None) for key in STUDY)
+    items = document.pop("experiments", None)
+    vary, tune = document.pop("vary", None), document.pop("tune", None)
     if items is None:
-        return Outline({path.stem: override(document, path, str(path), flags)}, "", vary, tune)
+        only = override(document, path, str(path), flags)
+        return Outline({path.stem: only}, vary=vary, tune=tune)
     if document.keys() & {"arms", "data"}:
         raise InputError(f"{path}: give the arms inside [[experiments]], or have no experiments.")
     description = validate(document.pop("description", ""), str, f"{path}: description")
-    drafts = _drafts(
-        items if isinstance(items, list) else [items], document, path, str(path), flags
-    )
-    return Outline(drafts, description, vary, tune, path)
+    if not isinstance(items, list):
+        items = [items]
+    drafts = _drafts(items, document, path, str(path), flags)
+    return Outline(drafts, description, vary=vary, tune=tune, path=path)
 
 
 def _drafts(
@@ -59,7 +61,9 @@ def _drafts(
     for number, item in enumerate(items, 1):
         table = by_key(item.items(), where) if isinstance(item, dict) else {"source": item}
         check_keys(table, f"{where}: experiments", ("label", "source"))
-        home, document, name = path, {}, str(number)
+        home = path  # from which the experiment's own paths start
+        document = {}
+        name = str(number)
         if "source" in table:
             home = locate(validate(table.pop("source"), str, f"{where}: experiments"), path.parent)
             document, name = read_document(home), home.stem

@@ -83,11 +83,12 @@ def single(
     axes = read_axes("--tune", {} if table is None else table, tune, experiment.policies)
     _check_size({"": experiment}, [], axes)
     case = _case("", {}, experiment, axes, lenient=True)
-    for label in case.unsuited:
+    if case.unsuited:
+        label, reason = next(iter(case.unsuited.items()))
         check_range(label, experiment.policies[label], experiment.bandit)
-        raise InputError(f"with each value of --tune, {label} {case.unsuited[label]}. Add others.")
+        raise InputError(f"with each value of --tune, {label} {reason}. Add others.")
     document = resolved(experiment) | _tables([], axes)
-    return Study(command, {"": experiment}, [case], document, [], axes)
+    return Study(command, {"": experiment}, [case], document, tune=axes)
 
 
 def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) -> Study:
@@ -135,8 +136,9 @@ def _line_up(experiments: list[Experiment], every: bool) -> dict[str, Policy]:
         first = found.setdefault(label, policy)
         if (first.name, parameters(first)) != (policy.name, parameters(policy)):
             raise InputError(f"'{label}' labels two different policies. Give the line-up with -p.")
-    for experiment in experiments if every else ():
-        found = with_every_policy(replace(experiment, policies=found)).policies
+    if every:
+        for experiment in experiments:
+            found = with_every_policy(replace(experiment, policies=found)).policies
     if len(found) > limits.POLICIES:
         raise InputError(f"there are over {limits.POLICIES} policies, the limit. Race fewer.")
     return found

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from mars_cli.errors import counted
+from mars_cli.errors import counted, series
 from mars_cli.experiment.model import Experiment, resolved
 from mars_cli.experiment.study import Study
 from mars_cli.report.headings import extent, heading
@@ -16,7 +16,7 @@ from mars_cli.report.scores import (
     score_text,
     summary,
 )
-from mars_cli.report.text import percent, rounded, series
+from mars_cli.report.text import percent, rounded
 from mars_cli.stats.ranking import Difference, against, leaders, ranked, runs_to_trust
 from mars_cli.stats.summaries import Result
 from mars_cli.workflows.study import Played
@@ -122,7 +122,8 @@ def _conclusion(experiment: Experiment, results: dict[str, Result]) -> str:
             f"lead. Ruling that out takes about {needed:,} runs."
         )
     score = WORDINGS[experiment.goal].score
-    return f"{first} wins: its {score} is significantly lower than every other policy's."
+    wins = "wins" if experiment.data is None else "wins on these data"
+    return f"{first} {wins}: its {score} is significantly lower than every other policy's."
 
 
 def failed_check(study: Study, played: list[Played], expected: str) -> str:

@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from mars_cli.errors import series
 from mars_cli.report.page import Aside, Grid, Picture, Title, Unwrapped
-from mars_cli.report.text import printable, series
+from mars_cli.report.text import printable
 
 _STYLES: dict[type, str] = {Title: "bold", Aside: "dim"}
 

@@ -1,10 +1,9 @@
 """What was played, in the two lines that head a table or a plot."""
 
-from mars_cli.errors import counted
+from mars_cli.errors import counted, series
 from mars_cli.experiment.model import Experiment
 from mars_cli.experiment.study import Study
 from mars_cli.report.page import Title
-from mars_cli.report.text import series
 
 _MOST_CHANGES = 4  # that a heading lists
 

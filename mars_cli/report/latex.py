@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from mars_cli.errors import series
 from mars_cli.report.page import Grid, Picture, Strong
 from mars_cli.report.tex_text import tex_number, tex_text, tex_width
-from mars_cli.report.text import printable, series
+from mars_cli.report.text import printable
 
 # Widths, in digits.
 _WIDE = 62  # past this, a table is set small

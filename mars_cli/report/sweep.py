@@ -3,13 +3,12 @@
 import math
 from dataclasses import fields
 
-from mars_cli.errors import listing
+from mars_cli.errors import listing, series
 from mars_cli.experiment.study import Study
 from mars_cli.report.compare import compare_row, tuning_legend
 from mars_cli.report.headings import sweep_heading
 from mars_cli.report.page import Aside, Grid, OutputRow, Report, Strong
 from mars_cli.report.scores import WORDINGS, error_columns, score_text
-from mars_cli.report.text import series
 from mars_cli.stats.ranking import (
     Difference,
     Placing,

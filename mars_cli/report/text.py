@@ -4,8 +4,6 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from mars_cli.errors import series as series
-
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 
 

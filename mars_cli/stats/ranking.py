@@ -8,7 +8,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from mars_cli.core.arrays import Bools, Floats
 from mars_cli.core.bandit import Bandit
@@ -38,6 +37,8 @@ class PairedTest:
 
 def paired_t(one: Floats, other: Floats) -> PairedTest:
     """Compare the regrets of two policies, run by run."""
+    from scipy import special  # here, to spare `mars run` the wait
+
     differences = np.where(np.isclose(one, other, rtol=1e-12, atol=0), 0, one - other)
     mean, runs = float(differences.mean()), len(differences)
     if runs < 2:
@@ -57,6 +58,8 @@ def mcnemar(one: Bools, other: Bools) -> PairedTest:
     the p-value is that binomial's, which is exact. The interval is approximate: it is Wald's after
     adding one run of each such kind (Bonett and Price 2012).
     """
+    from scipy import special
+
     runs = len(one)
     only_one, only_other = int((one & ~other).sum()), int((other & ~one).sum())
     tail = float(special.bdtr(min(only_one, only_other), only_one + only_other, 0.5))

@@ -3,7 +3,9 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+from helpers import log
 
 STILL = "--arm gaussian:mean=0,sd=0 --arm gaussian:mean=2,sd=0 --arm gaussian:mean=9,sd=0"
 MOVING = 'arms = ["gaussian:mean=1", "gaussian:mean=0"]\nchanges = ["10:0,1"]'
@@ -54,3 +56,29 @@ def test_a_manifest_with_a_damaged_grid_gets_a_message(mars, key, grid):
     Path("out/manifest.json").write_text(json.dumps(manifest))
     done = mars(line)
     assert (done.code, done.err.count("\n"), "is damaged" in done.err) == (2, 1, True)
+
+
+@pytest.mark.parametrize("command", ["run", "compare", "sweep"])
+@pytest.mark.parametrize(("ones", "doubted"), [(66, True), (120, False)])
+def test_a_race_on_counts_says_when_their_gap_may_be_noise(mars, command, ones, doubted):
+    counts = f"arm,visitors,reward\nA,2000,54\nB,2000,{ones}\n"
+    Path("counts.csv").write_text(counts)
+    line = f"{command} --data counts.csv --count-column visitors -p ucb -n 20 -r 3 -q"
+    decided = mars("decide counts.csv --count-column visitors -f csv").rows[0]["decision"]
+    assert (decided == "unclear") == doubted
+    assert ("cannot tell B from A" in mars(line).words) == doubted
+    assert ("cannot tell B from A" in mars(f"{line} -f csv").err) == doubted
+
+
+def test_only_the_best_arm_needs_to_be_clear_and_which_that_is_follows_minimize(mars):
+    rewards = log(a=range(20), b=range(1, 21), c=range(100, 120))
+    line = "compare --data - -p ucb -p ucb1 -n 20 -r 3"
+    assert "mars decide" not in mars(line, stdin=rewards).words
+    assert "cannot tell a from b." in mars(f"{line} --minimize", stdin=rewards).words
+
+
+def test_a_race_on_twenty_like_arms_is_doubted(mars):
+    noise = np.random.default_rng(0).normal(size=(20, 30))
+    rewards = log(**{f"arm{at}": row for at, row in enumerate(noise)})
+    words = mars("compare --data - -p ucb -p jump-ucb -n 40 -r 3", stdin=rewards).words
+    assert "The data do not show which arm is best" in words

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mars_cli.errors import series
 from mars_cli.experiment.study import Study
 from mars_cli.report.headings import extent, heading, sweep_heading
 from mars_cli.report.plots.canvas import canvas, legend, panel_title, paneled
@@ -20,7 +21,6 @@ from mars_cli.report.plots.ratios import plot_ratios
 from mars_cli.report.plots.styles import policy_styles
 from mars_cli.report.plots.varied import plot_varied
 from mars_cli.report.sweep import policy_names, ranking
-from mars_cli.report.text import series
 from mars_cli.stats.ranking import merit
 from mars_cli.workflows.study import Played
 
