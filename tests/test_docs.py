@@ -62,6 +62,16 @@ def test_the_how_to(shell, tmp_path):
     assert len((tmp_path / "log.csv").read_text().splitlines()) == 4
 
 
+@pytest.mark.slow
+def test_the_ab_tests(shell, tmp_path):
+    printed = shell("".join(blocks("ab-tests.md", "sh")))
+    for shown in blocks("ab-tests.md", "text"):
+        assert unruled(shown) in unruled(printed)
+    days = (tmp_path / "days.csv").read_text().splitlines()[1:]
+    assert min(int(row.split(",")[2]) for row in days) >= 1000
+    assert (len(days), "compared within each day" in printed) == (10, True)
+
+
 def test_the_plugin_example(shell):
     assert blocks("policies.md", "python") == [page("examples/my_policy.py")]
     assert "moss:variance=1/3" in shell(*blocks("policies.md", "sh"))

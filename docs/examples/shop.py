@@ -1,6 +1,6 @@
 """Print a made-up shop's sessions: python3 shop.py DAYS ARM...
 
-A thousand new users come each day, and each is given one of the arms. Some users buy far more
+500 new users come each day, and each is given one of the arms. Some users buy far more
 readily than others. `banner` sells 30% more, and so does `video`, whose page sometimes stalls.
 """
 
@@ -12,8 +12,8 @@ LIFTS = {"control": 1.0, "banner": 1.3, "video": 1.3}
 days, *arms = sys.argv[1:]
 rng = random.Random(" ".join(arms))
 print("day,user,arm,bought,ms")
-for user in range(1000 * int(days)):
-    day = 1 + user // 1000
+for user in range(500 * int(days)):
+    day = 1 + user // 500
     arm = arms[int(rng.random() * len(arms))]
     chance = 0.4 * rng.random() ** 3 * LIFTS[arm]
     sessions = 1

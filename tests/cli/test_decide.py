@@ -218,7 +218,7 @@ def test_it_says_which_reward_was_compared(mars):
     [
         (6000, "has 25% of its planned 24,000 rewards an arm"),
         (25_000, "has reached its planned"),
-        (30_000, "is past its planned"),
+        (30_000, "over a tenth past that"),
     ],
 )
 def test_a_planned_test_says_how_far_along_it_is(mars, size, progress):

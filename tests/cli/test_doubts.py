@@ -91,6 +91,12 @@ def test_a_ramp_up(name, write, remedy):
     assert doubts(log, strata="block") == ""
 
 
+def test_users_who_come_back_are_no_change_in_the_shares():
+    log = clean(300).assign(day=lambda log: log.index // 30).reset_index(names="user")
+    found = doubts(log.loc[log.index.repeat(10)])
+    assert ("--unit user" in found, "--strata" in found) == (True, False)
+
+
 def test_rows_of_counts_with_no_date(mars):
     text = "\n".join(line.partition(",")[2] for line in RAMP.splitlines())
     assert "between the rows of counts" in mars(f"decide - {COUNTS}", stdin=text).words

@@ -184,7 +184,9 @@ def _progress(outlook: Outlook, planned: int | None) -> str:
     plan = sized(planned, outlook)
     if outlook.size < planned:
         share = math.floor(100 * outlook.size / planned)
-        return f"The test has {share}% of its planned {plan}."
-    if outlook.size <= OVERSHOOT * planned:
-        return f"The test has reached its planned {plan}."
-    return f"The test is past its planned {plan}, so it now asks for stronger evidence."
+        progress = f"The test has {share}% of its planned {plan}."
+    else:
+        progress = f"The test has reached its planned {plan}."
+    if outlook.largest > OVERSHOOT * planned:
+        progress += " Arms that are over a tenth past that need stronger evidence."
+    return progress

@@ -18,6 +18,7 @@ from mars_cli.workflows.decision.roles import Role, role_of
 
 _MOST_PERIODS = 400  # into which neighbouring dates are merged
 _MOST_DATED_ROWS = 50_000  # that are looked at, where nearly each has a time of its own
+_FEWEST_ASSIGNED = 30  # values of a column of users, for it to be what the arms were dealt to
 _NEARLY_EVEN = 1.2  # the largest count over the smallest
 
 
@@ -161,8 +162,8 @@ class Signs:
         if count < 2:
             return False
         periods = periods * count // (periods.max() + 1)
-        if self._units is not None:  # a unit's rows are not assigned one by one
-            first = _first_rows(self._units[rows] * count + periods)
+        if (assigned := self._assigned_together()) is not None:
+            first = _first_rows(assigned[rows] * count + periods)
             periods, arms, strata = periods[first], arms[first], strata[first]
             sizes = np.ones(len(first))
         found = np.column_stack(
@@ -174,6 +175,14 @@ class Signs:
             shares = totals(strata, sizes * (arms == arm)) / in_stratum
             expected[:, arm] = totals(periods, sizes * shares[strata], count)
         return chance_of_shares(found, expected) < self._unlikely
+
+    def _assigned_together(self) -> Ints | None:
+        """Return each row's unit, named or not. Its rows got their arm at once, and count once."""
+        if self._units is not None or self._table.counts is not None:
+            return self._units
+        columns = [column for _, column in self._unused(Role.UNIT)]
+        plenty = [column for column in columns if len(column.texts) >= _FEWEST_ASSIGNED]
+        return min(plenty, key=lambda column: len(column.texts)).codes if plenty else None
 
     def _running_totals(self) -> Iterator[Remark]:
         counts = self._table.counts

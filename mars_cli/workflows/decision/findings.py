@@ -1,7 +1,7 @@
 """What one group shows on one metric."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from mars_cli.stats.contrasts.base import Contrast
 from mars_cli.stats.planning import size_to_settle
@@ -119,13 +119,15 @@ def _outlook(comparison: Comparison, standing: Standing) -> Outlook:
     pairs = {arm: (comparison.numbers[leader], comparison.numbers[arm]) for arm in standing.leads}
     rivals = [arm for arm in standing.unbeaten if arm in pairs]
     size = min((method.size(*pairs[arm]) for arm in rivals or pairs), default=0)
+    fullest = method.evidence.unit_counts.argsort().tolist()[-2:]
+    outlook = Outlook(noun, size, largest=method.size(fullest[0], fullest[-1]))
     if standing.chosen is not None or not rivals:
-        return Outlook(noun, size)
+        return outlook
     if too_few := [arm for arm in rivals if not standing.leads[arm].bounded]:
         fewest = method.fewest(*pairs[too_few[0]])
-        return Outlook(noun, size, too_few=tuple(too_few), fewest=fewest)
+        return replace(outlook, too_few=tuple(too_few), fewest=fewest)
     needed = max(_size_to_settle(comparison, leader, rival) for rival in rivals)
-    return Outlook(noun, size, needed=needed)
+    return replace(outlook, needed=needed)
 
 
 def _size_to_settle(comparison: Comparison, arm: str, rival: str) -> float:

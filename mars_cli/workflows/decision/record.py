@@ -56,7 +56,8 @@ class Outlook:
     """How much data a comparison has, and how much it needs. Sizes are for one arm."""
 
     noun: str  # what is counted: rewards, units or pairs
-    size: float
+    size: float  # of the leader's smallest comparison with an arm that is still in the running
+    largest: float  # of any comparison
     too_few: tuple[str, ...] = ()  # the arms with which the leader has no interval
     fewest: int = 0  # the size that an interval with them takes
     needed: float | None = None  # the size that would likely settle an unclear decision
