@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.stats.evidence import totals
 
 UNLIKELY = 0.001  # the chance below which an imbalance is taken to be real
 
@@ -13,10 +14,26 @@ def chance_of_split(counts: Floats, shares: Floats) -> float:
     return _pearson(counts, expected, len(counts) - 1)
 
 
-def chance_of_shares(counts: Floats, expected: Floats) -> float:
-    """Return the p-value of a table with a row for each period and a column for each arm."""
-    periods = np.count_nonzero(counts.sum(axis=1))
-    return _pearson(counts, expected, (periods - 1) * (counts.shape[1] - 1))
+def chance_of_shares(arms: Ints, periods: Ints, strata: Ints, sizes: Floats) -> float:
+    """Return a p-value for the arms' shares differing between periods only as the strata do.
+
+    Each array has an entry for each row, which stands for `sizes` rewards.
+    """
+    counts = _by_arm(periods, arms, sizes)
+    by_stratum = _by_arm(strata, arms, sizes)
+    shares = by_stratum / np.maximum(by_stratum.sum(axis=1, keepdims=True), 1)
+    cells, cell_of_row = np.unique(strata * len(counts) + periods, return_inverse=True)
+    cell_strata, cell_periods = np.divmod(cells, len(counts))
+    expected = np.zeros(counts.shape)
+    np.add.at(expected, cell_periods, totals(cell_of_row, sizes)[:, None] * shares[cell_strata])
+    freedom = (np.count_nonzero(counts.sum(axis=1)) - 1) * (counts.shape[1] - 1)
+    return _pearson(counts, expected, int(freedom))
+
+
+def _by_arm(groups: Ints, arms: Ints, sizes: Floats) -> Floats:
+    """Return the sizes summed into a table with a row for each group and a column for each arm."""
+    height, width = groups.max() + 1, arms.max() + 1
+    return totals(groups * width + arms, sizes, height * width).reshape(height, width)
 
 
 def _pearson(counts: Floats, expected: Floats, freedom: int) -> float:

@@ -137,6 +137,11 @@ def renumber(codes: Ints) -> Ints:
     return numbers
 
 
+def first_rows(codes: Ints) -> Ints:
+    """Return a row for each distinct code."""
+    return np.unique(codes, return_index=True)[1]
+
+
 def has_several(values: Ints, groups: Ints) -> Bools:
     """Mark the rows of each group in which the values are not all the same."""
     some_value = np.zeros(groups.max(initial=0) + 1, np.int64)

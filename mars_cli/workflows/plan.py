@@ -14,10 +14,11 @@ from mars_cli.specs import validate
 from mars_cli.stats.contrasts.formula import fewest_rewards
 from mars_cli.stats.evidence import Evidence
 from mars_cli.stats.planning import planned_size, refined_for_few
-from mars_cli.workflows.decision.doubts import Signs
 from mars_cli.workflows.decision.metric import tolerance
 from mars_cli.workflows.decision.parts import parts_of
 from mars_cli.workflows.decision.question import Question, whole_number
+from mars_cli.workflows.decision.signs.dependence import repeated_ids
+from mars_cli.workflows.decision.signs.scene import Scene
 
 _ROUGH = 0.1  # the relative standard error of a pilot's variance, past which a note says so
 
@@ -117,7 +118,7 @@ def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect
             f"the file is small for rewards like these, so the counts may be out by about "
             f"{min(2 * roughness, 1):.0%}, and are more often too low than too high."
         )
-    doubts = [remark.text for remark in Signs(table, question, 1).repeated_ids()]
+    doubts = [remark.text for remark in repeated_ids(Scene(table, question))]
     return replace(
         prospect,
         noun=prospect.noun if evidence.units is None else "units",

@@ -12,13 +12,14 @@ from mars_cli.stats.standing import Comparison
 from mars_cli.workflows.decision import notes
 from mars_cli.workflows.decision.check import check
 from mars_cli.workflows.decision.conclusion import conclude, summarise
-from mars_cli.workflows.decision.doubts import Signs
 from mars_cli.workflows.decision.findings import compare, find
 from mars_cli.workflows.decision.metric import MEAN
-from mars_cli.workflows.decision.notes import Remark
 from mars_cli.workflows.decision.parts import Part, groups_of, parts_of
 from mars_cli.workflows.decision.question import Question
-from mars_cli.workflows.decision.record import Decision, Finding
+from mars_cli.workflows.decision.record import Decision, Finding, Remark
+from mars_cli.workflows.decision.signs.doubts import doubts_about
+from mars_cli.workflows.decision.signs.scene import Scene
+from mars_cli.workflows.decision.signs.shares import denial_of_split
 
 
 def decide(table: Table, question: Question) -> Decision:
@@ -30,9 +31,9 @@ def decide(table: Table, question: Question) -> Decision:
     risk = question.risk(sum(math.comb(len(part.arms), 2) for part in parts))
     is_suite = question.by is not None or len(question.metrics) > 1
     reference = _suite_reference(table, parts, question) if is_suite else None
+    comparisons = [compare(part, risk, question.seed) for part in parts]
     doubts, denied = _look_for_signs(groups, question)
 
-    comparisons = [compare(part, risk, question.seed) for part in parts]
     findings = []
     remarks = []
     for part, comparison in zip(parts, comparisons, strict=True):
@@ -106,9 +107,9 @@ def _look_for_signs(
     doubts = {}
     denied = set()
     for group, table in groups.items():
-        signs = Signs(table, question, len(groups))
-        found = signs.doubts()
-        if denial := signs.denial():
+        scene = Scene(table, question, len(groups))
+        found = doubts_about(scene)
+        if denial := denial_of_split(scene):
             found.append(denial)
             denied.add(group)
         doubts[group] = [replace(remark, place=group or "") for remark in found]

@@ -1,7 +1,7 @@
 """Notes on a decision: what was left out, and what would sharpen it. Each kind is said once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mars_cli.data.table import SECONDS, Table
 from mars_cli.errors import InputError, counted, series
@@ -13,17 +13,10 @@ from mars_cli.workflows.decision.findings import compare
 from mars_cli.workflows.decision.metric import MEAN
 from mars_cli.workflows.decision.parts import Part
 from mars_cli.workflows.decision.question import Question
-from mars_cli.workflows.decision.record import Finding
+from mars_cli.workflows.decision.record import Finding, Remark
 
 _MOST_ARMS = 10  # that are looked at, best first
 _FEW = 60  # rewards, which can miss a bad one that comes 1 time in 20
-
-
-@dataclass(frozen=True)
-class Remark:
-    kind: str
-    text: str
-    place: str = ""  # the group or metric that it is about
 
 
 def merged(remarks: Sequence[Remark]) -> list[str]:

@@ -12,7 +12,7 @@ from mars_cli.stats.intervals.method import exact
 from mars_cli.stats.risk import Risk
 from mars_cli.stats.statistics import statistic_named
 from mars_cli.workflows.decision.metric import Metric, MetricSpec
-from mars_cli.workflows.decision.roles import role_of
+from mars_cli.workflows.decision.signs.roles import role_of
 from mars_cli.workflows.decision.split import Split, read_split
 
 

@@ -94,6 +94,15 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A note or a doubt, before those of one kind are merged."""
+
+    kind: str
+    text: str
+    place: str = ""  # the group or metric that it is about
+
+
+@dataclass(frozen=True)
 class Check:
     """What --expect-best finds over all the groups and metrics."""
 

@@ -1,0 +1,23 @@
+"""Which signs are looked for. A doubt names what would settle it, and changes no decision."""
+
+from mars_cli.workflows.decision.record import Remark
+from mars_cli.workflows.decision.signs import dependence, outcomes, shares
+from mars_cli.workflows.decision.signs.scene import Scene
+
+
+def doubts_about(scene: Scene) -> list[Remark]:
+    """A sign is left out where another would have caused it."""
+    if scene.arm_count < 2:
+        return []
+    if running_totals := outcomes.running_totals(scene):
+        return [running_totals]
+    dependent = dependence.repeated_ids(scene) + dependence.units_in_several_arms(scene)
+    unbalanced = shares.shifting_by_date(scene)
+    if not dependent:
+        unbalanced = unbalanced or shares.shifting_by_row(scene) or shares.nearly_even(scene)
+    return [
+        *dependent,
+        *([unbalanced] if unbalanced else []),
+        *outcomes.unequal_statuses(scene),
+        *outcomes.unequal_gaps(scene),
+    ]
