@@ -74,7 +74,7 @@ def test_the_ab_tests(shell, tmp_path):
 
 def test_the_plugin_example(shell):
     assert blocks("policies.md", "python") == [page("examples/my_policy.py")]
-    assert "moss:variance=1/3" in shell(*blocks("policies.md", "sh"))
+    assert "moss:variance=1/3" in shell(blocks("policies.md", "sh")[-1])
 
 
 def test_the_distribution_example(shell):

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from helpers import SIGMAS, result
+from helpers import ROOT, SIGMAS, result
 
 from mars_cli.core.policies.rb_sda import RbSda
 
@@ -182,8 +182,7 @@ def test_a_separate_simulation_of_late_rewards(policy, every, regret, se):
     ],
 )
 def test_the_published_errors_in_finding_the_best_arm(policy, horizon, error):
-    arms = bernoulli(*(percent / 100 for percent in range(75, 25, -5)))
-    found = result(policy, arms=arms, goal="best-arm", horizon=horizon, runs=8000)
+    found = result(policy, ROOT / "docs/examples/ten-arms.toml", horizon=horizon, runs=8000)
     assert_close(found.error, share_se(error, 8000), error, share_se(error, 40_000))
 
 

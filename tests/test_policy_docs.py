@@ -1,0 +1,84 @@
+"""The commands on the pages about policies run, and give the figures that are shown."""
+
+import math
+import re
+import shlex
+import shutil
+
+import pytest
+from helpers import ROOT, SIGMAS
+
+PAGE = "bandit-or-ab-test.md"
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def commands(name):
+    """Return the words of each `mars` command on a page, with its shell variables filled in."""
+    script = "".join(re.findall(r"```sh\n(.*?)```", page(name), re.DOTALL)).replace("\\\n", "")
+    for variable, value in re.findall(r'(?m)^(\w+)="?(.*?)"?$', script):
+        script = script.replace(f"${variable}", value)
+    return [shlex.split(line)[1:] for line in script.splitlines() if line.startswith("mars ")]
+
+
+def figures(table, column):
+    """Return the figure and the standard error in one column of a table, by policy."""
+    text = re.findall(r"(?m)(?:^\|.*\n)+", page(PAGE))[table]
+    found = {}
+    for line in text.splitlines()[2:]:
+        cells = [cell.strip(" `*") for cell in line.strip("|").split("|")]
+        figure, _, se = cells[column].partition("±")
+        found[cells[0]] = float(figure), float(se or 0)
+    return found
+
+
+def assert_shown(found, shown, runs):
+    """Compare a figure from fewer runs with the page's, whose error tells how far it can stray."""
+    figure, se = shown
+    assert abs(found - figure) <= SIGMAS * se * math.sqrt(1000 / runs) + 1e-9
+
+
+@pytest.fixture
+def clone(mars):
+    shutil.copytree(ROOT / "docs/examples", "docs/examples")
+    return mars
+
+
+@pytest.mark.slow
+def test_the_figures_from_a_file_of_counts(clone):
+    rows = clone("", *commands(PAGE)[0], "--runs", 200, "-f", "csv").rows
+    assert {row["policy"] for row in rows} == figures(0, 2).keys()
+    for row in rows:
+        assert_shown(row["regret"], figures(0, 2)[row["policy"]], 200)
+        assert_shown(100 * row["error"], figures(0, 3)[row["policy"]], 200)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("world", [1, 2, 3])
+def test_the_figures_in_each_world(clone, world):
+    rows = clone("", *commands(PAGE)[world], "--runs", 40, "-f", "csv").rows
+    assert {row["policy"] for row in rows} == figures(1, world).keys()
+    for row in rows:
+        assert_shown(row["regret"], figures(1, world)[row["policy"]], 40)
+
+
+def test_the_split_with_a_floor(clone):
+    rows = clone("", *commands("policies.md")[0], "-f", "csv").rows
+    assert [row["pulls"] for row in rows] == [100, 800, 100]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["leaderboard.md", "reproduction.md"])
+def test_the_commands_behind_the_tables_run(clone, name):
+    assert len(commands(name)) >= 2
+    for words in commands(name):
+        short = [] if {"switching", "--change"} & set(words) else ["-n", 50]
+        outcome = clone("", *words, *short, "-r", 2)
+        assert outcome.code == 0, outcome.err
+
+
+def test_the_one_mismatch_is_explained_without_a_guess():
+    text = " ".join(page("reproduction.md").split())
+    assert "never picks the last block, and gives 14.91 ± 0.06" in text
