@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from mars_cli.errors import counted
+from mars_cli.errors import counted, series
 from mars_cli.report.page import Aside, Grid, Shortenable, Title
 from mars_cli.report.text import rounded, to_the_width
-from mars_cli.workflows.decision.phrases import allowance, scale_for, shared_allowance
+from mars_cli.workflows.decision.metric import Metric
+from mars_cli.workflows.decision.phrases import allowance, scale_for
 from mars_cli.workflows.decision.record import STATUSES, Change, Decision, Finding
 
 _FITS_A_SCREEN = 25  # rows
@@ -60,7 +61,7 @@ def suite_view(decision: Decision) -> list[str | Grid]:
     lines = shown_lines(decision)
     view: list[str | Grid] = [Title(_heading(decision, lines)), _grid(decision, lines)]
     if hidden := len(every_line(decision)) - len(lines):
-        view.append(Aside(f"Not shown: {counted(hidden, 'row')} with no change. -f csv has all."))
+        view.append(Aside(f"Not shown: {counted(hidden, 'row')} that show no change. See -f csv."))
     return view
 
 
@@ -76,37 +77,43 @@ def _heading(decision: Decision, lines: list[Line]) -> str:
     if len(metrics) == 1:
         heading += f", by the {metrics[0].description}"
     lower = [metric.label for metric in metrics if metric.minimize]
-    if not lower:
-        better = "Higher is better"
-    elif len(lower) == len(metrics):
-        better = "Lower is better"
+    higher = [metric.label for metric in metrics if not metric.minimize]
+    if lower and higher:
+        better = f"Higher is better for {series(higher)}, and lower for {series(lower)}"
     else:
-        better = f"Lower is better for {', '.join(lower)}"
-    allowed = shared_allowance(decision.findings)
-    return f"{heading}. {better}" + (f"; worse is by over {allowed}." if allowed else ".")
+        better = f"{'Lower' if lower else 'Higher'} is better"
+    return f"{heading}. {better}.{_tolerances(metrics)}"
+
+
+def _tolerances(metrics: list[Metric]) -> str:
+    allowed = {metric.label: allowance(metric) for metric in metrics if metric.within}
+    if not allowed:
+        return ""
+    if len(allowed) == len(metrics) and len(set(allowed.values())) == 1:
+        return f" The tolerance is {allowance(metrics[0])}."
+    return f" The tolerance is {series([f'{size} for {name}' for name, size in allowed.items()])}."
 
 
 def _grid(decision: Decision, lines: list[Line]) -> Grid:
     question = decision.question
-    arm = only_arm(lines)
     columns: list[tuple[str, list[str]]] = []
     if question.by is not None:
         columns.append(("group", [str(line.finding.group) for line in lines]))
     if len(question.metrics) > 1:
         columns.append(("metric", [line.finding.metric.label for line in lines]))
-    if arm is None:
+    if only_arm(lines) is None:
         columns.append(("arm", [line.change.arm for line in lines]))
     before = [_value(line.change.reference_estimate, line) for line in lines]
     after = [_value(line.change.estimate, line) for line in lines]
     columns += [
-        (f">{decision.suite_reference}", before),
-        (f">{arm or 'value'}", after),
+        (">reference", before),
+        (">value", after),
         (">change", [change_cell(line) for line in lines]),
         ("verdict", [line.verdict for line in lines]),
     ]
     headings = [heading for heading, _ in columns]
     rows = list(zip(*(cells for _, cells in columns), strict=True))
-    return Grid(headings, rows, lesser=[arm or "value", str(decision.suite_reference)])
+    return Grid(headings, rows, lesser=["reference", "value"])
 
 
 def _value(value: float, line: Line) -> str:

@@ -31,12 +31,13 @@ def size_to_settle(risk: Risk, size: float, reach: float, margin: float) -> floa
     The estimate lies `margin` from the line, and at this `size` the interval reaches `reach`
     towards it. The estimate is taken to be the truth.
     """
-    from scipy import special
-
     if not (margin > 0 and math.isfinite(reach) and risk.tail(size)):
         return math.inf
-    se = reach / -special.ndtri(risk.tail(size))
-    growth = np.geomspace(1.05, _MOST_GROWTH, 400)
-    needed = special.ndtri(POWER) - special.ndtri(risk.tails(size * growth))
-    enough = needed * se / np.sqrt(growth) <= margin
-    return float(size * growth[enough][0]) if enough.any() else math.inf
+    normal = NormalDist()
+    se = reach / -normal.inv_cdf(risk.tail(size))
+    growths = np.geomspace(1.05, _MOST_GROWTH, 200)
+    for growth, tail in zip(growths.tolist(), risk.tails(size * growths).tolist(), strict=True):
+        errors_needed = normal.inv_cdf(POWER) - normal.inv_cdf(tail) if tail else math.inf
+        if errors_needed * se / math.sqrt(growth) <= margin:
+            return float(size * growth)
+    return math.inf

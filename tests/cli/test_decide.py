@@ -144,7 +144,7 @@ def test_by_shares_the_level_among_the_groups(mars):
         (timings(1), "--pair-by item", "unknown column"),
         (timings(1), "--by arm", "two parts"),
         (timings(1), "--within -1", "--within"),
-        (timings(1), "--within 5ms", "a unit that is unknown"),
+        (timings(1), "--within 5ms", "a bare number in their own unit"),
         (timings(1), "--paired", "--pair-by"),
         (timings(1), "--strict", "--expect-best"),
         (timings(1), "--unit user", "unknown column"),
@@ -162,6 +162,7 @@ def test_by_shares_the_level_among_the_groups(mars):
         (timings(1), "--statistic mode", "unknown statistic 'mode'"),
         (timings(1), "--statistic p100", "unknown statistic"),
         (timings(1), "--statistic p0", "unknown statistic"),
+        (timings(1), "--metric reward:p95", "reward:statistic=p95"),
         (timings(1), "--metric rewrad", "Did you mean 'reward'"),
         (timings(1), "--metric reward:witin=3", "Did you mean 'within'"),
         (timings(1), "--metric reward --metric reward:within=1", "the same column and statistic"),
@@ -235,6 +236,12 @@ def test_the_data_that_an_unclear_result_asks_for_would_settle_it(mars, flags):
     needed = int(re.search(r"about ([\d,]+) rewards an arm", at(5000))[1].replace(",", ""))
     assert "Unclear" not in at(needed)
     assert "Unclear" in at(needed // 3)
+
+
+def test_notes_on_a_cost_and_on_a_column_that_is_mostly_empty(mars):
+    assert "looks like a cost" in mars("decide -", stdin=timings(9).replace("reward", "memory")).err
+    blanks = timings(9) + "old,\nnew,\n" * 40
+    assert "If an empty cell means 0" in mars("decide -", stdin=blanks).err
 
 
 def test_huge_counts_keep_their_digits(mars):

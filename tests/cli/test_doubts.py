@@ -1,5 +1,7 @@
 """The signs that a log needs a flag, and --split."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,7 +40,7 @@ def test_a_doubt_is_shown_in_every_format_even_when_quiet(mars, form):
 def test_repeated_ids(name):
     log = clean()
     log[name] = log.arm + (log.index // 8).astype(str)
-    assert f"Give --unit {name}." in doubts(log)
+    assert f"Give --unit {shlex.quote(name)}." in doubts(log)
     assert doubts(log, unit=name) == ""
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import ROOT
 
 from mars_cli import decide
 
@@ -72,8 +73,22 @@ def test_one_table_with_the_regressions_first(mars):
         ("g5", "better"),
     ]
     assert "2 worse by more than 3% (g3 ms and g7 allocs), 1 better" in outcome.words
-    assert "g7 allocs, up from 0" in outcome.err
+    assert "g7 allocs (up from 0)" in outcome.err
     assert "g3 ms and g7 allocs" in Path("suite.svg").read_text()
+
+
+def test_one_command_names_the_three_regressions_in_a_real_go_suite(mars):
+    files = [ROOT / f"tests/data/tools/go-suite-{age}.txt" for age in ("old", "new")]
+    metrics = "--metric time --metric B/op --metric p99-ns --statistic median"
+    gate = "--expect-best go-suite-new --within 5%"
+    outcome = mars(f"decide --arm-per-file --by benchmark {metrics} {gate}", *files)
+    lines = outcome.out.splitlines()
+    assert {tuple(line.split()[:2]) for line in lines if line.endswith(" worse")} == {
+        ("BenchmarkDecode-2", "B/op"),
+        ("BenchmarkParse-2", "time"),
+        ("BenchmarkPut-2", "p99-ns"),
+    }
+    assert (outcome.code, len(lines) < 35, max(map(len, lines)) <= 80) == (1, True, True)
 
 
 def test_markdown_ends_with_the_summary(mars):

@@ -124,6 +124,8 @@ def _set_scale(axes: Axes, bars: list[_Bar], relative: bool) -> bool:
         return False
     linear = 10.0 ** math.ceil(math.log10(usual))
     axes.set_xscale("symlog", linthresh=linear, linscale=1.5)
+    powers = linear * 10.0 ** np.arange(math.ceil(math.log10(reaches.max() / linear)) + 1)
+    axes.set_xticks([*-powers, -linear / 2, 0, linear / 2, *powers])
     axes.set_xlim(min(1.5 * low, -linear / 10), max(1.5 * high, linear / 10))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     return True

@@ -8,14 +8,16 @@ from mars_cli.workflows.decision.phrases import loss_amount, more_data, shared_a
 from mars_cli.workflows.decision.question import Question
 from mars_cli.workflows.decision.record import Check, Finding, Gate
 
+_MOST_NAMED = 8
+
 
 def check(findings: Sequence[Finding], question: Question) -> Check | None:
     arm = question.expect_best
     if arm is None:
         return None
     gates = [(finding, finding.gate) for finding in findings if finding.gate is not None]
-    if failures := [_failure(finding, gate) for finding, gate in gates if gate.outcome == "failed"]:
-        return Check("failed", f"{arm} is worse than {_joined(failures)}.")
+    if failed := [(finding, gate) for finding, gate in gates if gate.outcome == "failed"]:
+        return Check("failed", f"{arm} is worse {_failures(failed)}.")
     for finding, gate in gates:
         if gate.outcome == "undefined":
             return Check("refused", _no_percentage(arm, finding, gate))
@@ -35,17 +37,20 @@ def check(findings: Sequence[Finding], question: Question) -> Check | None:
     return Check("passed", f"check passed, but {doubt} --strict would fail it.")
 
 
-def _failure(finding: Finding, gate: Gate) -> str:
-    where = f" in {finding.place}" if finding.place else ""
-    if math.isinf(gate.least_loss):
-        return f"{gate.rival}{where}, up from 0"
-    loss = loss_amount(gate.least_loss, finding.metric, up=False, digits=3)
-    return f"{gate.rival}{where} by at least {loss}"
-
-
-def _joined(failures: list[str], most: int = 8) -> str:
-    rest = f"; and in {len(failures) - most:,} more" if len(failures) > most else ""
-    return "; than ".join(failures[:most]) + rest
+def _failures(failed: list[tuple[Finding, Gate]]) -> str:
+    """Return "than old in Parse by at least 41% and in Sort by at least 9%"."""
+    by_rival: dict[str | None, list[str]] = {}
+    for finding, gate in failed[:_MOST_NAMED]:
+        if math.isinf(gate.least_loss):
+            loss = "(up from 0)"
+        else:
+            loss = f"by at least {loss_amount(gate.least_loss, finding.metric, up=False, digits=3)}"
+        where = f"in {finding.place} " if finding.place else ""
+        by_rival.setdefault(gate.rival, []).append(where + loss)
+    clauses = [f"than {rival} {series(losses)}" for rival, losses in by_rival.items()]
+    if len(failed) > _MOST_NAMED:
+        clauses.append(f"it fails in {len(failed) - _MOST_NAMED:,} more")
+    return "; and ".join(clauses)
 
 
 def _no_percentage(arm: str, finding: Finding, gate: Gate) -> str:

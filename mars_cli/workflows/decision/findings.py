@@ -40,7 +40,7 @@ def find(
         rows=tuple(_rows(part, comparison, standing, question.baseline, doubt, split_denied)),
         standing=standing,
         gate=gate,
-        outlook=_outlook(comparison, standing),
+        outlook=_outlook(comparison, standing, question),
         changes=tuple(changes),
         method=f"{method.method}{' on the pairs' if method.paired else ''} ({method.remark})",
         split_denied=split_denied,
@@ -110,11 +110,11 @@ def _gate(comparison: Comparison, standing: Standing, question: Question) -> Gat
     return Gate("open", needed=max(needed, default=None))
 
 
-def _outlook(comparison: Comparison, standing: Standing) -> Outlook:
+def _outlook(comparison: Comparison, standing: Standing, question: Question) -> Outlook:
     method = comparison.method
     noun = "pairs" if method.paired else "rewards"
     if method.evidence.units is not None:
-        noun = "units"
+        noun = "processes" if question.unit is None else "units"
     leader = standing.leader
     pairs = {arm: (comparison.numbers[leader], comparison.numbers[arm]) for arm in standing.leads}
     rivals = [arm for arm in standing.unbeaten if arm in pairs]

@@ -47,6 +47,8 @@ class MetricSpec:
     def overridden_by(self, spec: str) -> "MetricSpec":
         """Read `revenue` or `latency:statistic=p95`, with this one's values as the defaults."""
         column, colon, settings = spec.rpartition(":")
+        if colon and re.fullmatch(r"mean|median|p[\d.]+", settings):
+            raise InputError(f"write --metric {spec} as {column}:statistic={settings}.")
         if not colon or "=" not in settings:
             column, settings = spec, ""
         if not column.strip():
@@ -85,9 +87,9 @@ def tolerance(given: str | float, column: RewardColumn, flag: str = "--within") 
     if written in _BYTES and column.measured_in == BYTES:
         return Tolerance(size * _BYTES[written], relative=False)
     if is_time(written) or written in _BYTES:
-        problem = "in another unit" if column.measured_in else "in a unit that is unknown"
         raise InputError(
-            f"{flag} {given}: the rewards are {problem}. Give a bare number or a percentage."
+            f"{flag} {given}: mars cannot convert that to the rewards' unit. Give a bare number in "
+            "their own unit, or a percentage."
         )
     if column.converted and size and not written:
         example = {SECONDS: "ms", BYTES: "MB"}.get(column.measured_in, "%")

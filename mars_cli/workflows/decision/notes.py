@@ -1,21 +1,25 @@
 """Notes on a decision: what was left out, and what would sharpen it. Each kind is said once."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from mars_cli.data.table import SECONDS, Table
+import numpy as np
+
+from mars_cli.data.table import BYTES, SECONDS, Table
 from mars_cli.errors import InputError, counted, series
 from mars_cli.stats.contrasts.paired import Paired
 from mars_cli.stats.shape import go_together, has_outlier, has_wild_rewards, trends
 from mars_cli.stats.standing import Comparison
 from mars_cli.stats.statistics import statistic_named
 from mars_cli.workflows.decision.findings import compare
-from mars_cli.workflows.decision.metric import MEAN
+from mars_cli.workflows.decision.metric import MEAN, Metric
 from mars_cli.workflows.decision.parts import Part
 from mars_cli.workflows.decision.question import Question
 from mars_cli.workflows.decision.record import Finding, Remark
 
 _MOST_ARMS = 10  # that are looked at, best first
+_COST = re.compile(r"(?i)(time|cpu|memory|latency|duration|elapsed|ms)\b")  # only for a note
 _FEW = 60  # rewards, which can miss a bad one that comes 1 time in 20
 
 
@@ -42,22 +46,31 @@ def on_the_whole(
     if any(part.averaged for part in parts):
         notes.append("some arms have a key more than once. Each key's rewards were averaged.")
     for spec, metric in zip(question.metrics, question.metrics_of(table), strict=True):
-        if spec.minimize is None and metric.measured_in == SECONDS and not metric.minimize:
+        if spec.minimize is None:
+            notes += _on_the_direction(metric, table, question)
+    for name, column in table.rewards.items():
+        if table.items is None and not table.from_tool and np.isnan(column.values).mean() > 0.5:
             notes.append(
-                f"'{metric.name}' holds times, and higher was taken as better. If not, give "
-                "--minimize."
-            )
-        if spec.minimize is None and question.minimize and not metric.minimize:
-            notes.append(
-                f"'{metric.name}' is a throughput, so higher is better despite --minimize."
+                f"most of '{name}' is missing, and was skipped. If an empty cell means 0, as for a "
+                "visitor who paid nothing, write 0 in it."
             )
     is_open = any(finding.standing.chosen is None for finding in findings)
-    if is_open and not question.sequential:
+    if is_open and not question.sequential and not table.from_tool:
         notes.append(
             "if you will add data and look again, give --planned or --sequential from the first "
             "look. `mars plan` says how much a test needs."
         )
     return notes
+
+
+def _on_the_direction(metric: Metric, table: Table, question: Question) -> Iterator[str]:
+    if metric.minimize:
+        return
+    if table.rewards[metric.name].minimize is False:
+        if question.minimize:
+            yield f"'{metric.name}' is a throughput, so higher is better despite --minimize."
+    elif metric.measured_in in (SECONDS, BYTES) or _COST.match(metric.name):
+        yield f"'{metric.name}' looks like a cost, but higher was taken as better. See --minimize."
 
 
 def on_a_part(
@@ -147,6 +160,8 @@ def _on_rare_rewards(
     """Say what a rare reward may have done to a mean, by being there or by being missed."""
     if part.metric.statistic != MEAN or part.evidence.binary or finding.split_denied:
         return
+    if part.evidence.measured and part.metric.measured_in != SECONDS:
+        return  # a tool's counts of bytes and allocations are averages over many iterations
     standing = finding.standing
     arms = (standing.unbeaten if standing.chosen else comparison.order)[:_MOST_ARMS]
     rewards = {arm: part.evidence.samples[comparison.numbers[arm]].rewards for arm in arms}

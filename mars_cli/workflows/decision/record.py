@@ -55,7 +55,7 @@ class Gate:
 class Outlook:
     """How much data a comparison has, and how much it needs. Sizes are for one arm."""
 
-    noun: str  # what is counted: rewards, units or pairs
+    noun: str  # what is counted: rewards, units, processes or pairs
     size: float  # of the leader's smallest comparison with an arm that is still in the running
     largest: float  # of any comparison
     too_few: tuple[str, ...] = ()  # the arms with which the leader has no interval

@@ -1,5 +1,7 @@
 """Signs that rewards which the question takes to be independent are not."""
 
+from shlex import quote
+
 from mars_cli.core.arrays import Ints
 from mars_cli.stats.evidence import has_several, totals
 from mars_cli.workflows.decision.parts import pairs_of
@@ -20,9 +22,9 @@ def repeated_ids(scene: Scene) -> list[Remark]:
         cells = scene.strata[rows] * scene.arm_count + arms
         if name in other_ids and not has_several(ids, cells).any():
             continue  # it only names the arm or the test, as variant_id and experiment_id do
-        remedy = f"--unit {name}"
+        remedy = f"--unit {quote(name)}"
         if not scene.question.has_pairs and has_several(arms, ids).mean() > 0.5:
-            remedy = f"--pair-by {name}, or {remedy}"
+            remedy = f"--pair-by {quote(name)}, or {remedy}"
         text = (
             f"An arm has several rewards with the same '{name}'. If those tend to be alike, the "
             f"intervals are too narrow, and a winner may be false. Give {remedy}."
@@ -39,7 +41,7 @@ def units_in_several_arms(scene: Scene) -> list[Remark]:
         return []
     text = (
         f"Some values of '{name}' are in several arms, and were counted as a separate unit in "
-        f"each. If each was meant to try every arm, give --pair-by {name}."
+        f"each. If each was meant to try every arm, give --pair-by {quote(name)}."
     )
     return [Remark("crossed units", text)]
 

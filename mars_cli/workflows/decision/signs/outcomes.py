@@ -1,5 +1,7 @@
 """Signs that some rewards were lost, went wrong, or were counted more than once."""
 
+from shlex import quote
+
 import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
@@ -34,7 +36,7 @@ def unequal_statuses(scene: Scene) -> list[Remark]:
         if _arms_differ_in(scene, marked=column.codes != usual):
             text = (
                 f"The arms differ in '{name}', and a pull that fails can look fast or cheap. To "
-                f"compare like with like, give --where {name}=VALUE."
+                f"compare like with like, give --where {quote(name)}=VALUE."
             )
             doubts.append(Remark(f"status in {name}", text))
     return doubts

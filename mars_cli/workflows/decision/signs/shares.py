@@ -1,5 +1,7 @@
 """Signs that the arms' shares of the traffic changed, or are not what was intended."""
 
+from shlex import quote
+
 import numpy as np
 
 from mars_cli.core.arrays import Ints
@@ -58,7 +60,7 @@ def shifting_by_date(scene: Scene) -> Remark | None:
         return None
     for name, column in scene.unused(Role.TIME).items():
         rows = filled_rows(column)
-        remedy = f"Give --strata {name}."
+        remedy = f"Give --strata {quote(name)}."
         if len(column.texts) > max(len(rows) / 2, _MOST_PERIODS):
             remedy = "Add a column with the day alone, and give it to --strata."
             if len(rows) > _MOST_TIMED_ROWS:
