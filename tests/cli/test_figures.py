@@ -102,6 +102,7 @@ def test_a_papers_lines_differ_without_their_colours():
         styles = policy_styles(labels, paper=True).values()
         for key in ("linestyle", "marker", "color"):
             assert len({style[key] for style in styles}) == len(labels)
+    assert policy_styles(names, paper=True)["mars"] == policy_styles(["mars"])["mars"]
     styles = policy_styles(names, paper=True).values()
     assert len({(style["linestyle"], style["marker"]) for style in styles}) == len(names)
 

@@ -143,10 +143,11 @@ def _rounds_axis(axes: Axes, experiment: Experiment, look: Look) -> None:
     axes.set_xlabel("round")
     if look.log_x:
         axes.set_xscale("log")
+        axes.xaxis.set_minor_formatter("")
     else:
         axes.set_xlim(left=0)
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 2.5, 5, 10]))
-        axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
 def draw_errors(axes: Axes, names: list[str], entrants: list[Entrant]) -> None:

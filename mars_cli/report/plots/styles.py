@@ -46,7 +46,9 @@ def policy_styles(labels: Iterable[str], paper: bool = False) -> dict[str, Style
     """
     colours = _users_colours() or _POLICY_COLOURS
     found: dict[str, Style] = {}
-    for label in sorted(labels, key=lambda label: (label not in POLICIES, label)):
+    labels = set(labels)
+    built_in = [name for name in POLICIES if name in labels]  # these choose first, in their order
+    for label in [*built_in, *sorted(labels - set(built_in))]:
         own, others = _usual_style(label, colours), list(found.values())
         own["color"] = _least_used("color", own, colours, others)
         if not paper:
