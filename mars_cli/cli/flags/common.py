@@ -29,7 +29,6 @@ ONE_VALUE = {
     "--log": "Name one file.",
     "--pair-by": _ONE_COLUMN,
     "--reward-column": "Name one column. To judge several, give `mars decide` a --metric for each.",
-    "--samples": _ONE_LIST,
     "--scaling": _ONE_AT_A_TIME,
     "--sheet": _ONE_AT_A_TIME,
     "--side": "Give --side both.",
