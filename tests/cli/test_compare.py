@@ -150,6 +150,7 @@ def test_labels_are_whole_at_80_columns(mars):
     assert {"besa:shuffle=false", "student-thompson"} <= {line.split(" ")[0] for line in lines}
 
 
+@pytest.mark.slow
 def test_a_plugin_takes_parameters_and_runs_in_workers(mars):
     line = f"compare -p moss:variance=1/3 -p moss:variance=30 {SMALL} -f csv --plugin"
     here, there = (mars(line, ROOT / "docs/examples/my_policy.py", "-j", j) for j in (1, 2))

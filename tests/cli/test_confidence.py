@@ -107,6 +107,7 @@ def test_jobs_and_other_methods_change_no_row(mars):
     assert Path("p.png").exists()
 
 
+@pytest.mark.slow
 def test_the_methods_for_skewed_and_binary_rewards(mars):
     line = "confidence --side both --samples 20 --trials 4000 -f csv --method"
     old, new = mars(f"{line} typical-values --method skew-t exponential --trials 1500").rows

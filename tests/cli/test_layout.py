@@ -106,6 +106,12 @@ def test_a_name_is_no_markdown(name):
     assert texts == [[("text", text)] for text in expected]
 
 
+def test_a_winners_name_starts_no_list(mars):
+    rewards = log(**{"1. x": range(100, 120), "y": range(20)})
+    html = MarkdownIt().render(mars("decide - -f markdown", stdin=rewards).out)
+    assert "<p>1. x is best" in html
+
+
 def test_csv_holds_no_escape_character_and_is_read_back(mars):
     name = "\x1b[2Jx"
     written = mars("bounds - -f csv", stdin=log(**{name: range(9)})).out
