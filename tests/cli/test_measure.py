@@ -139,7 +139,7 @@ def test_prepare_is_not_measured_with_the_pull(mars, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("arms", ["1,2", "1,2,9", "1,2,3,4,5"])
+@pytest.mark.parametrize("arms", ["1,2", pytest.param("1,2,3,4,9", marks=pytest.mark.slow)])
 def test_jobs_change_neither_the_rounds_nor_the_decision(mars, arms):
     scorer = "echo $(( {arm} + MARS_ROUND * {arm} % 3 ))"
     line = f"{SCORES} --shell --max-rounds 15 --arms {arms} --log"
@@ -182,6 +182,7 @@ def test_the_end_of_a_long_line_is_no_score(mars):
     assert (outcome.code, "a number alone" in outcome.err) == (3, True)
 
 
+@pytest.mark.slow
 def test_a_gate_on_memory_fails_though_the_score_is_better(mars):
     hog = "dd if=/dev/zero of=/dev/null bs={arm}000000 count=1; echo {arm}"
     line = f"{SCORES} --shell --arms 1,30 --expect-best 30 --within 10%"

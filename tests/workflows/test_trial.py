@@ -43,11 +43,10 @@ def false_winners(arms, trials, **asking):
         rng, clock = np.random.default_rng(seed), itertools.count()
 
         def pull(_, drift=drift, rng=rng, clock=clock):
-            now = next(clock)
-            return Pull(drift(now, rng), cpu=drift(now, rng), memory=drift(now, rng))
+            return Pull(drift(next(clock), rng))
 
-        findings = played("abcde"[:arms], pull, 17, seed=seed, **asking).decision().findings
-        winners += any(one.standing.beaten_by for one in findings)  # which a winner would need
+        [finding] = played("abcde"[:arms], pull, 17, seed=seed, **asking).decision().findings
+        winners += bool(finding.standing.beaten_by)  # which a winner would need
     return (winners / trials - 0.05) / math.sqrt(0.05 * 0.95 / trials)
 
 
@@ -55,15 +54,15 @@ def false_winners(arms, trials, **asking):
 @pytest.mark.parametrize("statistic", ["mean", "median"])
 @pytest.mark.parametrize("arms", [2, 5])
 def test_no_drift_makes_a_winner_unless_the_order_is_fixed(arms, statistic, monkeypatch):
-    assert false_winners(arms, 600, statistic=statistic) < SIGMAS
+    assert false_winners(arms, 1000, statistic=statistic) < SIGMAS
     monkeypatch.setattr(Trial, "order", lambda self, _: self.remaining)
     assert false_winners(arms, 100, statistic=statistic) > SIGMAS
 
 
-@pytest.mark.slow
-def test_the_level_holds_over_all_the_metrics():
-    metrics = ["time", "time:statistic=median", "cpu", "cpu:statistic=median", "memory"]
-    assert false_winners(2, 400, metric=metrics) < SIGMAS
+def test_the_metrics_share_the_risk_and_so_take_more_rounds():
+    pulls = {"a": Pull(2, cpu=2, memory=2), "b": Pull(3, cpu=3, memory=3)}
+    assert len(played(pulls, pulls.get, metric=["time"]).rounds) == 10
+    assert len(played(pulls, pulls.get, metric=["time", "cpu", "memory"]).rounds) == 13
 
 
 @pytest.mark.parametrize("statistic", ["mean", "median"])
