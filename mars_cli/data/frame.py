@@ -53,9 +53,9 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Frame:
 
     return Frame(
         places=np.concatenate(places),
-        texts={at: Labels(list(distinct[at]), np.concatenate(codes[at])) for at in distinct},
+        texts={at: distinct[at].labels(np.concatenate(codes[at])) for at in distinct},
         numbers=np.concatenate(numbers.values),
-        units=Labels(list(numbers.units), np.concatenate(numbers.unit_codes)),
+        units=numbers.units.labels(np.concatenate(numbers.unit_codes)),
         faults=numbers.faults,
     )
 
@@ -106,7 +106,7 @@ class _NumberReader:
         self._columns = columns
         self._convention = convention
         self.values: list[Floats] = []
-        self.units = Codes({"": 0})
+        self.units = Codes("")
         self.unit_codes: list[Ints] = []
         self.faults: dict[int, str] = {}
 

@@ -1,6 +1,8 @@
 """Making and joining columns of text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -8,21 +10,24 @@ from mars_cli.core.arrays import Bools, Ints
 from mars_cli.data.table import Labels
 
 
-class Codes(dict[str, int]):
+class Codes:
     """Numbers texts in the order in which they come."""
 
-    def __missing__(self, text: str) -> int:
-        code = self[text] = len(self)
-        return code
+    def __init__(self, *first: str) -> None:
+        self._codes: dict[str, int] = defaultdict(count().__next__)
+        self.of(first)
 
     def of(self, texts: Iterable[str]) -> Ints:
-        return np.fromiter(map(self.__getitem__, texts), np.int64)
+        return np.fromiter(map(self._codes.__getitem__, texts), np.int64)
+
+    def labels(self, codes: Ints) -> Labels:
+        """Return the column whose rows have these codes."""
+        return Labels(list(self._codes), codes)
 
 
 def as_labels(texts: Iterable[str]) -> Labels:
     distinct = Codes()
-    codes = distinct.of(texts)
-    return Labels(list(distinct), codes)
+    return distinct.labels(distinct.of(texts))
 
 
 def repeated(text: str, rows: int) -> Labels:
@@ -41,7 +46,7 @@ def joined(columns: Sequence[Labels]) -> Labels:
         return columns[0]
     distinct = Codes()
     codes = [distinct.of(column.texts)[column.codes] for column in columns]
-    return Labels(list(distinct), np.concatenate(codes))
+    return distinct.labels(np.concatenate(codes))
 
 
 def is_blank(column: Labels) -> Bools:
@@ -66,8 +71,11 @@ def in_order(column: Labels, leading: Bools) -> Labels:
     order = column.codes[first_rows(column, leading)]
     is_placed = np.zeros(len(column.texts), bool)
     is_placed[order] = True
-    rest = column.codes[first_rows(column, ~is_placed[column.codes])]
-    order = np.concatenate([order, rest])
+    if not is_placed.all():
+        rest = column.codes[first_rows(column, ~is_placed[column.codes])]
+        order = np.concatenate([order, rest])
+    if np.array_equal(order, np.arange(len(column.texts))):  # as is usual in a file
+        return column
 
     new_codes = np.zeros(len(column.texts), np.int64)
     new_codes[order] = np.arange(len(order))

@@ -13,16 +13,16 @@ def pruned(table: Table) -> Table:
 
     A row whose rewards are missing stays, unless it lacks a key or its arm has no reward at all.
     """
-    is_useful = np.ones(len(table.arms.codes), bool) if table.counts is None else table.counts > 0
-    rewarded_arms = table.arms.codes[table.has_reward() & is_useful]
+    has_reward = table.has_reward()
+    is_useful = np.ones(len(has_reward), bool) if table.counts is None else table.counts > 0
+    rewarded_arms = table.arms.codes[has_reward & is_useful]
     arm_has_reward = np.bincount(rewarded_arms, minlength=len(table.arms.texts)) > 0
     is_useful &= arm_has_reward[table.arms.codes]
     for column in table.keys.values():
         is_useful &= ~is_blank(column)
     if not is_useful.all():
         table = table.take(np.flatnonzero(is_useful))
-
-    has_reward = table.has_reward()
+        has_reward = has_reward[is_useful]
     return replace(
         table,
         arms=in_order(table.arms, has_reward),

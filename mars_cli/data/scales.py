@@ -57,10 +57,10 @@ def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str
 
 
 def _either(first: Labels, second: Labels, use_first: Bools) -> Labels:
-    texts = labels.Codes({"": 0})
+    texts = labels.Codes("")
     first_codes = texts.of(first.texts)[first.codes]
     second_codes = texts.of(second.texts)[second.codes]
-    return Labels(list(texts), np.where(use_first, first_codes, second_codes))
+    return texts.labels(np.where(use_first, first_codes, second_codes))
 
 
 def _as_seconds(values: Floats, units: Labels) -> Floats:

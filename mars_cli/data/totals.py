@@ -13,8 +13,9 @@ from mars_cli.data.records import Columns, Records
 from mars_cli.errors import listing
 
 _PLAIN_TOTAL = re.compile(r"(?i)(sub|grand )?totals?:?")
-_ANY_SUMMARY = re.compile(
-    r"(?i)(.{0,200} )?(sub)?totals?\b.*|(sum|mean|average|std)\b[ .:].*"
+_ANY_TOTAL = re.compile(r"(?i)(.{0,200} )?(sub)?totals?\b.*")
+_OTHER_SUMMARY = re.compile(
+    r"(?i)(sum|mean|average|std)\b[ .:].*"
     r"|(sum|mean|average|avg|median|min|max|minimum|maximum|sd|se|std|stdev|variance|count|overall"
     r"|all|summe|gesamt|somme|suma):?"
 )
@@ -25,7 +26,9 @@ _FEWEST_TRIALS_SUMMED = 20
 
 
 def looks_like_total(name: str) -> bool:
-    return bool(_ANY_SUMMARY.fullmatch(name))
+    if "total" in name.lower() and _ANY_TOTAL.fullmatch(name):
+        return True
+    return bool(_OTHER_SUMMARY.fullmatch(name))
 
 
 def drop_totals(

@@ -8,16 +8,20 @@ from mars_cli.data.preview import Preview, ask_about
 from mars_cli.data.records import Records
 from mars_cli.errors import InputError, listing
 
+_ADDED_INDEXES = ("", "rownames", "unnamed: 0")
+
 
 def arm_names(records: Records, taken: Collection[int]) -> list[str]:
     """Return every column but those that are plainly no arms. Any other doubt is an error."""
     in_use = [column for column in records.previews if column.name or any(column.cells)]
+    # R and pandas put an index of their own before the user's first column.
+    first = next((column for column in in_use if fold(column.name) not in _ADDED_INDEXES), None)
     arms: list[Preview] = []
     left_out: list[str] = []
     for column in in_use:
         if column.at in taken:
             continue
-        reason = _why_no_arm(records, column, is_first=column is in_use[0])
+        reason = _why_no_arm(records, column, is_first=column is first)
         if reason:
             left_out.append(f"'{column.name}' ({reason})")
         else:

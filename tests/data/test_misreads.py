@@ -74,6 +74,7 @@ def test_a_wide_file_in_doubt_stops(mars, text, cause):
     ("text", "expected"),
     [
         ("k,a / 1,9 / 2,9 / 3,9 / 4,9 / 5,4", {"a": 8}),
+        (",k,a" + "".join(f" / {n},{n + 1},8" for n in range(5)), {"a": 8}),
         ("a,run / 9,2 / 9,1 / 6,3", {"a": 8}),
         ("year,month,a / 2023,12,9 / 2024,1,7", {"a": 8}),
         ("a,commit / 8,1234567" + "".join(f" / 8,f{n}a" for n in range(9)), {"a": 8}),

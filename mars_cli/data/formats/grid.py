@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
-from operator import itemgetter
 
 import numpy as np
 
@@ -36,7 +35,7 @@ class Chunk:
                 yield Line(number, cells)
 
     def column(self, at: int) -> list[str]:
-        return list(map(str.strip, map(itemgetter(at), self.rows)))
+        return [row[at].strip() for row in self.rows]
 
 
 def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Records | None:

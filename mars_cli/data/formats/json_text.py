@@ -32,15 +32,6 @@ class _Chunk:
     records: list[dict[str, Any]]  # with no record within another
 
 
-def may_be(text: bytes) -> bool:
-    return bool(re.match(rb"\s*[\[{]", text))
-
-
-def plainly_is(text: bytes) -> bool:
-    """Say whether text opens as a record, or as an array of records, arrays or numbers."""
-    return bool(re.match(rb'\s*(\{\s*["}]|\[\s*([\[\]{]|[\d.,\s-]*\]\s*\Z))', text))
-
-
 def read_document(source: Source) -> Records | Suite | None:
     is_a_record_a_line = re.match(rb"\s*\{.*\}\s*\n\s*\{", source.text)
     if is_a_record_a_line or not source.text.strip():

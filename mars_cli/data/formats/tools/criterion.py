@@ -12,10 +12,6 @@ from mars_cli.errors import InputError
 
 _TOOL, _REMEDY = "Criterion", "Give it a larger --sample-size"
 _NAME_PARTS = ("group", "function", "value")
-_RAW_HEADER = (
-    b"group,function,value,throughput_num,throughput_type,sample_measured_value,unit,"
-    b"iteration_count"
-)
 
 
 def read_sample(document: Any, file: str) -> Suite | None:
@@ -46,10 +42,6 @@ def _name_from_path(path: Path) -> str:
 def _baseline(file: str) -> dict[str, str]:
     """Criterion keeps each saved run in a folder, such as base or new."""
     return {"baseline": Path(file).absolute().parent.name}
-
-
-def is_raw(text: bytes) -> bool:
-    return text[: 2 * len(_RAW_HEADER)].replace(b'"', b"").startswith(_RAW_HEADER)
 
 
 def read_raw(source: Source) -> Suite:

@@ -10,10 +10,6 @@ _FIGURES = re.compile(r"\s++\d++((?:\s++-?\d[\d.e+-]*+ [^\s\d]\S*+)++)(?:\s|$)")
 _FAILURE = re.compile(r"--- (?:FAIL|SKIP): (Benchmark\S*)")
 
 
-def is_output(text: bytes) -> bool:
-    return b" ns/op" in text and bool(re.search(rb"(?m)^(goos: |Benchmark\S*+\s++\d++\s)", text))
-
-
 def read(source: Source) -> Suite:
     suite = Suite("go test", "Give it -bench . -count 10", place="line")
     package, name = "", ""
