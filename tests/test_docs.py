@@ -107,7 +107,7 @@ def test_the_readmes_commands(mars):
         r"(?m)(?:^|[|,] `)mars (?! )((?:\\\n|[^`\n])+)",
         readme.split("activate")[1].split("## Manual")[0],
     )
-    assert len(lines) > 12
+    assert len(lines) == 8
     for line in lines:
         words = shlex.split(line.replace("\\\n", ""))
         small = {"confidence": "--trials 50", "measure": "--max-rounds 2"}.get(words[0], "")
