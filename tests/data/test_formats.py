@@ -335,6 +335,7 @@ def test_what_is_easy_to_misread(mars, text, flags, expected):
         ("t.csv", "<html>\n", "no header"),
         ("t.csv", "Error: the export failed\n", "no header"),
         ("t.json", '{"a": [1, 2], "b": [3]}', "JSON with the keys a, b"),
+        ("t.json", '// March\n[{"arm": "a", "reward": 1}]', "line 1: this is not valid JSON"),
         ("t.json", "[1, 2]", "no record"),
         ("t.json", "[" * 100_000, "nested too deep"),
         ("t.jsonl", '{"arm": "a", "reward": 1, "reward": 2}', "twice"),

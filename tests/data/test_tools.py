@@ -214,6 +214,13 @@ def test_criterions_totals_are_divided_by_their_iterations(mars, file):
         assert row["mean"] == pytest.approx(estimates["mean"]["point_estimate"] / 1e9)
 
 
+def test_criterions_csv_is_known_after_a_spreadsheet_has_saved_it(tmp_path):
+    path = CRITERION / "slow" / "new" / "raw.csv"
+    saved = "Timings\n\n" + path.read_text().replace(",", ";").replace(".", ",")
+    (tmp_path / "saved.csv").write_text(saved)
+    assert by_arm(read(tmp_path / "saved.csv")) == by_arm(read(path))
+
+
 def test_criterions_throughput_is_a_rate():
     path = CRITERION / "slow" / "new" / "raw.csv"
     with path.open() as file:

@@ -28,7 +28,6 @@ _JSON_LINES = "json_text.read_lines"
 _WORKBOOK = "workbook.read"
 _PARQUET = "parquet.read"
 _GO = "tools.go.read"
-_CRITERION = "tools.criterion.read_raw"
 _FORMATS = {
     "csv": _TEXT,
     "tsv": _TEXT,
@@ -72,10 +71,9 @@ def _open(
 ) -> "Records | Suite | None":
     name = source_name(path)
     ending, is_packed = _ending(path, reading)
-    raw = read_bytes(path, limits.DATA_BYTES)
-    if is_packed and (raw.startswith(_GZIP_START) or reading.input_format):
-        raw = _unpacked(raw, name)
-    source = Source(name, raw, reading, arms)
+    source = Source(name, read_bytes(path, limits.DATA_BYTES), reading, arms)
+    if is_packed and (source.raw.startswith(_GZIP_START) or reading.input_format):
+        source.raw = _unpacked(source.raw, name)
     form = _format(source, ending)
     if reading.sheet is not None and form != _WORKBOOK:
         raise InputError(f"--sheet is for a workbook, and {name} is none. Leave it out.")
@@ -83,6 +81,10 @@ def _open(
     module, _, function = form.rpartition(".")
     read = getattr(importlib.import_module(f"{__name__}.{module}"), function)
     opened: Records | Suite | None = read(source)
+    if isinstance(opened, Records) and openings.is_from_criterion(opened.header):
+        from mars_cli.data.formats.tools import criterion
+
+        return criterion.read_raw(opened, reading)
     if live and opened and form == _TEXT and not source.text.endswith((b"\r", b"\n")):
         opened.notes.append(
             f"{name}: the last line has no line end. It was counted, but may be half written."
@@ -115,8 +117,7 @@ def _unpacked(raw: bytes, name: str) -> bytes:
 def _format(source: Source, ending: str) -> str:
     """Go by the ending, unless the file's name misleads and it holds a table as text."""
     named = _FORMATS.get(ending, _TEXT)
-    is_forced = bool(source.reading.input_format and ending)
-    if is_forced and named != _TEXT:
+    if source.reading.input_format and ending:
         return named
     if named in (_WORKBOOK, _PARQUET) and not source.is_plain_text():
         return named
@@ -128,9 +129,7 @@ def _format(source: Source, ending: str) -> str:
             ".xlsx or .parquet, or give --input-format if its name misleads."
         )
 
-    if openings.is_from_criterion(source.text):
-        return _CRITERION
-    if is_forced or source.reading.delimiter:
+    if source.reading.delimiter:
         return _TEXT
     if openings.is_json(source.text):
         return _JSON

@@ -2,14 +2,10 @@
 
 import re
 
-_CRITERION_HEADER = (
-    b"group,function,value,throughput_num,throughput_type,sample_measured_value,unit,"
-    b"iteration_count"
-)
-
 
 def may_be_json(text: bytes) -> bool:
-    return bool(re.match(rb"\s*[\[{]", text))
+    """Say whether text opens with a bracket, or has a record just below a comment or the like."""
+    return bool(re.match(rb"\s*[\[{]", text) or re.search(rb"\n[\s\[]*\{", text[:1000]))
 
 
 def is_json(text: bytes) -> bool:
@@ -21,6 +17,6 @@ def is_from_go(text: bytes) -> bool:
     return b" ns/op" in text and bool(re.search(rb"(?m)^(goos: |Benchmark\S*+\s++\d++\s)", text))
 
 
-def is_from_criterion(text: bytes) -> bool:
-    opening = text[: 2 * len(_CRITERION_HEADER)]
-    return opening.replace(b'"', b"").startswith(_CRITERION_HEADER)
+def is_from_criterion(header: list[str]) -> bool:
+    columns = {"group", "function", "value", "sample_measured_value", "unit", "iteration_count"}
+    return columns <= {name.lower() for name in header}

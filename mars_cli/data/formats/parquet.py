@@ -30,9 +30,13 @@ def read(source: Source) -> Records | None:
 
     def blocks(parts: Columns) -> Iterator[Block]:
         first_row, size = 1, 0
+        wanted = {at: names[at] for at in parts.wanted}
         with _as_input_error(source):
-            for batch in file.iter_batches(_BATCH, use_threads=False):
-                cells = {at: _cells(arrow, batch[at], source.name) for at in parts.wanted}
+            for batch in file.iter_batches(_BATCH, columns=set(wanted.values()), use_threads=False):
+                arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
+                cells = {
+                    at: _cells(arrow, arrays[name], source.name) for at, name in wanted.items()
+                }
                 size += sum(sum(map(len, column)) for column in cells.values())
                 check_size(source.name, size, limits.DATA_BYTES)
                 yield Block(first_row + np.arange(len(batch)), cells)
@@ -65,7 +69,7 @@ def _cells(arrow: Any, column: Any, file: str) -> list[str]:
     if arrow.types.is_dictionary(column.type):
         used, codes = np.unique(column.indices.fill_null(-1).to_numpy(), return_inverse=True)
         texts = _cells(arrow, column.dictionary.take(arrow.array(used, mask=used < 0)), file)
-        return [texts[code] for code in codes.tolist()]
+        return list(map(texts.__getitem__, codes.tolist()))
     unit = ""
     if arrow.types.is_duration(column.type):
         unit = f" {column.type.unit}"

@@ -1,17 +1,17 @@
 """Criterion's sample.json and raw.csv. A sample is the time of many iterations together."""
 
-import csv
-import io
 from pathlib import Path
 from typing import Any
 
-from mars_cli.data.formats.source import Source
 from mars_cli.data.formats.tools.suite import Benchmark, Samples, Suite
-from mars_cli.data.units import in_seconds, is_time, time_unit
-from mars_cli.errors import InputError
+from mars_cli.data.frame import collect
+from mars_cli.data.options import Reading
+from mars_cli.data.records import Columns, Records
+from mars_cli.data.units import in_seconds, time_unit
 
 _TOOL, _REMEDY = "Criterion", "Give it a larger --sample-size"
 _NAME_PARTS = ("group", "function", "value")
+_NUMBERS = ("sample_measured_value", "iteration_count", "throughput_num")
 
 
 def read_sample(document: Any, file: str) -> Suite | None:
@@ -44,30 +44,34 @@ def _baseline(file: str) -> dict[str, str]:
     return {"baseline": Path(file).absolute().parent.name}
 
 
-def read_raw(source: Source) -> Suite:
-    suite = Suite(_TOOL, _REMEDY, place="line")
-    baseline = _baseline(source.name)
-    rows = csv.DictReader(io.StringIO(source.text.decode(), newline=None))
-    for row in rows:
-        if row["unit"] == "unit":  # the header again, in files that were joined
-            continue
-        try:
-            parts = {part: row[part] for part in _NAME_PARTS}
-            name = "/".join(filter(None, parts.values()))
-            samples = Samples(rows.line_num, Benchmark(name, name), _figures(row), parts | baseline)
-        except (TypeError, ValueError, ZeroDivisionError):
-            problem = "this is not as Criterion writes a sample. Correct it, or delete the row."
-            raise InputError(f"{source.name}, line {rows.line_num}: {problem}") from None
-        suite.samples.append(samples)
+def read_raw(records: Records, reading: Reading) -> Suite:
+    """Return the samples in a raw.csv that has been opened as a table."""
+    suite = Suite(_TOOL, _REMEDY, place=records.place)
+    position = {name.lower(): at for at, name in enumerate(records.header)}
+    numbers = [position[name] for name in _NUMBERS if name in position]
+    texts = {name: position[name] for name in (*_NAME_PARTS, "unit")}
+    frame = collect(records, Columns(rewards=numbers, keys=texts), reading)
+    baseline = _baseline(records.name)
+    for row, place in enumerate(frame.places.tolist()):
+        total, iterations, *throughput = frame.numbers[row].tolist()
+        if place in frame.faults or not (total > 0 and iterations > 0):
+            problem = "a sample needs a measured value and iterations. Correct or delete the row."
+            raise records.error(place, problem)
+        cells = {
+            name: frame.texts[at].texts[frame.texts[at].codes[row]] for name, at in texts.items()
+        }
+        figures = _figures(total / iterations, cells.pop("unit"), throughput)
+        name = "/".join(filter(None, cells.values()))
+        suite.samples.append(Samples(place, Benchmark(name, name), figures, cells | baseline))
     return suite
 
 
-def _figures(row: dict[str, str]) -> dict[str, list[str]]:
-    each = float(row["sample_measured_value"]) / float(row["iteration_count"])
-    if not is_time(time_unit(row["unit"])):  # such as cycles
-        return {row["unit"]: [repr(each)]}
-    seconds = in_seconds(each, row["unit"])
+def _figures(each: float, unit: str, throughput: list[float]) -> dict[str, list[str]]:
+    """Describe one iteration. `throughput` holds the items that it handles, if that is given."""
+    if not time_unit(unit):  # such as cycles
+        return {unit: [repr(each)]}
+    seconds = in_seconds(each, unit)
     figures = {"time": [repr(seconds)]}
-    if row["throughput_num"]:
-        figures["rate"] = [repr(float(row["throughput_num"]) / seconds)]
+    if throughput and throughput[0] > 0:
+        figures["rate"] = [repr(throughput[0] / seconds)]
     return figures
