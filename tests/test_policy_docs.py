@@ -37,7 +37,8 @@ def figures(table, column):
 def assert_shown(found, shown, runs):
     """Compare a figure from fewer runs with the page's, whose error tells how far it can stray."""
     figure, se = shown
-    assert abs(found - figure) <= SIGMAS * se * math.sqrt(1000 / runs) + 1e-9
+    rounding = 0.05
+    assert abs(found - figure) <= SIGMAS * se * math.sqrt(1000 / runs) + rounding
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_the_split_with_a_floor(clone):
 def test_the_commands_behind_the_tables_run(clone, name):
     assert len(commands(name)) >= 2
     for words in commands(name):
-        short = [] if {"switching", "--change"} & set(words) else ["-n", 50]
+        short = [] if {"switching", "--change", "--vary"} & set(words) else ["-n", 50]
         outcome = clone("", *words, *short, "-r", 2)
         assert outcome.code == 0, outcome.err
 

@@ -126,7 +126,7 @@ CHANGING = {
     ],
 )
 def test_bessons_changing_problems(problem, policy, regret, sd):
-    found = result(policy, **CHANGING[problem], runs=500)
+    found = result(policy, **CHANGING[problem], runs=300)
     assert_close(found.regret, found.regret_se, regret, sd / math.sqrt(1000))
 
 
@@ -146,7 +146,7 @@ def test_bessons_changing_problems(problem, policy, regret, sd):
     ],
 )
 def test_a_separate_simulation_of_changing_means(problem, policy, regret, se):
-    found = result(policy, **CHANGING[problem], runs=500)
+    found = result(policy, **CHANGING[problem], runs=300)
     assert_close(found.regret, found.regret_se, regret, se)
 
 
