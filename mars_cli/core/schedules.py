@@ -28,9 +28,13 @@ class InTurn(ScaleFree):
         self.turns: Ints = self.rng.random((self.arms, self.runs)).argsort(axis=0)
 
     def choose(self) -> Ints:
-        played = self.round + self.tally.waiting
-        arms: Ints = self.turns[played % len(self.turns)]
+        arms: Ints = self.coming_turns(1)[0]
         return arms
+
+    def coming_turns(self, rounds: int) -> Ints:
+        """Return the arms whose turn it is in the next rounds, with a row for each."""
+        played = self.round + self.tally.waiting
+        return self.turns[np.arange(played, played + rounds) % len(self.turns)]
 
     def recommend(self) -> Ints:
         return self.best_mean()

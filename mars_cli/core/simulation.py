@@ -13,7 +13,7 @@ from mars_cli.core.paces.periods import SHORTEST_PERIOD, Periods
 from mars_cli.core.paces.rounds import Game, Rounds
 from mars_cli.core.paces.streaks import SHORTEST_HORIZON, Streaks
 from mars_cli.core.player import Player
-from mars_cli.core.streaking import Streaking
+from mars_cli.core.streaking import Periodic, Streaking
 
 
 def loop_memory(bandit: Bandit, horizon: int) -> int:
@@ -70,10 +70,10 @@ def play(
 def _fastest(game: Game) -> Rounds | Streaks | Periods:
     """Return the fastest way in which this policy can play."""
     policy = game.player.policy
-    if isinstance(policy, Streaking) and not policy.forgets():
+    if isinstance(policy, Periodic) and not policy.forgets():
         if game.period >= SHORTEST_PERIOD:
             return Periods(game, policy)
-        if game.period == 1 and game.horizon >= SHORTEST_HORIZON:
+        if isinstance(policy, Streaking) and game.period == 1 and game.horizon >= SHORTEST_HORIZON:
             return Streaks(game, policy)
     return Rounds(game)
 

@@ -21,7 +21,24 @@ from mars_cli.core.tally import rounding
 CELLS = 2**16  # imagined pulls in a step, to stay in the processor's cache
 
 
-class Streaking(BuiltIn):
+class Periodic(BuiltIn):
+    """Can play a whole period of late rewards in a few steps."""
+
+    def choose_many(self, rounds: int) -> Ints:
+        """Return its choices for some rounds in which it learns nothing, a row for each."""
+        raise NotImplementedError
+
+    def absorb(self, arms: Ints, rewards: Floats) -> bool:
+        """Learn from many pulls at once. With several runs, `arms` are slots."""
+        self.tally.record(arms, rewards)
+        return True
+
+    def draws_a_round(self) -> int:
+        """Return how many numbers it works on for one imagined round of one run."""
+        return 1
+
+
+class Streaking(Periodic):
     """A policy opts in by subclassing this, or `Drawing`, and defining `follow`."""
 
     tie: ClassVar[float] = 0.0  # indices that differ by this much may tie, however small they are
@@ -33,21 +50,11 @@ class Streaking(BuiltIn):
     def recall_from(self, payer: Payer | None) -> None:
         """Learn where the coming streaks' rewards can be read again. None: streaks are over."""
 
-    def absorb(self, arms: Ints, rewards: Floats) -> bool:
-        """Learn from many pulls at once. With several runs, `arms` are slots."""
-        self.tally.record(arms, rewards)
-        return True
-
     def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
         """Mark the arms that it might choose in each of these runs."""
         return self.tally.leaders(index, runs)
 
-    def draws_a_round(self) -> int:
-        """Return how many numbers it works on for one imagined round of one run."""
-        return 1
-
     def choose_many(self, rounds: int) -> Ints:
-        """Return its choices for some rounds in which it learns nothing, a row for each."""
         leading = self.leaders(scores(self))
         if np.count_nonzero(leading) == self.runs:
             return np.broadcast_to(leading.argmax(axis=1), (rounds, self.runs))

@@ -110,3 +110,13 @@ def test_a_budget_that_is_too_small_is_refused(mars, name, least, size):
 def test_phases_cannot_wait_for_late_rewards(mars, name):
     outcome = mars(f"run uniform -p {name} --update-every 10")
     assert (outcome.code, "Leave out --update-every" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize("spec", ["round-robin", "explore-then-commit:pulls=7"])
+def test_whole_periods_give_the_pulls_of_one_round_at_a_time(monkeypatch, spec):
+    world = {"horizon": 203, "runs": 20, "update_every": 16, "shuffle": True, "goal": "best-arm"}
+    by_period = result(spec, "random-gaussian", **world)
+    monkeypatch.setattr("mars_cli.core.simulation.SHORTEST_PERIOD", 1000)
+    by_round = result(spec, "random-gaussian", **world)
+    assert by_period.regrets.tolist() == by_round.regrets.tolist()
+    assert by_period.errors.tolist() == by_round.errors.tolist()

@@ -4,13 +4,13 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.paces.rounds import Game
-from mars_cli.core.streaking import CELLS, Streaking
+from mars_cli.core.streaking import CELLS, Periodic
 
 SHORTEST_PERIOD = 8  # below this, a round at a time is as fast
 
 
 class Periods:
-    def __init__(self, game: Game, policy: Streaking) -> None:
+    def __init__(self, game: Game, policy: Periodic) -> None:
         self._game = game
         self._policy = policy
         self._pulls = game.player.tally.pulls.T.ravel().copy()  # with those that are waiting

@@ -1,11 +1,14 @@
 """An A/B test, whose winner then gets all the traffic."""
 
+import numpy as np
+
 from mars_cli.core.arrays import Ints
 from mars_cli.core.parameters import parameter
 from mars_cli.core.schedules import InTurn
+from mars_cli.core.streaking import Periodic
 
 
-class ExploreThenCommit(InTurn):
+class ExploreThenCommit(InTurn, Periodic):
     """The arms in turn until each has had `pulls`, and then the largest m for good."""
 
     name = "explore-then-commit"
@@ -20,9 +23,15 @@ class ExploreThenCommit(InTurn):
         self._winner: Ints | None = None
 
     def choose(self) -> Ints:
+        arms: Ints = self.choose_many(1)[0]
+        return arms
+
+    def choose_many(self, rounds: int) -> Ints:
         if self._winner is None and self.round >= self._test_pulls * self.arms:
             self._winner = self.best_mean()
-        return super().choose() if self._winner is None else self._winner
+        if self._winner is None:
+            return self.coming_turns(rounds)
+        return np.tile(self._winner, (rounds, 1))
 
     def recommend(self) -> Ints:
         return self.best_mean() if self._winner is None else self._winner
