@@ -50,7 +50,9 @@ Law = TypeVar("Law", bound=Distribution)
 
 
 def with_mean(arm: Law, mean: Mean) -> Law:
-    vars(moved := copy.copy(arm))["mean"] = mean
+    """Return a copy of the arm with another mean, or with a column of them."""
+    moved = copy.copy(arm)
+    vars(moved)["mean"] = mean
     return moved
 
 
@@ -65,12 +67,14 @@ def _cosine(bits: Words) -> Floats:
 
 
 def _where(values: Mean, chosen: Bools) -> Floats:
+    """Return the value that goes with each of the chosen words."""
     return np.broadcast_to(values, chosen.shape)[chosen]
 
 
 def _log_gamma(bits: Words, shape: Mean) -> Floats:
     """Return ln Gamma(shape), as Marsaglia and Tsang's Gamma(shape + 1) times U^(1/shape)."""
-    centre, normal = shape + 2 / 3, _normal(bits)
+    centre = shape + 2 / 3
+    normal = _normal(bits)
     step = normal / np.sqrt(9 * centre)
     log_cube = 3 * np.log1p(np.maximum(step, -1 + 1e-15))
     level = normal**2 / 2 + centre * (log_cube - np.expm1(log_cube))
@@ -339,9 +343,9 @@ class Observed(Distribution):
 
     def continuous(self) -> bool:
         commonest = int(np.unique(self.rewards, return_counts=True)[1].max())
-        return not self.binary() and commonest <= max(_RARE * len(self.rewards), 1) < len(
-            self.rewards
-        )
+        if self.binary() or len(self.rewards) == 1:
+            return False
+        return commonest <= max(_RARE * len(self.rewards), 1)
 
     def binary(self) -> bool:
         return bool(((self.rewards == 0) | (self.rewards == 1)).all())
@@ -350,7 +354,15 @@ class Observed(Distribution):
 DISTRIBUTIONS: dict[str, type[Distribution]] = {
     kind.name: kind
     for kind in (
-        *(Gaussian, Uniform, TruncatedGaussian, StudentT, Exponential, Lognormal, Bernoulli),
-        *(Beta, Poisson, Pareto),
+        Gaussian,
+        Uniform,
+        TruncatedGaussian,
+        StudentT,
+        Exponential,
+        Lognormal,
+        Bernoulli,
+        Beta,
+        Poisson,
+        Pareto,
     )
 }

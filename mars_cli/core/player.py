@@ -15,7 +15,10 @@ from mars_cli.core.policy import TALLY, BadChoiceError, Policy, pick, scores
 def identity(policy: Policy, horizon: int | None) -> object:
     """Return what keys a policy's randomness: its name and resolved parameters."""
     values = parameters(policy) | traits(policy).meaning(horizon)
-    return policy.name, sorted((k, v if isinstance(v, str) else v + 0.0) for k, v in values.items())
+    for name, value in values.items():
+        if not isinstance(value, str):
+            values[name] = value + 0.0  # so that 1, 1.0 and True are one key
+    return policy.name, sorted(values.items())
 
 
 class Player:
@@ -30,10 +33,15 @@ class Player:
         rng: np.random.Generator,
         sign: int = 1,
     ) -> None:
-        self.policy = policy = _flipped(policy) if sign < 0 else copy.deepcopy(policy)
+        policy = _flipped(policy) if sign < 0 else copy.deepcopy(policy)
+        self.policy = policy
         self.tally = traits(policy).new_tally(runs, arms)
-        policy.runs, policy.arms, policy.horizon, policy.rng = runs, arms, horizon, rng
-        policy.round, policy.pulls = 0, self.tally.pulls
+        policy.runs = runs
+        policy.arms = arms
+        policy.horizon = horizon
+        policy.rng = rng
+        policy.round = 0
+        policy.pulls = self.tally.pulls
         setattr(policy, TALLY, self.tally)
         policy.start()
 
@@ -74,7 +82,10 @@ class Player:
     def draws(self) -> bool:
         """Say whether chance has a part in its choice, other than in breaking a tie of indices."""
         before = str(self.policy.rng.bit_generator.state)
-        _ = scores(self.policy) if self._has_index() else self.choose()
+        if self._has_index():
+            scores(self.policy)
+        else:
+            self.choose()
         return str(self.policy.rng.bit_generator.state) != before
 
     def _has_index(self) -> bool:

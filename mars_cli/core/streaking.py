@@ -75,6 +75,11 @@ class Drawing(Streaking):
         return self.arms
 
     def choose_many(self, rounds: int) -> Ints:
+        most = max(CELLS // self.pulls.size, 1)
+        pieces = [min(most, rounds - done) for done in range(0, rounds, most)]
+        return np.vstack([self._choose_at_once(piece) for piece in pieces])
+
+    def _choose_at_once(self, rounds: int) -> Ints:
         slots = np.arange(self.pulls.size).reshape(self.arms, self.runs, 1)
         with np.errstate(all="ignore"):
             index = self.draw(slots, (self.arms, self.runs, rounds))

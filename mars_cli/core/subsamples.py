@@ -66,9 +66,8 @@ class Subsamples:
         self._words = -(-(size - 1) // 8)  # of coins, in a block
         self._later = 2 ** (self.prefix + 1)  # where those start
         self.sums: Floats = np.zeros((len(keys), 8 * self._words))
-        self.counts = np.zeros(
-            self.sums.shape, np.uint16 if longest and longest < 2**16 else np.int32
-        )
+        short = longest is not None and longest < 2**16
+        self.counts = np.zeros(self.sums.shape, np.uint16 if short else np.int32)
 
     @classmethod
     def of(cls, samples: Floats, keys: Words, size: int) -> Self:
@@ -100,11 +99,14 @@ class Subsamples:
         ends = spans.cumsum()
         skipped = first + spans - ends  # a block's number in its slot, less its row here
         cells = position - 8 * skipped[owner]
-        blocks, filled = np.zeros((ends[-1], 8)), np.zeros(8 * ends[-1], bool)
-        blocks.ravel()[cells], filled[cells] = rewards, True
+        blocks = np.zeros((ends[-1], 8))
+        blocks.ravel()[cells] = rewards
+        filled = np.zeros(blocks.size, bool)
+        filled[cells] = True
         masks = np.packbits(filled, bitorder="little")[:, None]
-        slots, numbers = slots.repeat(spans), skipped.repeat(spans) + np.arange(len(blocks))
-        keys = advance(self._keys[slots], numbers * self._words + self._later)[:, None]
+        slots = slots.repeat(spans)
+        numbers = skipped.repeat(spans) + np.arange(len(blocks))
+        keys = self._block_keys(slots, numbers)[:, None]
 
         step = min(max(_LOOKUPS // (8 * self._words), 8), len(_TABLES))
         for start in range(0, len(slots), step):
@@ -131,8 +133,7 @@ class Subsamples:
 
     def joins(self, slots: Ints, subsamples: Ints, position: Ints) -> Floats:
         """Return 1 where a sub-sample holds its slot's later reward at `position`, else 0."""
-        keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
-        coins = words(keys, subsamples >> 3)
+        coins = words(self._block_keys(slots, position >> 3), subsamples >> 3)
         bits = 8 * (subsamples.astype(np.uint8) & 7) + (position.astype(np.uint8) & 7)
         joined: Floats = ((coins >> bits).astype(np.uint8) & 1).astype(np.float64)
         return joined
@@ -141,8 +142,7 @@ class Subsamples:
         self, slots: Ints, subsamples: Ints, position: Ints, length: int
     ) -> NDArray[np.uint8]:
         """The same for `length` rewards from `position` on, along a new last axis."""
-        keys = advance(self._keys[slots], (position >> 3) * self._words + self._later)
-        keys = advance(keys, subsamples >> 3)
+        keys = advance(self._block_keys(slots, position >> 3), subsamples >> 3)
         coins = words(keys[..., None], np.arange(length // 8 + 2) * self._words)
         coins >>= (8 * (subsamples & 7)).astype(np.uint64)[..., None]
         blocks = coins.astype(np.uint8).astype(np.uint16)
@@ -150,6 +150,10 @@ class Subsamples:
         pairs = blocks[..., :-1] | blocks[..., 1:] << 8
         pairs >>= (position & 7).astype(np.uint16)[:, None]
         return np.unpackbits(pairs.astype(np.uint8), axis=-1, count=length, bitorder="little")
+
+    def _block_keys(self, slots: Ints, blocks: Ints) -> Words:
+        """Return the streams that start with the coins for these blocks of later rewards."""
+        return advance(self._keys[slots], blocks * self._words + self._later)
 
     def _draw_prefixes(self, slots: Ints) -> None:
         """Start the sub-samples of these slots as the M − 1 subsets of lowest rank."""
@@ -171,7 +175,8 @@ class Subsamples:
                 later = self.size + np.flatnonzero(ranks[:, count:] <= last) % (subsets - self.size)
                 self.sums[some[rows], places] = sums[rows, later]
                 self.counts[some[rows], places] = np.bitwise_count(later)
-            self.sums[some, count:], self.counts[some, count:] = -np.inf, 1  # never the largest
+            self.sums[some, count:] = -np.inf  # so that the padding never has the largest mean
+            self.counts[some, count:] = 1
 
     def _add_blocks(
         self, slots: Ints, keys: Words, blocks: Floats, masks: NDArray[np.uint8]
@@ -197,6 +202,10 @@ def _add_rows(totals: NDArray[Any], slots: Ints, starts: list[int], rows: NDArra
     if rows.shape[1] < 128:  # reduceat is slow on wide rows, and a loop on narrow ones
         totals[slots[starts]] += np.add.reduceat(rows, starts, dtype=rows.dtype)
         return
-    for first, last in pairwise([*starts, len(rows)]):
-        total = totals[slots[first]]
-        total += np.add.reduce(rows[first:last], 0, rows.dtype) if last - first > 1 else rows[first]
+    spans = pairwise([*starts, len(rows)])
+    for slot, (first, last) in zip(slots[starts].tolist(), spans, strict=True):
+        total = totals[slot]
+        if last - first == 1:
+            total += rows[first]
+        else:
+            total += np.add.reduce(rows[first:last], 0, rows.dtype)

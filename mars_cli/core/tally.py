@@ -23,9 +23,11 @@ class Tally:
     """Takes rewards as they come."""
 
     def __init__(self, runs: int, arms: int) -> None:
-        self.run = self.slots = np.arange(runs)  # `slots` are those of the latest pulls
+        self.run = np.arange(runs)
+        self.slots = self.run  # of the latest pulls
         self.pulls: Ints = np.zeros((runs, arms), np.int64, order="F")
-        self.sums, self.origin = self.table(), self.table()  # sums are of rewards less the origin
+        self.origin = self.table()
+        self.sums = self.table()  # of rewards less the origin
         self.unpulled = runs * arms
         self.waiting = 0  # rounds that have been played, but whose rewards are not due yet
         self.trackers: list[Callable[[Ints, Floats], None]] = []  # told of slots and rewards
@@ -40,7 +42,8 @@ class Tally:
             fresh = self.pulls.ravel("F")[slots] == 0
             first, at = np.unique(slots[fresh], return_index=True)
             self.open(first, rewards[fresh][at])
-        self.slots, rewards = slots, self.measure(slots, rewards)
+        self.slots = slots
+        rewards = self.measure(slots, rewards)
         np.add.at(self.pulls.ravel("F"), slots, weights)
         np.add.at(self.sums.ravel("F"), slots, rewards * weights)
         for tracker in self.trackers:
@@ -52,9 +55,11 @@ class Tally:
         self.unpulled -= len(slots)
 
     def measure(self, slots: Ints, rewards: Floats) -> Floats:
+        """Return these slots' rewards in this tally's units."""
         return rewards
 
     def as_rewards(self, index: Floats) -> Floats:
+        """Return an index in the rewards' own units."""
         return index
 
     def means(self) -> Floats:
@@ -101,7 +106,9 @@ class Fractions(Tally):
 
     def __init__(self, runs: int, arms: int, low: float, high: float, clip: bool) -> None:
         super().__init__(runs, arms)
-        self._low, self._span, self._clip = low, high - low, clip
+        self._low = low
+        self._span = high - low
+        self._clip = clip
 
     def measure(self, slots: Ints, rewards: Floats) -> Floats:
         fractions = (rewards - self._low) / self._span

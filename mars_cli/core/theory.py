@@ -31,8 +31,9 @@ def lai_robbins(bandit: Bandit) -> float | None:
     first, gaps = bandit.arms[0], bandit.gaps()
     if bandit.moves or any(type(arm) is not type(first) for arm in bandit.arms):
         return None
-    means = np.array([arm.mean for arm in bandit.arms])
-    means, best = means[gaps > 0], means[gaps.argmin()]
+    every_mean = np.array([arm.mean for arm in bandit.arms])
+    best = every_mean[gaps.argmin()]
+    means = every_mean[gaps > 0]
     if isinstance(first, Gaussian) and first.sd and np.ptp(bandit.variances()) == 0:
         kl = ((means - best) / first.sd) ** 2 / 2
     elif isinstance(first, Bernoulli):
@@ -49,15 +50,19 @@ def lai_robbins(bandit: Bandit) -> float | None:
 def bernoulli_kl(p: Floats, q: Floats) -> Floats:
     """Return p·ln(p/q) + (1 − p)·ln((1 − p)/(1 − q)), where 0·ln 0 is 0."""
     with np.errstate(all="ignore"):
-        ones, zeros = (np.where(a > 0, a * np.log(a / b), 0) for a, b in ((p, q), (1 - p, 1 - q)))
+        ones = np.where(p > 0, p * np.log(p / q), 0)
+        zeros = np.where(p < 1, (1 - p) * np.log((1 - p) / (1 - q)), 0)
     divergence: Floats = ones + zeros
     return divergence
 
 
 def _bound(bandit: Bandit, horizon: int, rate: Callable[[Floats], Floats]) -> float | None:
+    """Return Σ Δ·(3 + 3 ln n / rate(ψ*)), or None where the paper's assumptions fail."""
     if bandit.moves or bandit.late or not all(arm.sub_gaussian for arm in bandit.arms):
         return None
     worse = bandit.gaps() > 0
     gaps, variances = bandit.gaps()[worse], bandit.variances()[worse]
     with np.errstate(divide="ignore"):
-        return float((gaps * (3 + 3 * math.log(horizon) / rate(gaps**2 / (2 * variances)))).sum())
+        psi = gaps**2 / (2 * variances)
+        pulls = 3 + 3 * math.log(horizon) / rate(psi)
+    return float((gaps * pulls).sum())

@@ -1,5 +1,6 @@
 """Cutting a policy's runs into batches, by a rule that never looks at the machine."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -64,9 +65,10 @@ def batch_sizes(experiment: Experiment) -> dict[str, int]:
     """Return each policy's runs a batch: as even as can be, and within the budget."""
     sizes = {}
     for label, policy in experiment.policies.items():
-        most = max(min(BUDGET // _run_memory(experiment, label), int(policy.batch_runs)), 1)
-        count = -(-experiment.runs // most)
-        sizes[label] = -(-experiment.runs // count)
+        fitting = BUDGET // _run_memory(experiment, label)
+        most = max(min(fitting, int(policy.batch_runs)), 1)
+        count = math.ceil(experiment.runs / most)
+        sizes[label] = math.ceil(experiment.runs / count)
     return sizes
 
 

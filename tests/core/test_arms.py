@@ -56,6 +56,7 @@ def test_poisson_is_scipys_quantile_function(mean):
     assert found.tolist() == stats.poisson(mean).ppf(uniform(bits)).tolist()
 
 
+@pytest.mark.slow
 def test_the_gamma_draws_behind_beta_are_exact():
     found = arms._log_gamma(words(np.array([1], np.uint64), np.arange(10**6)), 0.5)
     assert stats.kstest(found, stats.loggamma(0.5).cdf).pvalue > 1e-4

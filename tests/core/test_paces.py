@@ -31,6 +31,7 @@ def play(monkeypatch):
         reported = []
         with monkeypatch.context() as patch:
             patch.setattr(simulation, "SHORTEST_HORIZON", 1)
+            patch.setattr(simulation, "SHORTEST_PERIOD", 2)
             patch.setattr(streaks, "_FIRST_LEG", 8)
             if pace == "rounds":
                 patch.setattr(simulation, "_fastest", Rounds)

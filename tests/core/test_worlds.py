@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from mars_cli import InputError, Policy, RunError, load_experiment, regret_bound
 from mars_cli.core.bandit import Rewards
+from mars_cli.core.paces.periods import SHORTEST_PERIOD
 from mars_cli.core.player import Player
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.simulation import play
@@ -103,21 +104,24 @@ def test_a_policy_knows_only_what_was_due_at_the_last_update():
     assert spy.known == [(at - at % 5,) * 3 for at in range(23)]
 
 
+@pytest.mark.parametrize("period", [4, SHORTEST_PERIOD])
 @pytest.mark.parametrize("name", POLICIES)
-def test_no_policy_can_see_a_reward_before_it_is_due(name):
-    """Rewards after round 40 are due at round 60, so a change to them shows only from then on."""
+def test_no_policy_can_see_a_reward_before_it_is_due(name, period):
+    """The best and the worst arm swap as the third period begins, and no choice in it may move."""
     arms = ["uniform:mean=0.7,half_width=0.1", "uniform:mean=0.2,half_width=0.1"]
-    world = {"arms": arms, "update_every": 20, "horizon": 80, "runs": 30}
+    world = {"arms": arms, "update_every": period, "horizon": 4 * period, "runs": 30}
     _, steady, _ = played(POLICIES[name](), **world)
-    _, moved, _ = played(POLICIES[name](), changes=["40:0.1,0.9"], **world)
-    on_the_first_arm = steady.on_best[40:60]
-    assert (30 - moved.on_best[40:60]).tolist() == on_the_first_arm.tolist()
+    _, moved, _ = played(POLICIES[name](), changes=[f"{2 * period}:0.1,0.9"], **world)
+    third = slice(2 * period, 3 * period)
+    assert (30 - moved.on_best[third]).tolist() == steady.on_best[third].tolist()
 
 
-def test_a_reward_is_used_as_soon_as_it_is_due():
-    world = {"arms": ["gaussian:mean=1,sd=0", "gaussian:mean=0,sd=0"], "update_every": 20}
-    found = result("ucb:variance=1e-6", changes=["40:-9,0"], horizon=80, runs=5, **world)
-    assert found.curve_best[20:].tolist() == [1] * 20 + [0] * 20 + [1] * 20
+@pytest.mark.parametrize("period", [4, SHORTEST_PERIOD])
+def test_a_reward_is_used_as_soon_as_it_is_due(period):
+    arms = ["gaussian:mean=1,sd=0", "gaussian:mean=0,sd=0"]
+    world = {"arms": arms, "update_every": period, "changes": [f"{2 * period}:-9,0"]}
+    found = result("ucb:variance=1e-6", horizon=4 * period, runs=5, **world)
+    assert found.curve_best[period:].tolist() == [1] * period + [0] * period + [1] * period
 
 
 @pytest.mark.parametrize("flags", ["--update-every 1", "--change 17:1,1/2,1/3,1/4,1/5"])

@@ -36,6 +36,7 @@ def gone(pid):
 
 
 @posix
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "code"), [("ctrl-c", 130), ("kill", -9), ("kill a worker", 3)])
 def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
     write_gated(tmp_path)

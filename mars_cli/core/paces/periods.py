@@ -6,7 +6,7 @@ from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.paces.rounds import Game
 from mars_cli.core.streaking import CELLS, Periodic
 
-SHORTEST_PERIOD = 8  # below this, a round at a time is as fast
+SHORTEST_PERIOD = 32  # below this, a round at a time is as fast
 
 
 class Periods:
@@ -19,7 +19,7 @@ class Periods:
     def play(self, start: int, stop: int) -> None:
         """Go from `start` rounds played to `stop`, during which no mean changes."""
         game, tally = self._game, self._policy.tally
-        most = max(CELLS // (game.runs * self._policy.draws_a_round()), 1)
+        most = max(CELLS // game.runs, SHORTEST_PERIOD)
         while start < stop:
             rounds = min(most, stop - start, game.period - tally.waiting)
             arms = self._policy.choose_many(rounds)

@@ -111,7 +111,8 @@ class Mars(ScaleFree, Streaking):
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         earlier = self.round - 1
-        if (logged := (arms != self._held).nonzero()[0]).size:
+        logged = (arms != self._held).nonzero()[0]  # a log or a late reward may be of any arm
+        if logged.size:
             self._look(logged, earlier)
             self._hold(logged, arms[logged])
         self._buffer[earlier % BUFFER] = rewards
@@ -137,9 +138,8 @@ class Mars(ScaleFree, Streaking):
         joins = self._samples.joins_ahead(
             streak.slots, self._witnesses[:, runs], self._position[runs], streak.length
         )
-        margins = running(
-            self._margin[:, runs], joins * (streak.rewards - self._to_beat[runs, None])
-        )
+        gains = joins * (streak.rewards - self._to_beat[runs, None])
+        margins = running(self._margin[:, runs], gains)
         streak.keep(lasting(margins.max(axis=0) > 0))
         self._margin[:, runs] = streak.last(margins)
         self._position[runs] += streak.kept
@@ -164,7 +164,7 @@ class Mars(ScaleFree, Streaking):
         slots = self._held[runs] * self.runs + runs
         pulls, seen = self.pulls.ravel("F"), self._samples.seen
         while (slots := slots[seen[slots] < pulls[slots]]).size:
-            lengths = np.minimum(pulls[slots] - seen[slots], max(_AT_ONCE // len(slots), 256))
+            lengths = np.minimum(pulls[slots] - seen[slots], max(_AT_ONCE // len(slots), 128))
             paid = self._payer.end_to_end(slots, seen[slots], lengths)
             self._add(slots, lengths, self.tally.measure(slots.repeat(lengths), paid))
 
@@ -185,13 +185,12 @@ class Mars(ScaleFree, Streaking):
             self._looked[runs] = rounds
 
     def _add(self, slots: Ints, lengths: Ints, rewards: Floats) -> None:
-        samples, bounds, origin = (
-            self._samples,
-            self._bounds.ravel("F"),
-            self.tally.origin.ravel("F"),
-        )
+        """Give these slots their next rewards, and find their bounds and highest sub-samples."""
+        samples = self._samples
+        bounds, origin = self._bounds.ravel("F"), self.tally.origin.ravel("F")
         samples.add(slots, lengths, rewards)
-        if (early := samples.seen[slots] < samples.prefix).any():
+        early = samples.seen[slots] < samples.prefix
+        if early.any():
             bounds[slots[early]] = origin[slots[early]] + samples.warm_up(slots[early])[1]
             slots = slots[~early]
         # The highest of each of a few groups make good witnesses, and are far cheaper to find
@@ -221,7 +220,9 @@ class Mars(ScaleFree, Streaking):
         rival += 2 * rounding(origins[own], rival)
         rival[position < 0] = _NEVER  # there are no witnesses in the warm-up
         witnesses = self._highest[slots].T
-        self._held[runs], self._position[runs], self._to_beat[runs] = arms, position, rival
+        self._held[runs] = arms
+        self._position[runs] = position
+        self._to_beat[runs] = rival
         self._witnesses[:, runs] = witnesses
         sums, counts = samples.sums[slots, witnesses], samples.counts[slots, witnesses]
         self._margin[:, runs] = sums - rival * counts
