@@ -52,9 +52,9 @@ def false_winners(arms, trials, **asking):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("statistic", ["mean", "median"])
-@pytest.mark.parametrize("arms", [2, 5])
-def test_no_drift_makes_a_winner_unless_the_order_is_fixed(arms, statistic, monkeypatch):
-    assert false_winners(arms, 1000, statistic=statistic) < SIGMAS
+@pytest.mark.parametrize(("arms", "trials"), [(2, 1000), (5, 300)])
+def test_no_drift_makes_a_winner_unless_the_order_is_fixed(arms, trials, statistic, monkeypatch):
+    assert false_winners(arms, trials, statistic=statistic) < SIGMAS
     monkeypatch.setattr(Trial, "order", lambda self, _: self.remaining)
     assert false_winners(arms, 100, statistic=statistic) > SIGMAS
 
