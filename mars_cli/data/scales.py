@@ -35,19 +35,18 @@ def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str
     rows_by_unit = np.bincount(units.codes[counted], minlength=len(units.texts))
     used = [unit for unit, rows in zip(units.texts, rows_by_unit, strict=True) if rows]
     named = [unit for unit in used if unit]
+    none_in_cells = not (cell_has_unit & counted).any()
+    only_in_headers = none_in_cells and not any(part.has_unit_column for part in parts)
 
     if used == [SECONDS]:
         return RewardColumn(values, SECONDS)
-    if not (cell_has_unit & counted).any():
-        if len(named) <= 1:
-            return RewardColumn(values)
-        if not any(part.has_unit_column for part in parts):
-            _check_headers(files, values, units, used, wide)
-            if "" in used:
-                notes.append(
-                    f"only some headers give a unit ({listing(named)}), so none was converted."
-                )
-                return RewardColumn(values)
+    if none_in_cells and len(named) <= 1:
+        return RewardColumn(values)
+    if only_in_headers and wide:
+        _check_arms_headers(files, values, units, used)
+    if only_in_headers and "" in used:
+        notes.append(f"only some headers give a unit ({listing(named)}), so none was converted.")
+        return RewardColumn(values)
     if all(map(is_time, used)):
         notes.append(f"converted the times in {listing(used)} to seconds.")
         return RewardColumn(_as_seconds(values, units), SECONDS, converted=True)
@@ -71,8 +70,8 @@ def _as_seconds(values: Floats, units: Labels) -> Floats:
     return seconds
 
 
-def _check_headers(
-    files: Sequence[Pulls], values: Floats, units: Labels, used: list[str], wide: bool
+def _check_arms_headers(
+    files: Sequence[Pulls], values: Floats, units: Labels, used: list[str]
 ) -> None:
     """Refuse headers that differ in their times' units, unless it is plain what they mean.
 
@@ -80,7 +79,7 @@ def _check_headers(
     units if the headers make that plain, or if converting brings the columns closer.
     """
     times = [unit for unit in used if is_time(unit)]
-    if not wide or len(times) < 2:
+    if len(times) < 2:
         return
     headers = list(dict.fromkeys(name for file in files for name in file.arms.texts))
     rows = units.rows()
@@ -88,8 +87,9 @@ def _check_headers(
     converted = np.array([in_seconds(size, unit) for size, unit in zip(sizes, times, strict=True)])
     come_closer = sizes.min() > 0 and np.ptp(np.log(converted)) < np.ptp(np.log(sizes))
     are_units = come_closer or _plainly_give_times(headers)
-    every_header_has_one = "" not in used
-    if are_units != every_header_has_one:
+    # If a header has no unit, nothing is converted, which is right only for names.
+    is_safe = not are_units if "" in used else are_units
+    if not is_safe:
         raise InputError(
             f"{files[0].records.name}: cannot tell whether {listing(times)} are units or parts of "
             f"the arms' names, in: {listing(headers)}. If they are units, write each header as in "

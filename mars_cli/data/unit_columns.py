@@ -9,6 +9,7 @@ from mars_cli.data.records import Columns, Records
 from mars_cli.data.units import known_unit
 
 _NAME = re.compile(r"(?:(?P<subject>.*)[_ .])?units?")
+_QUOTIENT = re.compile(r"[A-Za-z]+/[a-z]{2,}")
 _ANY_SUBJECT = ("time", "value", "result")  # time_unit may belong to a column called elapsed
 
 
@@ -33,9 +34,10 @@ def of_rewards(records: Records, columns: Columns, wide: bool) -> dict[int, int]
     for column in records.previews:
         if column.at in used or _subject(column) is None:
             continue
-        if column.at not in known and (
-            wide or not _has_a_word_for_each_arm(records, column, columns)
-        ):
+        holds_units = column.at in known or _has_a_plain_unit(column)
+        if not holds_units and not wide:
+            holds_units = _has_a_word_for_each_arm(records, column, columns)
+        if not holds_units:
             continue
         for reward in columns.rewards:
             name = records.header[columns.rewards[0] if wide else reward]
@@ -66,6 +68,14 @@ def _is_named_after(records: Records, column: Preview, reward: str) -> bool:
     if subject in fold(reward):
         return True
     return subject in _ANY_SUBJECT and subject not in map(fold, records.header)
+
+
+def _has_a_plain_unit(column: Preview) -> bool:
+    """Look for a unit such as ms, or a quotient such as rows/batch. One letter may be a name."""
+    return any(
+        len(cell) > 1 and (known_unit(cell) or _QUOTIENT.fullmatch(cell))
+        for cell in column.distinct
+    )
 
 
 def _has_a_word_for_each_arm(records: Records, column: Preview, columns: Columns) -> bool:

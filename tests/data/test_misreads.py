@@ -99,6 +99,12 @@ def test_units_that_differ_are_refused_whether_known_or_not(mars, units):
     assert mars("decide -", stdin=text.replace(new, old)).code == 0
 
 
+@pytest.mark.parametrize("units", [("ms", "ticks"), ("rows/batch", "rows/epoch")])
+def test_units_that_differ_within_an_arm_are_refused(mars, units):
+    text = lines("arm,reward,unit / a,1,{} / a,3,{}".format(*units))
+    assert "do not mix" in mars("bounds -", stdin=text).err
+
+
 @pytest.mark.parametrize("units", [("ICU", "ER", "ICU", "ER"), ("u1", "u1", "u2", "u2")])
 def test_the_units_of_an_experiment_are_no_units_of_measure(mars, units):
     text = lines("arm,reward,unit / a,1,{} / a,3,{} / b,5,{} / b,7,{}".format(*units))

@@ -221,6 +221,19 @@ def test_criterions_csv_is_known_after_a_spreadsheet_has_saved_it(tmp_path):
     assert by_arm(read(tmp_path / "saved.csv")) == by_arm(read(path))
 
 
+def test_naming_criterions_column_of_totals_does_not_let_the_slower_one_win(mars):
+    flags = "--arm-column function --reward-column sample_measured_value --minimize -f csv"
+    rows = mars(f"decide {flags}", *CRITERION.glob("*/new/raw.csv")).rows
+    assert (rows[0]["arm"], rows[0]["decision"]) == ("fast", "best")
+
+
+@pytest.mark.parametrize("path", ["new.json", "new/sample.json", "new/base/sample.json"])
+def test_a_copy_of_criterions_samples_is_named_after_its_path(mars, path):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes((CRITERION / "fast" / "new" / "sample.json").read_bytes())
+    assert mars(f"next {path}").out == "new\n"
+
+
 def test_criterions_throughput_is_a_rate():
     path = CRITERION / "slow" / "new" / "raw.csv"
     with path.open() as file:

@@ -14,7 +14,7 @@ from mars_cli.data.records import SAMPLE, Block, Columns, Records, check_rows
 from mars_cli.errors import InputError, clipped
 from mars_cli.files import check_size
 
-_BATCH = 2**16  # rows
+_BATCH = 2**14  # rows
 _LONGEST_SAMPLED = 1000  # characters of a cell
 
 
@@ -67,9 +67,9 @@ def _open(source: Source) -> Any:
 
 def _cells(arrow: Any, column: Any, file: str) -> list[str]:
     if arrow.types.is_dictionary(column.type):
-        used, codes = np.unique(column.indices.fill_null(-1).to_numpy(), return_inverse=True)
-        texts = _cells(arrow, column.dictionary.take(arrow.array(used, mask=used < 0)), file)
-        return list(map(texts.__getitem__, codes.tolist()))
+        used = column.indices.dictionary_encode(null_encoding="encode")
+        texts = _cells(arrow, column.dictionary.take(used.dictionary), file)
+        return [texts[code] for code in used.indices.to_numpy().tolist()]
     unit = ""
     if arrow.types.is_duration(column.type):
         unit = f" {column.type.unit}"

@@ -11,7 +11,8 @@ from mars_cli.data.units import in_seconds, time_unit
 
 _TOOL, _REMEDY = "Criterion", "Give it a larger --sample-size"
 _NAME_PARTS = ("group", "function", "value")
-_NUMBERS = ("sample_measured_value", "iteration_count", "throughput_num")
+_TOTAL = "sample_measured_value"
+_NUMBERS = (_TOTAL, "iteration_count", "throughput_num")
 
 
 def read_sample(document: Any, file: str) -> Suite | None:
@@ -30,13 +31,16 @@ def read_sample(document: Any, file: str) -> Suite | None:
 
 def _name_from_path(path: Path) -> str:
     """The file holds no name, but lies in target/criterion/NAME/BASELINE/."""
-    if not path.name.startswith("sample.json"):
-        return Path(path.name.removesuffix(".gz")).stem
+    stem = Path(path.name.removesuffix(".gz")).stem
+    if stem.lower() != "sample":
+        return stem
     folders = path.absolute().parent.parts
     if "criterion" in folders[:-2]:
         start = max(at for at, folder in enumerate(folders[:-2]) if folder == "criterion") + 1
         return "/".join(folders[start:-1])
-    return folders[-2] if folders[-1] in ("new", "base") else folders[-1]
+    if path.parent.name in ("new", "base") and path.parent.parent.name:
+        return path.parent.parent.name
+    return path.parent.name or stem
 
 
 def _baseline(file: str) -> dict[str, str]:
@@ -61,6 +65,8 @@ def read_raw(records: Records, reading: Reading) -> Suite:
             name: frame.texts[at].texts[frame.texts[at].codes[row]] for name, at in texts.items()
         }
         figures = _figures(total / iterations, cells.pop("unit"), throughput)
+        if reading.reward_column == _TOTAL and "time" in figures:
+            figures[_TOTAL] = figures["time"]  # the totals themselves say nothing
         name = "/".join(filter(None, cells.values()))
         suite.samples.append(Samples(place, Benchmark(name, name), figures, cells | baseline))
     return suite
