@@ -1,89 +1,318 @@
-"""Time whole `mars` commands for docs/performance.md, on Linux. Arguments select rows by substring.
+"""Time whole `mars` commands, on Linux, and print the tables of docs/performance.md.
 
-Each row gives the median wall time of three runs, their range, and the largest process's memory.
+Run it on a quiet machine, with mars installed from a wheel. All of it takes about 12 minutes.
 """
 
+import argparse
+import csv
+import json
 import os
 import random
+import re
+import shlex
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
-ROWS = 1000, 100_000, 1_000_000
-STRICT = "--delta 0.001 --samples 1,9,10,11,50 --trials 200000"
-COMMANDS = [
-    "--help",
-    "run uniform -j 1",
-    "run uniform -r 8000 -j 1",
-    "run uniform -r 8000 -j 2",
-    "run uniform -n 20000 -j 1",
-    "run uniform -r 20000 -j 1",
-    "run uniform -n 200000 -r 100",
-    "run uniform -p mars:delta=theory -r 4",
-    "run uniform -p ucb1 -r 20000 -j 1",
-    "run uniform -p bootstrap-ucb",
-    "compare uniform",
-    "compare exponential",
-    "confidence",
-    f"confidence heavy-tailed {STRICT}",
-    "bench",
-    *(f"{verb} {rows}.csv" for verb in ("next", "bounds", "decide") for rows in ROWS),
-    "next 1000000.jsonl",
-    *(
-        f"decide {name}.csv --wide{flag}"
-        for name, flag in (("2x500000", ""), ("2x500000", " --paired"), ("100x1000", " --paired"))
-    ),
-    "sweep -r 500",
-]
+PRESET_PULLS = 4_000_000  # Y is the time that plain MARS takes for this many
+MILLION = 1_000_000
+PAGE = Path(__file__).parent.parent / "docs/performance.md"
 
 
-def measure(command: str, folder: str) -> tuple[float, float]:
-    """Return the seconds, and the peak megabytes of the process or any of its workers."""
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(["mars", *command.split()], cwd=folder, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"mars {command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+@dataclass
+class Job:
+    """A command, and what was measured of it."""
+
+    command: str
+    old: bool = False  # it is timed beside the older release too
+    base: str = ""  # the command with which its time is compared
+    pulls: int = 0
+    seconds: list[float] = field(default_factory=list)
+    old_seconds: list[float] = field(default_factory=list)
+    megabytes: float = 0.0
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
 
 
-def write_data(folder: Path) -> None:
+def one_core(
+    policy: str, horizon: int, runs: int, preset: str = "uniform", old: bool = False
+) -> Job:
+    command = f"run {preset} -p {policy} -n {horizon} -r {runs} -j 1"
+    return Job(command, old=old, pulls=horizon * runs)
+
+
+def compared(base: str, *others: str) -> list[Job]:
+    return [Job(base), *(Job(command, base=base) for command in others)]
+
+
+WINDOWED = ("ucb", "ucb1", "kl-ucb", "thompson", "beta-thompson")
+TABLES = {
+    "races": [
+        Job("--help", old=True),
+        Job("run uniform -j 1", old=True),
+        Job("run uniform -p giro -r 500 -j 1", old=True),
+        Job("run uniform -p mars:delta=theory -r 4"),
+        Job("compare uniform", old=True),
+        Job("compare daily"),
+        Job("run ten-coins.toml -p successive-rejects --goal best-arm -n 4000 -r 40000"),
+        Job("sweep -r 500"),
+        Job("confidence"),
+    ],
+    "horizons": [
+        one_core("ucb1", 200_000, 10, old=True),
+        one_core("ucb1", 100_000, 100),
+        one_core("ucb1", MILLION, 100),
+        one_core("ucb1", 20_000, 100),
+        one_core("ucb1", 2000, 20_000),
+        one_core("ucb", 200_000, 100, old=True),
+        one_core("imed", 200_000, 100, old=True),
+        one_core("jump-ucb", 200_000, 100, old=True),
+        one_core("kl-ucb", 200_000, 100, "clicks", old=True),
+        one_core("mars", 200_000, 100, old=True),
+        one_core("mars", 2 * MILLION, 100),
+        one_core("thompson", 200_000, 100, old=True),
+        one_core("beta-thompson", 200_000, 100, "clicks", old=True),
+    ],
+    "forgetting": [
+        *compared("run switching -p jump-ucb -j 1", "run switching -p restart-ucb -j 1"),
+        *(
+            job
+            for policy in WINDOWED
+            for job in compared(
+                f"run clicks -p {policy} -j 1", f"run clicks -p {policy}:window=200 -j 1"
+            )
+        ),
+    ],
+    "files": [
+        Job("next 1000.csv", old=True),
+        Job("next 1000000.csv", old=True),
+        Job("bounds 1000.csv", old=True),
+        Job("bounds 100000.csv", old=True),
+        Job("decide 1000.csv", old=True),
+        Job("decide 1000000.csv", old=True),
+        Job("decide 2x500000.csv --wide --paired"),
+        Job("decide 100x1000.csv --wide --paired"),
+    ],
+    "designs": [
+        *compared(
+            "decide visits.csv --arm-column arm --reward-column reward",
+            "decide visits.csv --arm-column arm --reward-column reward --unit user",
+            "decide visits.csv --arm-column arm --reward-column reward --strata day",
+        ),
+        *compared("decide 2x500000.csv --wide", "decide 2x500000.csv --wide --statistic p95"),
+        *compared(
+            "decide 100-groups.csv --by group --pair-by key",
+            "decide 1000-groups.csv --by group --pair-by key",
+        ),
+    ],
+}
+
+
+def five_arms(rows: int, rng: random.Random) -> Iterator[str]:
+    yield "arm,reward"
+    for _ in range(rows):
+        yield f"{rng.choice('abcde')},{rng.gauss():.6f}"
+
+
+def wide(arms: int, rows: int, rng: random.Random) -> Iterator[str]:
+    yield ",".join(f"a{arm}" for arm in range(arms))
+    for _ in range(rows):
+        yield ",".join(f"{rng.gauss(10 + arm / 100):.4f}" for arm in range(arms))
+
+
+def visits(rng: random.Random) -> Iterator[str]:
+    yield "arm,user,day,reward"
+    for row in range(MILLION):
+        user = row % 250_000
+        yield f"{'ab'[user % 2]},u{user},d{rng.randrange(30)},{rng.gauss(10):.4f}"
+
+
+def paired_groups(groups: int, rng: random.Random) -> Iterator[str]:
+    yield "group,key,arm,reward"
+    for group in range(groups):
+        for key in range(30):
+            for arm in "ab":
+                yield f"g{group},k{key},{arm},{rng.gauss(10):.4f}"
+
+
+def ten_coins(_: random.Random) -> Iterator[str]:
+    yield '[[arms]]\ndistribution = "bernoulli"'
+    yield f"mean = {[percent / 100 for percent in range(75, 25, -5)]}"
+
+
+FILES: dict[str, Callable[[random.Random], Iterator[str]]] = {
+    "1000.csv": lambda rng: five_arms(1000, rng),
+    "100000.csv": lambda rng: five_arms(100_000, rng),
+    "1000000.csv": lambda rng: five_arms(MILLION, rng),
+    "2x500000.csv": lambda rng: wide(2, 500_000, rng),
+    "100x1000.csv": lambda rng: wide(100, 1000, rng),
+    "visits.csv": visits,
+    "100-groups.csv": lambda rng: paired_groups(100, rng),
+    "1000-groups.csv": lambda rng: paired_groups(1000, rng),
+    "ten-coins.toml": ten_coins,
+}
+
+
+def write_files(command: str, folder: Path) -> None:
     """Write line by line, since a child's peak memory starts at its parent's."""
-    rng = random.Random(0)
-    for rows in ROWS:
-        with (
-            (folder / f"{rows}.csv").open("w") as csv,
-            (folder / f"{rows}.jsonl").open("w") as jsonl,
-        ):
-            csv.write("arm,reward\n")
-            for _ in range(rows):
-                arm, reward = rng.choice("abcde"), f"{rng.gauss():.6f}"
-                csv.write(f"{arm},{reward}\n")
-                jsonl.write(f'{{"arm": "{arm}", "reward": {reward}}}\n')
-    for arms, rows in ((2, 500_000), (100, 1000)):
-        with (folder / f"{arms}x{rows}.csv").open("w") as csv:
-            print(*(f"a{arm}" for arm in range(arms)), sep=",", file=csv)
-            for _ in range(rows):
-                print(
-                    *(f"{rng.gauss(10 + arm / 100):.4f}" for arm in range(arms)), sep=",", file=csv
-                )
+    for name in FILES.keys() & command.split():
+        if not (folder / name).exists():
+            with (folder / name).open("w") as file:
+                file.writelines(f"{line}\n" for line in FILES[name](random.Random(0)))
+
+
+def time_once(mars: str, command: str, folder: Path) -> tuple[float, float]:
+    """Return the seconds, and the peak megabytes of the process or any of its workers."""
+    with tempfile.TemporaryFile("w+") as errors:
+        began = time.perf_counter()
+        words = [mars, *shlex.split(command)]
+        process = subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        if status:
+            errors.seek(0)
+            sys.exit(f"{mars} {command} failed:\n{errors.read()}")
+    return seconds, usage.ru_maxrss * 1024 / 1e6
+
+
+def time_jobs(jobs: list[Job], flags: argparse.Namespace, folder: Path) -> None:
+    """Take the jobs in turns, so that a slow spell of the machine falls on all of them alike."""
+    for _ in range(flags.repeats):
+        for job in jobs:
+            if sum(job.seconds) + sum(job.old_seconds) > flags.patience:
+                continue
+            write_files(job.command, folder)
+            seconds, megabytes = time_once(flags.mars, job.command, folder)
+            job.seconds.append(seconds)
+            job.megabytes = max(job.megabytes, megabytes)
+            if job.old and flags.old:
+                job.old_seconds.append(time_once(flags.old, job.command, folder)[0])
+
+
+def time_baselines() -> dict[str, float]:
+    script = Path(__file__).with_name("baselines.py")
+    found: dict[str, float] = json.loads(subprocess.check_output([sys.executable, script]))
+    return found
+
+
+def cells(job: Job, table: str, jobs: list[Job], baselines: dict[str, float]) -> dict[str, str]:
+    """Return a job's row, by heading."""
+    row = {"Command": f"`mars {job.command}`", "Seconds": f"{job.median:.2f}"}
+    several = len(job.seconds) > 1
+    row["Range"] = f"{min(job.seconds):.2f} to {max(job.seconds):.2f}" if several else "once"
+    row["Peak MB"] = f"{job.megabytes:.0f}"
+    if table == "races":
+        row["Y"] = f"{job.median / (baselines['Y'] * PRESET_PULLS / 1e9):.2f}"
+    if job.pulls:
+        nanoseconds = job.median * 1e9 / job.pulls
+        row["ns a pull"] = f"{nanoseconds:,.0f}"
+        if "C" in baselines:
+            row["C"] = f"{nanoseconds / baselines['C']:.1f}"
+    if job.base:
+        [base] = [other for other in jobs if other.command == job.base]
+        row["Times the plain command"] = f"{job.median / base.median:.2f}"
+    if job.old_seconds:
+        ratios = [old / new for old, new in zip(job.old_seconds, job.seconds, strict=True)]
+        row["Speed-up"] = f"{statistics.median(ratios):.2f}"
+    return row
+
+
+def markdown(rows: list[dict[str, str]]) -> str:
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    lines = [f"| {' | '.join(headings)} |", "|---|" + "---:|" * (len(headings) - 1)]
+    lines += [f"| {' | '.join(row.get(heading, '') for heading in headings)} |" for row in rows]
+    return "\n".join(lines)
+
+
+def show(table: str, text: str, flags: argparse.Namespace) -> None:
+    """Print a table. With --write, a whole one also replaces what is between its marks."""
+    print(f"## {table}\n\n{text}\n", flush=True)
+    if flags.write and (not flags.words or table in flags.words):
+        marked = re.compile(f"(?<=<!-- {table} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+        PAGE.write_text(marked.sub(lambda _: f"{text}\n", PAGE.read_text("utf-8")), "utf-8")
+
+
+def selected(table: str, words: list[str]) -> list[Job]:
+    """Return the jobs of a table that are asked for, with those that they are compared with."""
+    jobs = TABLES[table]
+    if not words or table in words:
+        return jobs
+    wanted = [job for job in jobs if any(word in job.command for word in words)]
+    commands = {command for job in wanted for command in (job.command, job.base)}
+    return [job for job in jobs if job.command in commands]
+
+
+def benchmark(table: str, jobs: list[Job], flags: argparse.Namespace, folder: Path) -> str:
+    """Time a table's jobs, and any baselines both before and after them."""
+    baselines = {}
+    if table in ("races", "horizons"):
+        before = time_baselines()
+        time_jobs(jobs, flags, folder)
+        after = time_baselines()
+        baselines = {name: (before[name] + after[name]) / 2 for name in before}
+    else:
+        time_jobs(jobs, flags, folder)
+    text = markdown([cells(job, table, jobs, baselines) for job in jobs])
+    if table == "races":
+        text += f"\n\nY was {baselines['Y'] * PRESET_PULLS / 1e9:.1f} seconds."
+    if table == "horizons" and "C" in baselines:
+        text += f"\n\nC was {baselines['C']:.1f} ns a pull."
+    return text
+
+
+def measure_sleep(mars: str, folder: Path) -> str:
+    """Return the mean time that `mars measure` gives a short sleep, beside hyperfine's."""
+    sleep = "sleep 0.02"
+    arms = [sleep, sleep, "--name", "a", "--name", "b"]
+    printed = subprocess.check_output(
+        [mars, "measure", *arms, "--max-rounds", "50", "-q", "-f", "csv"], text=True
+    )
+    times = [float(row["mean"]) for row in csv.DictReader(printed.splitlines())]
+    means = {"`mars measure`": statistics.mean(times)}
+    if shutil.which("hyperfine"):
+        export = folder / "hyperfine.json"
+        command = ["hyperfine", "-N", "-r", "100", "--export-json", str(export), sleep]
+        subprocess.run(command, capture_output=True, check=True)
+        means["`hyperfine -N`"] = json.loads(export.read_text())["results"][0]["mean"]
+    return markdown(
+        [{"Tool": tool, "Mean ms": f"{1000 * mean:.2f}"} for tool, mean in means.items()]
+    )
 
 
 def main() -> None:
-    wanted = [c for c in COMMANDS if not sys.argv[1:] or any(word in c for word in sys.argv[1:])]
+    parser = argparse.ArgumentParser(description=__doc__)
+    tables = ", ".join([*TABLES, "sleep"])
+    parser.add_argument("words", nargs="*", help=f"a table ({tables}), or part of a command")
+    beside_python = Path(sys.executable).with_name("mars")
+    parser.add_argument("--mars", type=os.path.abspath, default=beside_python, help="what to time")
+    parser.add_argument("--old", type=os.path.abspath, help="an older mars, to time in turn")
+    parser.add_argument("--repeats", type=int, default=3, help="timings of a row (default: 3)")
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=20,
+        help="the seconds after which a row is not repeated (default: 20)",
+    )
+    parser.add_argument("--write", action="store_true", help="put whole tables in the manual")
+    flags = parser.parse_args()
+    chosen = {table: selected(table, flags.words) for table in TABLES}
+    sleeps = not flags.words or "sleep" in flags.words
+    if not sleeps and not any(chosen.values()):
+        parser.error("no table or command matches")
     with tempfile.TemporaryDirectory() as folder:
-        write_data(Path(folder))
-        print("| Command | Seconds | Range | Peak MB |\n|---|---:|---:|---:|")
-        # In turns, so that a slow spell of the machine falls on every command alike.
-        passes = [[measure(command, folder) for command in wanted] for _ in range(3)]
-        for command, *found in zip(wanted, *passes, strict=True):
-            times, peaks = zip(*found, strict=True)
-            middle, spread = statistics.median(times), f"{min(times):.2f} to {max(times):.2f}"
-            print(f"| `mars {command}` | {middle:.2f} | {spread} | {max(peaks):.0f} |")
+        for table, jobs in chosen.items():
+            if jobs:
+                show(table, benchmark(table, jobs, flags, Path(folder)), flags)
+        if sleeps:
+            show("sleep", measure_sleep(flags.mars, Path(folder)), flags)
 
 
 if __name__ == "__main__":
