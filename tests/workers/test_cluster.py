@@ -10,7 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import GATED_RACE, contents, forget_starts, start, started, wait_until, write_gated
+from helpers import (
+    GATED_RACE,
+    ROOT,
+    contents,
+    forget_starts,
+    start,
+    started,
+    wait_until,
+    write_gated,
+)
 
 from mars_cli.workers import cluster as module
 
@@ -175,3 +184,10 @@ def test_an_unreachable_scheduler(mars, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         outcome = mars(f"run --scheduler tcp://127.0.0.1:{closed.getsockname()[1]}")
     assert (outcome.code, "cannot reach a Dask scheduler" in outcome.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_world_that_moves_travels_with_a_plugins_arms(mars, cluster, workers):
+    arms = f"--plugin {ROOT}/docs/examples/weibull.py --arm weibull:mean=1 --arm weibull:mean=2"
+    race = f"compare {arms} --change 50:3,2 --update-every 40 -p mars -p chk -n 200 -r 9 -f csv"
+    assert mars(f"{race} --scheduler {cluster[0]}").rows == mars(race).rows
