@@ -88,6 +88,12 @@ def forks(rng, count):
     }
 
 
+def heavy_users(rng, users):
+    """A few users have most of the rows, and users differ as much as their rows do."""
+    user = np.arange(users).repeat(np.ceil(rng.lognormal(1, 1.8, users)).astype(int))
+    return {"user": user, "reward": rng.normal(size=users)[user] + rng.normal(size=len(user))}
+
+
 def ramp(rng, draw, users=400, days=8):
     """The second arm goes from 10% to 50% of the users, who come back, while rewards double."""
     first_day = rng.integers(days, size=users)
@@ -161,6 +167,19 @@ def by_users(log, users, lift=None, **question):
 
 def ramped(draw, **question):
     return lambda rng: is_best(ramp(rng, draw), arm="arm", reward="reward", **question)
+
+
+def in_blocks(draw, few, many, blocks, flag):
+    """Like arms with unequal counts in each stratum, or unequal repeats of each key."""
+
+    def event(rng):
+        arms = [
+            {"block": np.arange(blocks).repeat(count), "reward": draw(rng, blocks * count)}
+            for count in (few, many)
+        ]
+        return is_best(stacked(*arms), arm="arm", **{flag: "block"})
+
+    return event
 
 
 def topics(rng):
@@ -331,6 +350,12 @@ LOPSIDED = {
     "Lognormal with sigma 2, 10 and 100": Figure(winner(lognormal(sigma=2), 10, 100), most=0.05),
     "Revenue, 950 and 50": Figure(winner(revenue(), 950, 50), most=0.05),
     "Revenue, 200 and 1,000": Figure(winner(revenue(), 200, 1000), most=0.05),
+    "Lognormal, 4 strata of 5 and 50": Figure(
+        in_blocks(lognormal(), 5, 50, 4, "strata"), most=0.05, trials=2000
+    ),
+    "Lognormal, 40 keys with 1 and 10 repeats": Figure(
+        in_blocks(lognormal(), 1, 10, 40, "pair_by"), most=0.05, trials=2000
+    ),
     "Found: 20 lognormals twice as large as 200": Figure(
         found((lognormal(), lognormal(2)), (200, 20)), least=0.35, trials=2000
     ),
@@ -345,6 +370,10 @@ UNITS = {
     "2,000 users": Figure(by_users(sessions, 2000, unit="user"), most=0.065, trials=2000),
     "Found: 2,000 users, rates 1.2 times as high": Figure(
         by_users(sessions, 2000, 1.2, unit="user"), least=0.75, trials=2000
+    ),
+    "30 users, of whom a few have most rows": Figure(by_users(heavy_users, 30, unit="user")),
+    "200 users, of whom a few have most rows": Figure(
+        by_users(heavy_users, 200, unit="user"), trials=2000
     ),
     "Paired questions in 30 topics": Figure(topics, most=0.06, trials=2000),
 }

@@ -112,6 +112,7 @@ def test_the_readmes_commands(mars):
         words = shlex.split(line.replace("\\\n", ""))
         small = {"confidence": "--trials 50", "measure": "--max-rounds 2"}.get(words[0], "")
         small = "-n 20 -r 4" if words[0] in ("run", "compare", "sweep", "bench") else small
+        small = "-p ucb -p mars -r 2" if "switching" in words else small
         outcome = mars("", *words, *small.split())
         assert outcome.code == 0, outcome.err
         if "visits" in line:

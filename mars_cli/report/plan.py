@@ -11,8 +11,9 @@ from mars_cli.workflows.plan import Plan, Prospect
 
 def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
     prospect = plan.prospect
+    each = prospect.noun if prospect.noun == "pairs" else f"{prospect.noun} an arm"
     options = (plan.once, plan.daily)
-    headings = ["looks", f">{prospect.noun} an arm", ">total"]
+    headings = ["looks", f">{each}", ">total"]
     cells = [[option.looks, f"{option.count:,}", f"{option.total:,}"] for option in options]
     if plan.once.days is not None:
         headings.append(">days")
@@ -23,7 +24,7 @@ def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
         f"with {plan.arm_count:,} arms at the {100 * plan.question.level:.6g}% level:"
     )
     conclusion = (
-        f"To look only at the end, collect {plan.once.count:,} {prospect.noun} an arm. To look "
+        f"To look only at the end, collect {plan.once.count:,} {each}. To look "
         f"daily and stop once it is clear, give `mars decide` {_flags(plan)}"
     )
     return Report(

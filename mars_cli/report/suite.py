@@ -140,6 +140,10 @@ def change_cell(line: Line) -> str:
         unit = "%"
     show = to_the_width([max(values[2] - values[1], abs(values[0]) / 10)], 100)
     point, low, high = (f"{'+' if value > 0 else ''}{show(value)}" for value in values)
+    if math.isinf(values[2]):
+        return f"{low}{unit} or more"
+    if math.isinf(values[1]):
+        return f"{high}{unit} or less"
     if low == high:
         return f"{point}{unit}"
     return Shortenable(f"{point}{unit} ({low} to {high})", f"{low} to {high}{unit}")

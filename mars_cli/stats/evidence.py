@@ -23,6 +23,7 @@ class Evidence:
     strata: Ints | None = None  # arms are compared only within a stratum
     pairs: Ints | None = None  # rows with one key are compared with one another
     measured: bool = False  # they are quantities, even if all happen to be 0 or 1
+    repeats: "Evidence | None" = None  # the rows as they were, if some of these are averages
 
     @cached_property
     def rows_by_arm(self) -> list[Ints]:
@@ -96,8 +97,10 @@ class Evidence:
         keys, arms = np.divmod(cells, self.arm_count)
         averages = totals(cell_of_row, self.rewards) / totals(cell_of_row, self.row_sizes)
         shared = np.bincount(keys)[keys] > 1
+        has_repeats = self.row_sizes.sum() > len(cells)
         return replace(
             self,
+            repeats=self if has_repeats else None,
             arms=arms[shared],
             rewards=averages[shared],
             counts=None,

@@ -11,13 +11,13 @@ POWER = 0.8  # the usual chance with which a test should find an effect that is 
 _MOST_GROWTH = 1000  # of a test that is under way
 
 
-def planned_size(variance: float, effect: float, z: float, power: float) -> int:
-    """Return the rewards an arm: (z + Φ⁻¹(power))²·variance/effect².
+def planned_size(spread: float, effect: float, z: float, power: float) -> int:
+    """Return the rewards an arm: (z + Φ⁻¹(power))²·spread²/effect².
 
-    `variance` is that of the difference between one reward of each arm, and z is the number of
-    standard errors that the test asks for.
+    `spread` is the standard deviation of the difference between one reward of each arm, and z is
+    the number of standard errors that the test asks for.
     """
-    return math.ceil((z + NormalDist().inv_cdf(power)) ** 2 * (math.sqrt(variance) / effect) ** 2)
+    return math.ceil((z + NormalDist().inv_cdf(power)) ** 2 * (spread / effect) ** 2)
 
 
 def refined_for_few(size: int, z: float, paired: bool) -> int:

@@ -23,6 +23,7 @@ from mars_cli.workflows.decision.question import Question
 from mars_cli.workflows.decision.record import Row
 
 METHODS = ("auto", "typical-values", "skew-t", "binomial")
+_ELSEWHERE = "`mars decide` has the flags that settle this."
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def bound(table: Table, question: Question, method: str) -> Bounded:
         baseline=question.baseline,
         differences={row.arm: row for row in decision.rows} if decision else {},
         notes=_cautions(found, samples, error) + [remark.text for remark in remarks],
-        doubts=decision.doubts if decision else [],
+        doubts=[*decision.doubts, _ELSEWHERE] if decision and decision.doubts else [],
     )
 
 

@@ -29,7 +29,7 @@ class Prospect:
 
     mean: float  # today's
     effect: float  # in the rewards' units
-    variance: float  # of the difference between one reward, or unit, of each of two arms
+    spread: float  # the standard deviation of the difference between one unit of each of two arms
     noun: str = "rewards"  # what the test will count: rewards, units or pairs
     binary: bool = False
     measured_in: str = ""
@@ -68,9 +68,9 @@ def plan(
     risk = question.risk(math.comb(arm_count, 2))
 
     def option(looks: str, z: float) -> Option:
-        if prospect.effect * limits.COUNT**0.5 < z * math.sqrt(prospect.variance):
+        if prospect.effect * limits.COUNT**0.5 < z * prospect.spread:
             raise InputError(f"so small an --effect would take over {limits.COUNT:g} rewards.")
-        count = planned_size(prospect.variance, prospect.effect, z, chance)
+        count = planned_size(prospect.spread, prospect.effect, z, chance)
         if not prospect.binary:
             count = refined_for_few(count, z, paired=question.has_pairs)
         fewest = (
@@ -106,11 +106,14 @@ def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect
         deviations = _paired_deviations(evidence) if question.has_pairs else _deviations(evidence)
         if not deviations.any():
             raise InputError("the file's rewards are too few, or too alike, to show their spread.")
-        variance = float(np.square(deviations).mean())
-        roughness = float(np.square(deviations).std() / variance / math.sqrt(len(deviations)))
+        largest = float(np.abs(deviations).max())  # the unit in which no square vanishes
+        squares = np.square(deviations / largest)
+        variance = float(squares.mean())
+        roughness = float(squares.std() / variance / math.sqrt(len(squares)))
         if not question.has_pairs:
             variance *= 1 + _growth_of_variance(evidence, mean, size)
-        prospect = Prospect(mean, size, variance, noun="pairs" if question.has_pairs else "rewards")
+        noun = "pairs" if question.has_pairs else "rewards"
+        prospect = Prospect(mean, size, largest * math.sqrt(variance), noun)
 
     notes = []
     if roughness > _ROUGH:
@@ -154,7 +157,8 @@ def _for_a_rate(rate: float, effect: float) -> Prospect:
             f"that --effect would take the rate from {rate:g} to {raised:g}, which is above 1. "
             "Give a smaller one, or plan on the rate of failures."
         )
-    return Prospect(rate, effect, rate * (1 - rate) + raised * (1 - raised), binary=True)
+    variance = rate * (1 - rate) + raised * (1 - raised)
+    return Prospect(rate, effect, math.sqrt(variance), binary=True)
 
 
 def _growth_of_variance(evidence: Evidence, mean: float, effect: float) -> float:

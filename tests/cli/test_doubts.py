@@ -64,6 +64,9 @@ def test_columns_that_only_sound_like_signs_raise_none():
     rng = np.random.default_rng(1)
     log = log.assign(
         order_id=log.index,
+        user_id=log.index,
+        client=rng.choice(["ios", "web"], len(log)),
+        country_id=rng.integers(5, size=len(log)),
         experiment_id=7,
         variant_id=log.arm,
         user_type=rng.choice(["new", "old"], len(log)),
@@ -81,6 +84,7 @@ def test_columns_that_only_sound_like_signs_raise_none():
     [
         ("day", lambda row: row // 500, "--strata day"),
         ("seen", lambda row: f"2026-03-{1 + row // 500:02}", "--strata seen"),
+        ("created_at", lambda row: 1_770_000_000 + 60 * row, "day alone"),
         ("at", lambda row: str(pd.Timestamp(2026, 3, 1) + pd.Timedelta(minutes=row)), "day alone"),
     ],
 )
@@ -110,6 +114,33 @@ def test_running_totals(step):
     totals = daily.assign(**daily.groupby("arm").cumsum())
     assert "keep the last row" in doubts(totals[::step], count="n")
     assert doubts(daily, count="n") == ""
+    totals["day"] = totals.index // 2 + 7
+    assert "keep the last row" in doubts(totals.astype({"day": str}).sort_values("day"), count="n")
+
+
+def test_growing_traffic_hides_no_ramp_up():
+    counts = np.array([9, 1, 16, 4, 20, 10, 25, 25]) * 1000
+    log = {"arm": [*"ab"] * 4, "day": np.arange(8) // 2, "n": counts, "reward": counts // 50}
+    assert "--strata day" in doubts(log, count="n")
+
+
+def test_shares_that_differ_by_site_within_each_day():
+    counts = np.array([900, 100, 100, 900] * 3)
+    log = {"arm": [*"ab"] * 6, "day": np.arange(12) // 4, "n": counts, "reward": counts // 50}
+    assert "between the rows of counts" in doubts(log, count="n")
+    assert "between the rows of counts" in doubts(log, count="n", strata="day")
+
+
+def test_an_id_that_looks_like_a_decimal():
+    log = clean()
+    log["user_pseudo_id"] = [f"{row // 8}.1612345678" for row in log.index]
+    assert "--unit user_pseudo_id" in doubts(log)
+
+
+def test_a_denied_split_excuses_no_failed_gate():
+    data = {"old": np.arange(200) % 3 + 10, "new": np.arange(100) % 3 + 20}
+    found = decide(data, minimize=True, expect_best="new", split="even")
+    assert (found.decision, found.passed) == ("unclear", False)
 
 
 def test_statuses_and_gaps_that_differ():

@@ -103,6 +103,19 @@ def test_a_benchmark_in_one_file_only_is_reported(mars):
     assert (outcome.code, outcome.out.count("unmatched")) == (1, 4)
 
 
+def test_a_gated_arm_is_shown_against_its_strongest_rival():
+    levels = {"weak": 1, "new": 5, "strong": 9}
+    data = pd.DataFrame([(g, a, x + n) for a, x in levels.items() for g in "pq" for n in range(3)])
+    data.columns = ["g", "arm", "reward"]
+    for rows in (data, data[::-1]):
+        assert " with strong:" in decide(rows, arm="arm", by="g", expect_best="new").conclusion
+
+
+def test_a_suite_says_how_many_rewards_a_tail_takes(mars):
+    notes = mars("decide - --by name --metric ms:statistic=p99", stdin=suite(2)).err
+    assert "It takes 254 rewards an arm. Likewise in g1." in notes
+
+
 def test_each_kind_of_note_comes_once_and_names_its_groups(mars):
     text = suite().replace("g19,new,", "g19,new,9", 1)
     notes = mars("decide - --by name --metric ms --minimize --within 3%", stdin=text).err

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from mars_cli import decide
+from mars_cli import InputError, decide
 
 
 def contrast(a, b, **question):
@@ -72,3 +72,36 @@ def test_too_few_rewards_for_a_tail_say_how_many_it_takes(sequential):
 
     needed = int(re.search(r"It takes (\d+) rewards", found(20).conclusion)[1])
     assert (found(needed - 1).decision, found(needed).decision) == ("unclear", "best")
+
+
+def repeated_queries(old, new):
+    return {
+        "arm": ["old"] * (100 * len(old)) + ["new"] * (100 * len(new)),
+        "query": np.concatenate([np.arange(100).repeat(len(times)) for times in (old, new)]),
+        "reward": old * 100 + new * 100,
+    }
+
+
+def test_a_keys_repeats_are_not_averaged_out_of_a_tail():
+    data = repeated_queries([99, 101] * 5, [55] * 9 + [500])
+    found = decide(data, arm="arm", pair_by="query", statistic="p95", minimize=True)
+    assert (found.chosen, found.rows[1].estimate, found.rows[1].units) == ("old", 500, 100)
+
+
+def test_a_paired_median_refuses_unequal_repeats():
+    question = {"arm": "arm", "pair_by": "query", "statistic": "median"}
+    assert decide(repeated_queries([1, 3], [4, 6]), **question).rows[1].diff == -3
+    with pytest.raises(InputError, match="repeats a key more often"):
+        decide(repeated_queries([1], [4, 6]), **question)
+
+
+def test_a_tail_needs_many_units_however_many_rewards_each_has():
+    data = {"arm": np.arange(4000) // 2000, "user": np.arange(4000) // 200}
+    data["reward"] = np.random.default_rng(0).normal(size=4000) + 9 * data["arm"]
+    found = decide(data, arm="arm", unit="user", statistic="p99")
+    assert re.search(r"too few units.*It takes 150 units", found.conclusion)
+
+
+def test_one_zero_leaves_a_paired_median_its_ratio():
+    row = contrast([110.0] * 20, [0] + [100.0] * 19, paired=True, statistic="median")
+    assert (row.ratio, row.ratio_low, row.ratio_high) == pytest.approx((1.1, 1.1, 1.1))

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from mars_cli import decide
+from mars_cli.stats.contrasts.permutation import agrees_within_blocks
+from mars_cli.stats.evidence import Evidence
 
 RAMP = {
     "day": [1, 1, 2, 2],
@@ -147,3 +149,35 @@ def test_with_nothing_to_compare_it_names_the_cause(question, cause):
     data = {"arm": [*"aaaaabbbbb"], "user": [*"xxxxxyyyyy"], "reward": [*range(5), *range(50, 55)]}
     found = decide(data, arm="arm", **question)
     assert (found.decision, cause in found.conclusion) == ("unclear", True)
+
+
+@pytest.mark.parametrize("question", [{}, {"strata": "day"}, {"pair_by": "item"}])
+@pytest.mark.parametrize("reward", [0, 1])
+def test_units_that_never_failed_are_still_uncertain(question, reward):
+    data = {"arm": [*"ab"] * 40, "item": np.arange(80) // 2, "day": np.arange(80) // 2 % 2}
+    data |= {"user": np.arange(80) // 8, "reward": [reward] * 80}
+    assert against_a(data, unit="user", **question).diff_low < -0.2
+
+
+def test_a_few_large_units_count_for_few():
+    rewards = np.random.default_rng(0).normal(size=20)
+
+    def width(sizes):
+        user = np.arange(20).repeat([*sizes, *sizes])
+        row = against_a(
+            {"arm": np.array([*"ab"])[user // 10], "user": user, "reward": rewards[user]},
+            unit="user",
+        )
+        return row.diff_high - row.diff_low
+
+    assert width([1000] + [1] * 9) > width([10] * 10)  # the plain delta method is near 0 here
+
+
+def test_the_guard_within_strata_is_the_exact_permutation_test():
+    rewards = np.array([[9.0, 1, 2, 3, 4], [7, 8, 1, 1, 2], [30, 11, 12, 13, 14]])
+    arms = np.array([[0, 1, 1, 1, 1], [0, 1, 1, 1, 1], [0, 1, 1, 1, 1]])
+    evidence = Evidence(2, arms.ravel(), rewards.ravel(), strata=np.arange(15) // 5)
+    # Of the 125 ways to pick a reward a day, 2 sum to at least 9 + 7 + 30.
+    assert agrees_within_blocks(evidence, 0, 1, tail=4 / 125, seed=0)
+    assert not agrees_within_blocks(evidence, 0, 1, tail=1.1 / 125, seed=0)
+    assert not agrees_within_blocks(evidence, 1, 0, tail=0.5, seed=0)

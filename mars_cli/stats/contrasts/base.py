@@ -76,6 +76,10 @@ class Contrasts(ABC):
         other = self.compared(j, i)
         return one - other, one / other if min(one, other) > 0 else math.nan
 
+    def confirms(self, i: int, j: int) -> bool:
+        """Say whether a second test agrees that mᵢ > mⱼ. If not, the interval is stretched to 0."""
+        return True
+
     def may_exceed(self, i: Ints, j: Ints, ratio: float, shift: Floats) -> Bools:
         """Rule out, more cheaply than `lows` can, that mᵢ − ratio·mⱼ is shown above `shift`."""
         return np.ones(len(i), bool)
@@ -99,6 +103,9 @@ class Contrasts(ABC):
         i, j = np.array(pairs).T
         diffs, ratios = self.lows(i, j)
         diffs = np.where(np.abs(diffs) <= self.slack(i, j), 0, diffs)
+        for shown in np.flatnonzero(diffs > 0):
+            if not self.confirms(*pairs[shown]):
+                diffs[shown] = 0
         ratios = np.where((diffs == 0) & (np.abs(ratios - 1) < 1e-9), 1, ratios)
         ratios = np.where(diffs > 0, np.maximum(ratios, 1 + 1e-15), np.clip(ratios, 0, 1))
         return list(zip(diffs.tolist(), ratios.tolist(), strict=True))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,19 +28,12 @@ class Formula(Contrasts):
     @abstractmethod
     def lower(self, i: Ints, j: Ints) -> LowerBound: ...
 
-    def confirms(self, i: int, j: int) -> bool:
-        """Say whether a second test agrees that mᵢ > mⱼ. If not, the interval is stretched to 0."""
-        return True
-
     def may_exceed(self, i: Ints, j: Ints, ratio: float, shift: Floats) -> Bools:
         return self.lower(i, j).at(np.full(len(i), float(ratio))) > shift
 
     def lows(self, i: Ints, j: Ints) -> tuple[Floats, Floats]:
         bound = self.lower(i, j)
         diffs = bound.at(np.ones(len(i)))
-        for pair in np.flatnonzero(diffs > 0):
-            if not self.confirms(int(i[pair]), int(j[pair])):
-                diffs[pair] = 0
         has_ratio = bound.positive & np.isfinite(diffs)
         if not has_ratio.any():
             return diffs, np.full(len(i), np.nan)
@@ -66,7 +59,7 @@ def usable_tails(risk: Risk, one: Floats, other: Floats, coarse: Bools | bool) -
     """
     fewer = np.minimum(one, other)
     tails = risk.tails(fewer)
-    too_coarse = coarse & (chance_of_one_order(one, other) > tails)
+    too_coarse = coarse & (_chance_of_one_order(one, other) > tails)
     return np.where((fewer < FEWEST) | too_coarse, 0, tails)
 
 
@@ -76,7 +69,7 @@ def fewest_rewards(risk: Risk, coarse: bool) -> int:
     return int(sizes[usable_tails(risk, sizes, sizes, coarse) > 0][0])
 
 
-def chance_of_one_order(one: Floats | int, other: Floats | int) -> Floats:
+def _chance_of_one_order(one: Floats, other: Floats) -> Floats:
     """Return 1/C(n₁ + n₂, n₁)."""
     from scipy import special  # here, as it would double the start-up of every worker
 
@@ -119,6 +112,12 @@ class Mean:
     def se_beside(self, other: "Mean") -> Floats:
         """An arm that has not varied yet is taken to be as noisy as the other."""
         return np.where(self.se > 0, self.se, other.se * np.sqrt(other.size / self.size))
+
+
+def allowing_for_a_miss(one: Mean, other: Mean) -> Mean:
+    """For 0/1 rewards: if neither arm has varied, one more unit might still go the other way."""
+    constant = (one.se == 0) & (other.se == 0)
+    return replace(one, se=np.where(constant, 1 / one.size, one.se))
 
 
 def welch(one: Mean, other: Mean, tails: Floats) -> LowerBound:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from statistics import NormalDist
 
 import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.stats.contrasts.base import Contrasts
 from mars_cli.stats.contrasts.formula import Formula, LowerBound
+from mars_cli.stats.contrasts.permutation import agrees_within_blocks
 from mars_cli.stats.contrasts.shared_subsamples import PairedSubsamples
 from mars_cli.stats.evidence import Evidence, renumber, totals
 from mars_cli.stats.risk import Risk
@@ -93,6 +95,7 @@ class PairedMeans(Paired):
 
     def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:
         super().__init__(evidence, risk)
+        self._seed = seed
         self._stream = sample_key(seed)
         patterns = [row.tobytes() for row in np.packbits(self.has, axis=1)]
         self._pattern_of_gaps = np.unique(patterns, return_inverse=True)[1]
@@ -114,7 +117,26 @@ class PairedMeans(Paired):
         ratios = np.full(len(i), math.nan)
         for some, subsamples in self._sweeps(i, j):
             diffs[some], ratios[some] = subsamples.lows(i[some], j[some])
+        if self.evidence.binary:
+            for pair in np.flatnonzero(np.isfinite(diffs)):
+                diff, ratio = self._lows_if_all_agreed(int(i[pair]), int(j[pair]))
+                diffs[pair] = min(diffs[pair], diff)
+                ratios[pair] = np.minimum(ratios[pair], ratio)
         return diffs, ratios
+
+    def confirms(self, i: int, j: int) -> bool:
+        """An average of many repeats is less skewed than one of few, so differences are skewed."""
+        repeats = self.evidence.repeats
+        tail = self.risk.tail(self.size(i, j))
+        return repeats is None or agrees_within_blocks(repeats, i, j, tail, self._seed)
+
+    def _lows_if_all_agreed(self, i: int, j: int) -> tuple[float, float]:
+        """0/1 rewards in units are at least as uncertain as pairs that never differed would be."""
+        units = self.size(i, j)
+        reach = -NormalDist().inv_cdf(self.risk.tail(units)) * math.sqrt(2) / (units + 2)
+        least = self.compared(i, j) - reach
+        other = self.compared(j, i)
+        return least - other, least / other if other else math.nan
 
     def _sweeps(self, i: Ints, j: Ints) -> Iterator[tuple[Ints, PairedSubsamples]]:
         """Yield each set of pairs that has enough keys in common, with its sub-samples."""

@@ -15,20 +15,23 @@ from mars_cli.stats.contrasts.formula import (
     LowerBound,
     Mean,
     Rate,
+    allowing_for_a_miss,
     fewest_rewards,
     mover,
     usable_tails,
     welch,
 )
+from mars_cli.stats.contrasts.permutation import agrees_within_blocks
+from mars_cli.stats.contrasts.unequal_units import freedom_of, widening
 from mars_cli.stats.contrasts.unpaired import typical_jump
 from mars_cli.stats.evidence import Evidence, totals
 from mars_cli.stats.risk import Risk
 
 
-def stratified(evidence: Evidence, risk: Risk) -> Formula:
+def stratified(evidence: Evidence, risk: Risk, seed: int) -> Formula:
     if evidence.binary and not evidence.clustered:
         return StratifiedRates(evidence, risk)
-    return StratifiedMeans(evidence, risk)
+    return StratifiedMeans(evidence, risk, seed)
 
 
 class Stratified(Formula):
@@ -142,8 +145,9 @@ class StratifiedMeans(Stratified):
 
     method = "skew-t"
 
-    def __init__(self, evidence: Evidence, risk: Risk) -> None:
+    def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:
         super().__init__(evidence, risk)
+        self._seed = seed
         self._jump = typical_jump(evidence)
         self._residuals = [self._residuals_of(arm) for arm in range(evidence.arm_count)]
 
@@ -152,7 +156,13 @@ class StratifiedMeans(Stratified):
         other = self._side(j, i)
         constant = (one.se == 0) & (other.se == 0)
         enough = usable_tails(self.risk, one.size, other.size, constant) > 0
+        if self.evidence.binary:
+            one = allowing_for_a_miss(one, other)
         return welch(one, other, np.where(enough, self.risk.tails(self.sizes(i, j)), 0))
+
+    def confirms(self, i: int, j: int) -> bool:
+        tail = self.risk.tail(self.size(i, j))
+        return agrees_within_blocks(self.evidence, i, j, tail, self._seed)
 
     def fewest(self, i: int, j: int) -> int:
         constant = not self._residuals[i].values.any() and not self._residuals[j].values.any()
@@ -204,6 +214,10 @@ class StratifiedMeans(Stratified):
         leverage = shares * reward_weights  # Satterthwaite's rule, for cells of equal variance
         cell_freedom = np.maximum(residuals.units_in_cell - 1, 1)
         freedom = leverage.sum() ** 2 / (leverage**2 / cell_freedom).sum()
+        if self.evidence.clustered:
+            sizes = self.evidence.unit_totals(i)[1]
+            se *= widening(parts, sizes)
+            freedom = min(freedom, freedom_of(sizes))
         return self.compared(i, j), se, skew, units, max(min(freedom, units - 1), 1)
 
 

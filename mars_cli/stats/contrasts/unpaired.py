@@ -10,12 +10,14 @@ from mars_cli.stats.contrasts.formula import (
     LowerBound,
     Mean,
     Rate,
+    allowing_for_a_miss,
     fewest_rewards,
     mover,
     usable_tails,
     welch,
 )
 from mars_cli.stats.contrasts.permutation import is_called_for, shows_higher
+from mars_cli.stats.contrasts.unequal_units import freedom_of, widening
 from mars_cli.stats.evidence import Evidence
 from mars_cli.stats.intervals.skew_t import jump, spread
 from mars_cli.stats.risk import Risk
@@ -74,11 +76,19 @@ class Means(Formula):
         spreads = [spread(values[None], jumps) for values in self._values]
         self._se = np.concatenate([one.se for one in spreads])
         self._skew = np.concatenate([one.skew for one in spreads])
+        self._freedom = np.maximum(self._sizes - 1, 1)
+        if evidence.clustered:
+            for arm, sample in enumerate(samples):
+                sizes = evidence.unit_totals(arm)[1]
+                self._se[arm] *= widening(sample.rewards - self.estimates[arm], sizes)
+                self._freedom[arm] = freedom_of(sizes)
 
     def lower(self, i: Ints, j: Ints) -> LowerBound:
         one = self._side(i)
         other = self._side(j)
         constant = (one.se == 0) & (other.se == 0)
+        if self.evidence.binary:
+            one = allowing_for_a_miss(one, other)
         return welch(one, other, usable_tails(self.risk, one.size, other.size, constant))
 
     def confirms(self, i: int, j: int) -> bool:
@@ -94,11 +104,10 @@ class Means(Formula):
         return fewest_rewards(self.risk, coarse=constant)
 
     def _side(self, arms: Ints) -> Mean:
-        sizes = self._sizes[arms]
         return Mean(
             mean=self.estimates[arms],
             se=self._se[arms],
             skew=self._skew[arms],
-            size=sizes,
-            freedom=np.maximum(sizes - 1, 1),
+            size=self._sizes[arms],
+            freedom=self._freedom[arms],
         )

@@ -22,5 +22,5 @@ class Average(Statistic):
         if evidence.pairs is not None:
             return paired(evidence, risk, seed)
         if evidence.strata is not None:
-            return stratified(evidence, risk)
+            return stratified(evidence, risk, seed)
         return unpaired(evidence, risk, seed)

@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,10 +12,12 @@ from mars_cli.core.arrays import Floats, Ints
 from mars_cli.errors import InputError
 from mars_cli.stats.contrasts.base import Contrasts
 from mars_cli.stats.contrasts.paired import Paired
-from mars_cli.stats.evidence import Evidence, totals
+from mars_cli.stats.evidence import Evidence, has_several, totals
 from mars_cli.stats.intervals.skew_t import FEWEST
 from mars_cli.stats.risk import FIRST_LOOK, Risk
 from mars_cli.stats.statistics.statistic import Statistic
+
+_UNITS_IN_THE_TAIL = 1.5  # so a median takes 3 units, a p95 30 and a p99 150
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Quantile(Statistic):
         return None
 
     def contrasts(self, evidence: Evidence, risk: Risk, seed: int) -> Contrasts:
-        if evidence.counts is not None:
+        if (evidence.repeats or evidence).counts is not None:
             raise InputError(
                 f"counts of 0/1 rewards have a rate, and no {self.name}. Compare their mean."
             )
@@ -41,14 +43,35 @@ class Quantile(Statistic):
                 f"--strata has no sound method for the {self.name}. Compare the mean, or give "
                 "--by to compare each stratum apart."
             )
-        if evidence.pairs is None or self.share != 0.5:
+        if evidence.pairs is None:
             return Quantiles(evidence, risk, self.share)
+        if self.share != 0.5:
+            return Quantiles(_without_pairs(evidence), risk, self.share)
         if evidence.clustered:
             raise InputError(
                 "--unit with pairs has no sound method for the median. Compare the mean, or pair "
                 "by the units, which averages each."
             )
+        if evidence.repeats is not None and _are_unequal(evidence.repeats):
+            raise InputError(
+                "--pair-by has no sound method for the median if one arm repeats a key more often "
+                "than another. Compare the mean, or give that column to --unit instead."
+            )
         return PairedMedians(evidence, risk)
+
+
+def _without_pairs(evidence: Evidence) -> Evidence:
+    """Averaging a key's repeats would hide the tail, so take them one by one, as a unit."""
+    repeats = evidence.repeats
+    if repeats is None:
+        return evidence
+    return replace(repeats, units=repeats.pairs if repeats.units is None else repeats.units)
+
+
+def _are_unequal(repeats: Evidence) -> bool:
+    assert repeats.pairs is not None
+    cells, sizes = np.unique(repeats.pairs * repeats.arm_count + repeats.arms, return_counts=True)
+    return bool(has_several(sizes, cells // repeats.arm_count).any())
 
 
 class Quantiles(Contrasts):
@@ -64,6 +87,9 @@ class Quantiles(Contrasts):
     def __init__(self, evidence: Evidence, risk: Risk, share: float) -> None:
         super().__init__(evidence, risk)
         self._share = share
+        # A tail may lie in a few rare units, which an arm shows nothing of until it meets one.
+        enough_to_meet_one = math.ceil(_UNITS_IN_THE_TAIL / min(share, 1 - share) - 1e-6)
+        self._fewest_units = enough_to_meet_one if evidence.clustered else FEWEST
         ordered = [np.sort(sample.rewards) for sample in evidence.samples]
         self.estimates = np.array([_quantile(rewards, share) for rewards in ordered])
         self._padded = [np.concatenate([[-np.inf], rewards, [np.inf]]) for rewards in ordered]
@@ -78,21 +104,22 @@ class Quantiles(Contrasts):
         return diffs, ratios
 
     def fewest(self, i: int, j: int) -> int:
-        """Search for the size at which all the rewards can no longer be on one side."""
-        effect = max(self._design_effect(i), self._design_effect(j))
-        rewards_a_unit = self.evidence.samples[i].count / max(self.evidence.unit_counts[i], 1)
+        if self.evidence.clustered and self.size(i, j) < self._fewest_units:
+            return self._fewest_units
         size = FIRST_LOOK if self.risk.sequential else FEWEST
-        while True:
-            count = max(round(size * rewards_a_unit), size)
-            centre = math.floor(count * self._share)
-            costs = _divergences(np.array([0, count, centre, centre + 1]), count, self._share)
-            if (costs[:2].min() - costs[2:].min()) / effect > self._budget(size):
-                return size
+        while not self._can_bound(size):
             size += 1 + size // 1000
+        return size
+
+    def _can_bound(self, size: int) -> bool:
+        """Say whether so many independent rewards could not all be on one side of the quantile."""
+        centre = math.floor(size * self._share)
+        costs = _divergences(np.array([0, size, centre, centre + 1]), size, self._share)
+        return bool(costs[:2].min() - costs[2:].min() > self._budget(size))
 
     def _low(self, i: int, j: int) -> tuple[float, float]:
-        size = self.size(i, j)
-        if size < FEWEST or not self.risk.tail(size):
+        size = int(self.size(i, j))
+        if size < self._fewest_units or not self.risk.tail(size):
             return -math.inf, math.nan
         budget = self._budget(size)
         costs, other_costs = self._costs[i], self._costs[j]
@@ -153,8 +180,13 @@ class PairedMedians(Paired):
         return _quantile(self.table[i, self.shared(i, j)], 0.5)
 
     def point(self, i: int, j: int) -> tuple[float, float]:
-        diffs, ratios = self._sorted_pairs(i, j)
-        return _quantile(diffs, 0.5), math.exp(_quantile(np.log(ratios), 0.5))
+        one, other = self._shared_rewards(i, j)
+        if not len(one):
+            return math.nan, math.nan
+        ratios = _sorted_ratios(one, other)
+        lower, upper = ratios[[(len(one) - 1) // 2, len(one) // 2]].tolist()
+        ratio = math.sqrt(lower * upper) if lower > 0 and upper < math.inf else math.nan
+        return _quantile(one - other, 0.5), ratio
 
     def lows(self, i: Ints, j: Ints) -> tuple[Floats, Floats]:
         pairs = zip(i.tolist(), j.tolist(), strict=True)
@@ -162,17 +194,25 @@ class PairedMedians(Paired):
         return diffs, ratios
 
     def _low(self, i: int, j: int) -> tuple[float, float]:
-        diffs, ratios = self._sorted_pairs(i, j)
-        rank = _sign_test_rank(len(diffs), self.risk.tail(len(diffs)))
+        one, other = self._shared_rewards(i, j)
+        rank = _sign_test_rank(len(one), self.risk.tail(len(one)))
         if not rank:
             return -math.inf, math.nan
-        return float(diffs[rank - 1]), float(ratios[rank - 1]) if len(ratios) else math.nan
+        other_is_positive = np.sort(other)[rank - 1] > 0
+        ratio = _sorted_ratios(one, other)[rank - 1] if other_is_positive else math.nan
+        return float(np.sort(one - other)[rank - 1]), float(ratio)
 
-    def _sorted_pairs(self, i: int, j: int) -> tuple[Floats, Floats]:
-        """Return the differences and the ratios. There are no ratios unless all are above 0."""
-        one, other = self.table[[i, j]][:, self.shared(i, j)]
-        positive = (one > 0).all() and (other > 0).all()
-        return np.sort(one - other), np.sort(one / other) if positive else np.zeros(0)
+    def _shared_rewards(self, i: int, j: int) -> tuple[Floats, Floats]:
+        shared = self.shared(i, j)
+        return self.table[i, shared], self.table[j, shared]
+
+
+def _sorted_ratios(one: Floats, other: Floats) -> Floats:
+    """0 over 0 counts as 1. If any reward is below 0, all are NaN."""
+    if min(one.min(), other.min()) < 0:
+        return np.full(len(one), np.nan)
+    over_zero = np.where(one > 0, np.inf, 1)
+    return np.sort(np.divide(one, other, out=over_zero, where=other > 0))
 
 
 def _sign_test_rank(count: int, tail: float) -> int:

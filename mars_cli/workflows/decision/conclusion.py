@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from mars_cli.errors import series
+from mars_cli.errors import counted, series
 from mars_cli.stats.contrasts.base import Contrast
 from mars_cli.stats.risk import OVERSHOOT
 from mars_cli.workflows.decision.phrases import (
@@ -61,7 +61,9 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
     if worse:
         tallies[0] += f" ({series(worse, 5)})"
     subject = f"{min(arms)} " if len(arms) == 1 else "the arms "
-    sentence = f"Of {len(changes):,} comparisons of {subject}with {reference}: {series(tallies)}."
+    sentence = (
+        f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."
+    )
     least_far = min((finding.outlook for finding in findings), key=lambda outlook: outlook.size)
     return f"{sentence} {_progress(least_far, question.planned)}".rstrip()
 
@@ -131,7 +133,7 @@ def _why_unclear(finding: Finding, question: Question) -> str:
     if not standing.leads:
         return f"only {leader} has rewards."
     if finding.outlook.too_few:
-        return _too_few(finding, question)
+        return too_few(finding, question)
     if standing.no_percentage:
         return (
             f"a percentage needs {finding.metric.statistic.name}s above 0, which is not shown for "
@@ -148,7 +150,7 @@ def _why_unclear(finding: Finding, question: Question) -> str:
     return " ".join(sentences)
 
 
-def _too_few(finding: Finding, question: Question) -> str:
+def too_few(finding: Finding, question: Question) -> str:
     outlook = finding.outlook
     pair = f"{finding.standing.leader} with {series(outlook.too_few)}"
     if question.strata is not None and outlook.size == 0:

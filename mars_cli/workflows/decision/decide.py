@@ -29,9 +29,9 @@ def decide(table: Table, question: Question) -> Decision:
     parts = parts_of(groups, question)
     _check_parts(table, parts, question)
     risk = question.risk(sum(math.comb(len(part.arms), 2) for part in parts))
-    is_suite = question.by is not None or len(question.metrics) > 1
-    reference = _suite_reference(table, parts, question) if is_suite else None
     comparisons = [compare(part, risk, question.seed) for part in parts]
+    is_suite = question.by is not None or len(question.metrics) > 1
+    reference = _suite_reference(table, comparisons, question) if is_suite else None
     doubts, denied = _look_for_signs(groups, question)
 
     findings = []
@@ -91,13 +91,18 @@ def _check_parts(table: Table, parts: Sequence[Part], question: Question) -> Non
         )
 
 
-def _suite_reference(table: Table, parts: Sequence[Part], question: Question) -> str:
-    """Return the baseline, or else the first arm that most groups have, but not the gated one."""
+def _suite_reference(table: Table, comparisons: Sequence[Comparison], question: Question) -> str:
+    """Return the baseline, or a gated arm's strongest rival, or the first arm that most have."""
     if question.baseline is not None:
         return question.baseline
-    appearances = Counter(arm for part in parts for arm in part.arms)
-    candidates = [arm for arm in table.arms.texts if arm != question.expect_best]
-    return max(candidates, key=lambda arm: appearances[arm])
+    if question.expect_best is None:
+        appearances = Counter(arm for comparison in comparisons for arm in comparison.order)
+        return max(table.arms.texts, key=lambda arm: appearances[arm])
+    leads = Counter[str]()
+    for comparison in comparisons:
+        rivals = [arm for arm in comparison.order if arm != question.expect_best]
+        leads.update(rivals[:1])
+    return max(sorted(leads), key=lambda arm: leads[arm])
 
 
 def _look_for_signs(

@@ -30,7 +30,9 @@ def find(
     standing = comparison.standing() if ranks_arms else comparison.undecided()
     gate = None
     if question.expect_best is not None:
-        gate = Gate("open") if split_denied else _gate(comparison, standing, question)
+        gate = _gate(comparison, standing, question)
+        if split_denied and gate.outcome != "failed":  # a doubt must not excuse a failure
+            gate = Gate("open")
     changes = [] if suite_reference is None else _changes(comparison, suite_reference, split_denied)
     method = comparison.method
     return Finding(
@@ -67,7 +69,7 @@ def _rows(
     contrasts[reference] = Contrast(0.0, 0.0, 0.0, one, one, one)
     verdicts[reference] = "reference"
 
-    evidence = part.evidence
+    evidence = comparison.method.evidence
     rows = []
     for arm in comparison.order:
         number = comparison.numbers[arm]

@@ -12,6 +12,7 @@ from mars_cli.stats.contrasts.paired import Paired
 from mars_cli.stats.shape import go_together, has_outlier, has_wild_rewards, trends
 from mars_cli.stats.standing import Comparison
 from mars_cli.stats.statistics import statistic_named
+from mars_cli.workflows.decision.conclusion import too_few
 from mars_cli.workflows.decision.findings import compare
 from mars_cli.workflows.decision.metric import MEAN, Metric
 from mars_cli.workflows.decision.parts import Part
@@ -43,8 +44,6 @@ def on_the_whole(
     notes = []
     if unmatched := sum(part.unmatched for part in parts):
         notes.append(f"left out {counted(unmatched, 'reward')} in incomplete pairs.")
-    if any(part.averaged for part in parts):
-        notes.append("some arms have a key more than once. Each key's rewards were averaged.")
     for spec, metric in zip(question.metrics, question.metrics_of(table), strict=True):
         if spec.minimize is None:
             notes += _on_the_direction(metric, table, question)
@@ -80,6 +79,8 @@ def on_a_part(
         *_on_the_method(part, comparison),
         *_on_rare_rewards(part, comparison, finding, question),
     ]
+    if finding.place and finding.outlook.too_few:  # a suite's conclusion has no room for this
+        remarks.append(Remark(part.metric.label, too_few(finding, question), finding.place))
     if part.evidence.pairs is None:
         on_order = list(on_the_order(part, comparison.order, from_tool))
         remarks += on_order
@@ -126,6 +127,8 @@ def _on_the_method(part: Part, comparison: Comparison) -> Iterator[Remark]:
         yield Remark(
             "gaps", "some keys lack an arm. Two arms are compared on the keys that both have."
         )
+    if method.paired and part.evidence.repeats is not None:
+        yield Remark("repeats", "some arms have a key more than once. Its rewards were averaged.")
     if part.evidence.pairs is not None and not method.paired:
         name = part.metric.statistic.name
         yield Remark("unpaired", f"the {name} leaves the pairing aside, and is approximate.")

@@ -23,7 +23,6 @@ class Part:
     place: str  # what tells it from the other parts
     arms: Sequence[str]
     evidence: Evidence
-    averaged: int = 0  # rewards that were repeats of a key
     unmatched: int = 0  # rewards that were left out for lack of a partner
 
 
@@ -75,9 +74,8 @@ def _part(group: str | None, metric: Metric, table: Table, question: Question) -
     pairs = pairs_of(table, question)
     units = units_of(table, question)
     unit_numbers = None
-    if (
-        units is not None
-    ):  # sub-samples go by these numbers, so with pairs they must not follow rows
+    if units is not None:
+        # Paired sub-samples go by these numbers, which then must not follow the rows' order.
         unit_numbers = units.codes if pairs is None else units.ranks()
     evidence = Evidence(
         arm_count=len(table.arms.texts),
@@ -97,14 +95,8 @@ def _part(group: str | None, metric: Metric, table: Table, question: Question) -
         return part
     if unit_numbers is not None:
         _refuse_keys_in_several_units(table, question, pairs, unit_numbers)
-    matched = evidence.matched()
-    has_partner = evidence.is_shared(pairs)
-    return replace(
-        part,
-        evidence=matched,
-        averaged=int(evidence.row_sizes[has_partner].sum()) - len(matched.arms),
-        unmatched=int(evidence.row_sizes[~has_partner].sum()),
-    )
+    unmatched = evidence.row_sizes[~evidence.is_shared(pairs)].sum()
+    return replace(part, evidence=evidence.matched(), unmatched=int(unmatched))
 
 
 def _refuse_keys_in_several_units(

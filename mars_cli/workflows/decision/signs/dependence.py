@@ -11,9 +11,10 @@ from mars_cli.workflows.decision.signs.scene import Scene, filled_rows
 
 
 def repeated_ids(scene: Scene) -> list[Remark]:
+    users = scene.unused(Role.UNIT)
     other_ids = scene.unused(Role.ID)
     doubts = []
-    for name, column in (scene.unused(Role.UNIT) | other_ids).items():
+    for name, column in (users | other_ids).items():
         rows = filled_rows(column)
         ids = column.codes[rows]
         arms = scene.arms[rows]
@@ -22,8 +23,11 @@ def repeated_ids(scene: Scene) -> list[Remark]:
         cells = scene.strata[rows] * scene.arm_count + arms
         if name in other_ids and not has_several(ids, cells).any():
             continue  # it only names the arm or the test, as variant_id and experiment_id do
+        crossed = not scene.question.has_pairs and has_several(arms, ids).mean() > 0.5
+        if name in other_ids and crossed and (users or scene.units is not None):
+            continue  # the arms were dealt to users, and it describes them, as country_id does
         remedy = f"--unit {quote(name)}"
-        if not scene.question.has_pairs and has_several(arms, ids).mean() > 0.5:
+        if crossed:
             remedy = f"--pair-by {quote(name)}, or {remedy}"
         text = (
             f"An arm has several rewards with the same '{name}'. If those tend to be alike, the "

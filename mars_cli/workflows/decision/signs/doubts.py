@@ -9,13 +9,13 @@ def doubts_about(scene: Scene) -> list[Remark]:
     """A sign is left out where another would have caused it."""
     if scene.arm_count < 2:
         return []
-    if running_totals := outcomes.running_totals(scene):
-        return [running_totals]
+    totals = outcomes.running_totals(scene)
     dependent = dependence.repeated_ids(scene) + dependence.units_in_several_arms(scene)
     unbalanced = shares.shifting_by_date(scene)
-    if not dependent:
+    if not dependent and not totals:
         unbalanced = unbalanced or shares.shifting_by_row(scene) or shares.nearly_even(scene)
     return [
+        *([totals] if totals else []),
         *dependent,
         *([unbalanced] if unbalanced else []),
         *outcomes.unequal_statuses(scene),

@@ -17,8 +17,11 @@ def running_totals(scene: Scene) -> Remark | None:
     if counts is None or scene.units is not None:
         return None
     ones = next(iter(scene.table.rewards.values())).values
-    rows_by_arm = scene.table.arms.rows().values()
-    if not all(_grow_as_totals(counts[rows], ones[rows]) for rows in rows_by_arm):
+    orders = (scene.rows_in_time(), scene.table.arms.rows().values())  # 01/02 may sort wrongly
+    if not any(
+        all(_grow_as_totals(counts[rows], ones[rows]) for rows in rows_by_arm)
+        for rows_by_arm in orders
+    ):
         return None
     return Remark(
         "running totals",
@@ -58,12 +61,12 @@ def unequal_gaps(scene: Scene) -> list[Remark]:
 
 
 def _grow_as_totals(counts: Ints, ones: Floats) -> bool:
-    """Say whether, read down or up, neither ever falls and the counts pile up row by row."""
+    """Say whether, read down or up, the counts pile up row by row and the ones never fall."""
     if len(counts) < 4:
         return False
     if counts[0] > counts[-1]:
         counts, ones = counts[::-1], ones[::-1]
-    never_fall = (np.diff(counts) >= 0).all() and (np.diff(ones) >= 0).all()
+    never_fall = (np.diff(counts) > 0).all() and (np.diff(ones) >= 0).all()
     growth = 2 if len(counts) < 7 else 1.2  # a few rows can rise by chance
     return bool(never_fall and counts[-1] >= growth * counts[0])
 

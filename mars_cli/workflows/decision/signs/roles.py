@@ -7,13 +7,15 @@ from enum import Enum
 from mars_cli.data.cells import MISSING
 
 _UNITS = {
-    *("user", "username", "visitor", "customer", "client", "account", "member", "email"),
-    *("session", "cookie", "process", "pid", "fork", "subject", "participant", "patient"),
-    *("player", "person", "student"),
+    *("user", "username", "visitor", "customer", "email", "session", "cookie", "process", "pid"),
+    *("fork", "subject", "participant", "patient", "player", "person", "student"),
 }
+_UNITS_BEFORE_ID = {"client", "account", "member", "device"}  # alone, these may be kinds
 _IDS = {"id", "uid", "uuid", "guid"}
-_AFTER_A_UNIT = _IDS | {"name", "no", "num", "number", "key", "hash", "code"}
+_AFTER_A_NOUN = _IDS | {"name", "no", "num", "number", "key", "hash", "code"}
 _TIMES = {"day", "date", "datetime", "week", "month", "period", "timestamp", "ts", "dt", "ds"}
+_MOMENTS = {"at", "time", "timestamp", "ts", "epoch"}
+_EPOCH = re.compile(r"[12]\d{9}(\d{3})*(\.\d+)?")  # seconds, or finer, since 1970
 _STATUSES = {"status", "success", "succeeded", "ok", "error", "failed", "failure", "exit"}
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?\b.*|\d{4}-\d\d-\d\dT.*|\d\d?[-/.]\d\d?[-/.]\d{4}\b.*"
@@ -35,25 +37,25 @@ def role_of(name: str, cells: Sequence[str]) -> Role | None:
     words = _words(name)
     if not words:
         return None
-    subject = words[-2] if len(words) > 1 and words[-1] in _AFTER_A_UNIT else words[-1]
-    if subject == "timestamp":
+    if words[-1] in _IDS and not _TIMES & set(words):
+        return Role.UNIT if (_UNITS | _UNITS_BEFORE_ID) & set(words) else Role.ID
+    if words[-1] in _MOMENTS and filled and all(map(_EPOCH.fullmatch, filled)):
         return Role.TIME
     if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in filled):
         return None  # a quantity, such as a process's `user` time
+    subject = words[-2] if len(words) > 1 and words[-1] in _AFTER_A_NOUN else words[-1]
     if subject in _TIMES:
         return Role.TIME
     if subject in _STATUSES:
         return Role.STATUS
-    if subject in _UNITS:
-        return Role.UNIT
-    return Role.ID if words[-1] in _IDS else None
+    return Role.UNIT if subject in _UNITS else None
 
 
 def _words(name: str) -> list[str]:
     """Split user_id, userId, "User ID" and userid alike. `is_new_user` names no user."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     words: list[str] = re.findall(r"[a-z]+", spaced)
-    if words and words[-1].endswith("id") and words[-1][:-2] in _UNITS:
+    if words and words[-1].endswith("id") and words[-1][:-2] in _UNITS | _UNITS_BEFORE_ID:
         words[-1:] = [words[-1][:-2], "id"]
     describes_a_unit = len(words) > 1 and words[-1] in _UNITS and words[-1] != "pid"
     return [] if describes_a_unit and {"is", "has", "new", "per"} & set(words) else words

@@ -61,6 +61,15 @@ class Scene:
         first = first_rows(self.units * self.arm_count + self.arms)
         return totals(self.arms[first], np.ones(len(first)), self.arm_count)
 
+    def rows_in_time(self) -> list[Ints]:
+        """Return each arm's rows, in the order of a date or of the strata if there is one."""
+        times = [*self.unused(Role.TIME).values()]
+        if self.question.strata is not None:
+            times.insert(0, self.table.keys[self.question.strata])
+        ranks = times[0].ranks() if times else np.zeros(len(self.arms), np.int64)
+        rows_by_arm = self.table.arms.rows().values()
+        return [rows[ranks[rows].argsort(kind="stable")] for rows in rows_by_arm]
+
     def unused(self, role: Role) -> dict[str, Labels]:
         columns = self.table.unused.items()
         return {name: column for name, column in columns if role_of(name, column.texts) is role}

@@ -72,12 +72,10 @@ def shifting_by_date(scene: Scene) -> Remark | None:
 
 
 def shifting_by_row(scene: Scene) -> Remark | None:
-    """With counts and nothing else to go by, take each arm's n-th row for the n-th period."""
-    question = scene.question
-    explained = question.has_pairs or question.strata is not None or scene.units is not None
-    if scene.table.counts is None or explained or scene.unused(Role.TIME):
+    """With counts, take each arm's n-th row to be about the same day, site or the like."""
+    if scene.table.counts is None or scene.question.has_pairs or scene.units is not None:
         return None
-    rows_by_arm = scene.table.arms.rows().values()
+    rows_by_arm = scene.rows_in_time()
     if len(set(map(len, rows_by_arm))) > 1:
         return None
     periods = np.zeros(len(scene.arms), np.int64)
