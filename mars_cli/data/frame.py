@@ -12,6 +12,7 @@ from mars_cli.data.labels import Codes
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import Block, Columns, Records, check_rows
 from mars_cli.data.table import Labels
+from mars_cli.data.text_column import TextColumn
 from mars_cli.errors import listing
 
 _MOST_FAULTS = 1000  # cells that are no numbers, which are let be in case their rows are totals
@@ -37,8 +38,7 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Frame:
     """Read the rows that pass --where."""
     where = _Where(records, columns)
     numbers = _NumberReader(records, columns, _convention(records, columns, reading))
-    distinct = {at: Codes() for at in columns.texts}
-    codes: dict[int, list[Ints]] = {at: [] for at in distinct}
+    texts = {at: TextColumn() for at in columns.texts}
     places = []
     rows = 0
     for whole_block in records.blocks(columns):
@@ -47,13 +47,13 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Frame:
         check_rows(records.name, rows * len(columns.rewards) if reading.wide else rows)
         places.append(block.places)
         numbers.read(block)
-        for at in distinct:
-            codes[at].append(distinct[at].of(block.cells[at]))
+        for at, column in texts.items():
+            column.add(block.cells[at])
     where.note_absent_values()
 
     return Frame(
         places=np.concatenate(places),
-        texts={at: distinct[at].labels(np.concatenate(codes[at])) for at in distinct},
+        texts={at: column.labels() for at, column in texts.items()},
         numbers=np.concatenate(numbers.values),
         units=numbers.units.labels(np.concatenate(numbers.unit_codes)),
         faults=numbers.faults,

@@ -17,6 +17,9 @@ class Codes:
         self._codes: dict[str, int] = defaultdict(count().__next__)
         self.of(first)
 
+    def __len__(self) -> int:
+        return len(self._codes)
+
     def of(self, texts: Iterable[str]) -> Ints:
         return np.fromiter(map(self._codes.__getitem__, texts), np.int64)
 

@@ -1,5 +1,7 @@
 """Files and Python data give the same table of named columns."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,8 @@ from hypothesis import strategies as st
 
 import mars_cli
 from mars_cli import InputError
+from mars_cli.data import text_column
+from mars_cli.data.labels import as_labels
 from mars_cli.data.objects import as_table
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading
@@ -119,6 +123,18 @@ def test_a_long_frame_gives_the_table_of_its_file(read, rows, kind):
     for ours, theirs in [(table.arms, expected.arms), (table.keys["user"], expected.keys["user"])]:
         assert list(ours.texts) == list(theirs.texts)
         assert ours.codes.tolist() == theirs.codes.tolist()
+
+
+@given(st.lists(st.lists(st.text("ab\0é", max_size=2)), max_size=6))
+def test_many_texts_are_numbered_as_a_few_are(later_blocks):
+    blocks = [["b", "a", "b"], ["é", "a"], *later_blocks]
+    column = text_column.TextColumn()
+    with patch.object(text_column, "FEW", 1):
+        for block in blocks:
+            column.add(block)
+    found, expected = column.labels(), as_labels(cell for block in blocks for cell in block)
+    assert found.texts == expected.texts
+    assert found.codes.tolist() == expected.codes.tolist()
 
 
 def test_a_frames_dates_categories_and_gaps_become_text():
