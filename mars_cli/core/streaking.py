@@ -33,10 +33,6 @@ class Periodic(BuiltIn):
         self.tally.record(arms, rewards)
         return True
 
-    def draws_a_round(self) -> int:
-        """Return how many numbers it works on for one imagined round of one run."""
-        return 1
-
 
 class Streaking(Periodic):
     """A policy opts in by subclassing this, or `Drawing`, and defining `follow`."""
@@ -49,6 +45,10 @@ class Streaking(Periodic):
 
     def recall_from(self, payer: Payer | None) -> None:
         """Learn where the coming streaks' rewards can be read again. None: streaks are over."""
+
+    def draws_a_round(self) -> int:
+        """Return how many numbers it works on for one imagined round of one run."""
+        return 1
 
     def leaders(self, index: Floats, runs: Ints | None = None) -> Bools:
         """Mark the arms that it might choose in each of these runs."""
@@ -90,9 +90,10 @@ class Drawing(Streaking):
 
 
 class Streak:
-    """Some runs, each imagined to hold one arm. Its tables have a row a run and a column a round.
+    """Some runs, each imagined to hold one arm.
 
-    A column is the state after that round's reward, from which the next choice is made.
+    Its tables have a row for each run and a column for each round. A column is the state after
+    that round's reward, from which the next choice is made.
     """
 
     def __init__(
@@ -173,7 +174,7 @@ class Streak:
         slack = rounding(origins, lowest[:, None] - origins).max(axis=1)
         close = 4 * (slack + self._policy.tie)  # a rival this near might tie, so it ends the streak
         bounds = rival_index(self.rival_slots, *(driver.max(axis=1) for driver in drivers))
-        rivals, near = np.nonzero(~(bounds < lowest - close))
+        rivals, near = np.nonzero(~(bounds < lowest - close))  # NaN counts as near
         lengths = np.full(len(self.runs), self.length)
         if near.size:
             slots = self.rival_slots[rivals, near, None]

@@ -8,15 +8,15 @@ from mars_cli.report.page import Aside, Grid, Shortenable, Title
 from mars_cli.report.text import rounded, to_the_width
 from mars_cli.workflows.decision.metric import Metric
 from mars_cli.workflows.decision.phrases import allowance, scale_for
-from mars_cli.workflows.decision.record import STATUSES, Change, Decision, Finding
+from mars_cli.workflows.decision.record import STATUSES, Decision, Finding, Versus
 
 _FITS_A_SCREEN = 25  # rows
 
 
 @dataclass(frozen=True)
-class Line:
+class SuiteLine:
     finding: Finding
-    change: Change
+    change: Versus
 
     @property
     def verdict(self) -> str:
@@ -33,11 +33,13 @@ class Line:
         return contrast.ratio - 1 if self.finding.metric.minimize else 1 - contrast.ratio
 
 
-def every_line(decision: Decision) -> list[Line]:
-    return [Line(finding, change) for finding in decision.findings for change in finding.changes]
+def every_line(decision: Decision) -> list[SuiteLine]:
+    return [
+        SuiteLine(finding, change) for finding in decision.findings for change in finding.changes
+    ]
 
 
-def shown_lines(decision: Decision) -> list[Line]:
+def shown_lines(decision: Decision) -> list[SuiteLine]:
     """Return the lines that the table and the plot show, regressions first.
 
     A long suite keeps every line that shows a change. For a group with none, it keeps the line
@@ -65,13 +67,13 @@ def suite_view(decision: Decision) -> list[str | Grid]:
     return view
 
 
-def only_arm(lines: list[Line]) -> str | None:
+def only_arm(lines: list[SuiteLine]) -> str | None:
     """Return the arm that every line is about, if there is just one."""
     arms = {line.change.arm for line in lines} - {""}
     return arms.pop() if len(arms) == 1 else None
 
 
-def _heading(decision: Decision, lines: list[Line]) -> str:
+def _heading(decision: Decision, lines: list[SuiteLine]) -> str:
     metrics = list(dict.fromkeys(finding.metric for finding in decision.findings))
     heading = f"{only_arm(lines) or 'Each arm'} against {decision.suite_reference}"
     if len(metrics) == 1:
@@ -94,7 +96,7 @@ def _tolerances(metrics: list[Metric]) -> str:
     return f" The tolerance is {series([f'{size} for {name}' for name, size in allowed.items()])}."
 
 
-def _grid(decision: Decision, lines: list[Line]) -> Grid:
+def _grid(decision: Decision, lines: list[SuiteLine]) -> Grid:
     question = decision.question
     columns: list[tuple[str, list[str]]] = []
     if question.by is not None:
@@ -116,14 +118,14 @@ def _grid(decision: Decision, lines: list[Line]) -> Grid:
     return Grid(headings, rows, lesser=["reference", "value"])
 
 
-def _value(value: float, line: Line) -> str:
+def _value(value: float, line: SuiteLine) -> str:
     if math.isnan(value):
         return ""
     length, unit = scale_for(value, line.finding.metric.measured_in)
     return f"{rounded(abs(value) / length)(value / length)} {unit}".rstrip()
 
 
-def change_cell(line: Line) -> str:
+def change_cell(line: SuiteLine) -> str:
     """Show the change as a percentage, unless it has none or the tolerance is an amount."""
     contrast, metric = line.change.contrast, line.finding.metric
     if contrast is None or (math.isinf(contrast.diff_low) and math.isinf(contrast.diff_high)):

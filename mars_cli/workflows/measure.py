@@ -16,7 +16,7 @@ from mars_cli.workflows.decision.decide import decide
 from mars_cli.workflows.decision.metric import MEAN
 from mars_cli.workflows.decision.question import Question
 from mars_cli.workflows.decision.record import Decision, Finding
-from mars_cli.workflows.pull_table import ROUND, SCORED, TIMED, Figure, pull_table
+from mars_cli.workflows.pull_table import ROUND, SCORED, TIMED, Gauge, pull_table
 
 DEFAULT_SECONDS = 60.0
 _STRICT_ROUNDS = 55  # so as to meet, 19 times in 20, a slow pull that comes 1 time in 19
@@ -67,7 +67,7 @@ def plan_trial(commands: Commands, question: Question, budget: Budget) -> "Trial
 class Trial:
     """The rounds so far, from which all else follows."""
 
-    def __init__(self, arms: Sequence[str], question: Question, figures: dict[str, Figure]) -> None:
+    def __init__(self, arms: Sequence[str], question: Question, figures: dict[str, Gauge]) -> None:
         self.arms = arms
         self.question = _about_rounds(question, arms)
         self.figures = figures

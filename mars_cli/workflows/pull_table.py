@@ -12,7 +12,7 @@ ROUND = "round"
 
 
 @dataclass(frozen=True)
-class Figure:
+class Gauge:
     """Something that is recorded of each pull, and so can be a metric."""
 
     column: str  # in the log, and the attribute of a `Pull`
@@ -20,13 +20,13 @@ class Figure:
     minimize: bool | None = None
 
 
-_COSTS = {"cpu": Figure("cpu", SECONDS, True), "memory": Figure("memory", BYTES, True)}
+_COSTS = {"cpu": Gauge("cpu", SECONDS, True), "memory": Gauge("memory", BYTES, True)}
 # By metric, with the default first.
-TIMED = {"time": Figure("reward", SECONDS, True), **_COSTS}
-SCORED = {"reward": Figure("reward"), **_COSTS}
+TIMED = {"time": Gauge("reward", SECONDS, True), **_COSTS}
+SCORED = {"reward": Gauge("reward"), **_COSTS}
 
 
-def pull_table(arms: Sequence[str], rounds: Sequence[Round], figures: dict[str, Figure]) -> Table:
+def pull_table(arms: Sequence[str], rounds: Sequence[Round], figures: dict[str, Gauge]) -> Table:
     numbers = {arm: number for number, arm in enumerate(arms)}
     arm_codes = np.array([numbers[arm] for pulls in rounds for arm in pulls])
     round_names = [str(number) for number in range(1, len(rounds) + 1)]

@@ -57,13 +57,7 @@ def plot_decision(paths: list[Path], decision: Decision) -> None:
         axes.grid(False, axis="y")
         axes.secondary_yaxis("right").set_ticks(range(len(bars)), [bar.verdict for bar in bars])
 
-        key = [f"{100 * decision.question.level:.6g}% intervals"]
-        if len({bar.metric.minimize for bar in bars}) == 1:
-            key.append(f"{'lower' if bars[0].metric.minimize else 'higher'} is better")
-        if any(bar.metric.within and bar.metric.within.relative == relative for bar in bars):
-            key.append(f"shaded: within {shared_allowance(decision.findings)}")
-        if any(_is_blank(bar, relative) for bar in bars):
-            key.append("dotted: no interval")
+        key = _key(decision, bars, relative)
         if compressed:
             key.append("logarithmic away from 0")
         if len(bars) < total:
@@ -72,6 +66,17 @@ def plot_decision(paths: list[Path], decision: Decision) -> None:
         axes.set_xlabel("\n".join(literal(line, 70) for line in lines))
         if decision.doubts:
             figure.supxlabel(literal(" ".join(decision.doubts), 110), fontsize=8)
+
+
+def _key(decision: Decision, bars: list[_Bar], relative: bool) -> list[str]:
+    key = [f"{100 * decision.question.level:.6g}% intervals"]
+    if len({bar.metric.minimize for bar in bars}) == 1:
+        key.append(f"{'lower' if bars[0].metric.minimize else 'higher'} is better")
+    if any(bar.metric.within and bar.metric.within.relative == relative for bar in bars):
+        key.append(f"shaded: within {shared_allowance(decision.findings)}")
+    if any(_is_blank(bar, relative) for bar in bars):
+        key.append("dotted: no interval")
+    return key
 
 
 def _bars(decision: Decision) -> tuple[list[_Bar], int]:

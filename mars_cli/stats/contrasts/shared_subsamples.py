@@ -17,7 +17,7 @@ _ALL = 15  # items, up to which every subset is used
 _USUAL_BITS = 16  # of M, which is larger only at very high levels
 _ITEMS, _SUBSAMPLES = 256, 512  # of the coins that are held at once, to stay in the cache
 _SHORT = 64  # items, up to which a long sweep looks its sums up
-_MOST_KEPT_BITS = 20  # of an M whose coins are kept for the next group
+_MOST_KEPT_BITS = 21  # of an M whose coins are kept for the next group
 
 
 def bits_for(count: int, tail: float) -> int:

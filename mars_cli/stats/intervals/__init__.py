@@ -15,7 +15,7 @@ METHODS: dict[str, type[Method]] = {
     kind.name: kind
     for kind in (
         mars_bound.MarsBound,
-        student_t.StudentT,
+        student_t.StudentInterval,
         sub_gaussian.SubGaussian,
         bootstrap.Bootstrap,
         typical_values.TypicalValues,

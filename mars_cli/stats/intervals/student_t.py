@@ -6,7 +6,7 @@ from mars_cli.core.arrays import Floats, Words
 from mars_cli.stats.intervals.method import Bounds, Method, around
 
 
-class StudentT(Method):
+class StudentInterval(Method):
     """Student's t interval: exact for Gaussian rewards."""
 
     name = "student-t"

@@ -1,6 +1,7 @@
 """--expect-best, over all the groups and metrics."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from mars_cli.errors import series
@@ -15,26 +16,30 @@ def check(findings: Sequence[Finding], question: Question) -> Check | None:
     arm = question.expect_best
     if arm is None:
         return None
-    gates = [(finding, finding.gate) for finding in findings if finding.gate is not None]
-    if failed := [(finding, gate) for finding, gate in gates if gate.outcome == "failed"]:
-        return Check("failed", f"{arm} is worse {_failures(failed)}.")
-    for finding, gate in gates:
-        if gate.outcome == "undefined":
-            return Check("refused", _no_percentage(arm, finding, gate))
+    by_outcome: dict[str, list[tuple[Finding, Gate]]] = defaultdict(list)
+    for finding in findings:
+        if finding.gate is not None:
+            by_outcome[finding.gate.outcome].append((finding, finding.gate))
+    if by_outcome["failed"]:
+        return Check("failed", f"{arm} is worse {_failures(by_outcome['failed'])}.")
+    if by_outcome["undefined"]:
+        return Check("refused", _no_percentage(arm, *by_outcome["undefined"][0]))
 
     allowed = shared_allowance(findings)
     margin = f" by more than {allowed}" if allowed else ""
-    still_open = [(finding, gate) for finding, gate in gates if gate.outcome == "open"]
-    if not still_open:
+    if not by_outcome["open"]:
         return Check("passed", f"check passed: {arm} is shown to trail no arm{margin}.")
-    places = [finding.place for finding, _ in still_open if finding.place]
-    where = f" in {series(places)}" if places else ""
-    doubt = f"these data do not rule out that {arm} trails another arm{margin}{where}."
-    if len(still_open) == 1:
-        doubt += _what_would_settle(*still_open[0])
+    doubt = f"these data do not rule out that {arm} trails another arm{margin}"
+    doubt += _where_open(by_outcome["open"])
     if question.strict:
         return Check("failed", doubt)
     return Check("passed", f"check passed, but {doubt} --strict would fail it.")
+
+
+def _where_open(still_open: list[tuple[Finding, Gate]]) -> str:
+    places = [finding.place for finding, _ in still_open if finding.place]
+    ending = f" in {series(places)}." if places else "."
+    return ending + _what_would_settle(*still_open[0]) if len(still_open) == 1 else ending
 
 
 def _failures(failed: list[tuple[Finding, Gate]]) -> str:

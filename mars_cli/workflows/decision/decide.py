@@ -27,7 +27,9 @@ def decide(table: Table, question: Question) -> Decision:
     question = question.about(table.arms.texts)
     groups = groups_of(table, question)
     parts = parts_of(groups, question)
-    _check_parts(table, parts, question)
+    if question.wants_winner:
+        _check_parts(table, parts, question)
+        _check_limits(table, parts, question)
     risk = question.risk(sum(math.comb(len(part.arms), 2) for part in parts))
     comparisons = [compare(part, risk, question.seed) for part in parts]
     is_suite = question.by is not None or len(question.metrics) > 1
@@ -65,18 +67,24 @@ def decide(table: Table, question: Question) -> Decision:
 
 
 def _check_parts(table: Table, parts: Sequence[Part], question: Question) -> None:
+    """Refuse data that leave nothing to compare."""
     arms = table.arms.texts
     for metric in question.metrics_of(table):
         if all(part.metric != metric for part in parts):
             raise InputError(f"the column '{metric.name}' holds no rewards.")
-    if not question.wants_winner:
-        return
     if len(arms) == 1:
         raise InputError(f"a decision needs two arms, but there is only '{clipped(arms[0])}'.")
     if all(len(part.arms) < 2 for part in parts):
         places = listing((part.place or part.metric.name for part in parts), 8)
         raise InputError(f"a decision needs two arms, but none of these has two: {places}.")
-    if len(arms) > limits.DECIDED_ARMS:
+    if not any(len(part.evidence.arms) for part in parts):
+        raise InputError(
+            "no two arms share a key, so nothing is paired. Check what they are paired by."
+        )
+
+
+def _check_limits(table: Table, parts: Sequence[Part], question: Question) -> None:
+    if len(table.arms.texts) > limits.DECIDED_ARMS:
         raise InputError(f"a decision takes at most {limits.DECIDED_ARMS:,} arms. Use --where.")
     for part in parts:
         pair_by_pair = question.strata is not None or part.metric.statistic != MEAN
@@ -85,10 +93,6 @@ def _check_parts(table: Table, parts: Sequence[Part], question: Question) -> Non
                 f"with --strata or --statistic, a decision takes at most {limits.PAIRWISE_ARMS} "
                 "arms. Use --where."
             )
-    if not any(len(part.evidence.arms) for part in parts):
-        raise InputError(
-            "no two arms share a key, so nothing is paired. Check what they are paired by."
-        )
 
 
 def _suite_reference(table: Table, comparisons: Sequence[Comparison], question: Question) -> str:

@@ -9,7 +9,7 @@ from mars_cli.stats.risk import Risk
 from mars_cli.stats.standing import Comparison, Standing
 from mars_cli.workflows.decision.parts import Part
 from mars_cli.workflows.decision.question import Question
-from mars_cli.workflows.decision.record import Change, Finding, Gate, Outlook, Row
+from mars_cli.workflows.decision.record import Finding, Gate, Outlook, Row, Versus
 
 
 def compare(part: Part, risk: Risk, seed: int) -> Comparison:
@@ -150,19 +150,19 @@ def _size_to_settle(comparison: Comparison, arm: str, rival: str) -> float:
     )
 
 
-def _changes(comparison: Comparison, reference: str, split_denied: bool) -> list[Change]:
+def _changes(comparison: Comparison, reference: str, split_denied: bool) -> list[Versus]:
     method = comparison.method
     estimates = {arm: float(method.estimates[at]) for arm, at in comparison.numbers.items()}
     if reference not in estimates:
         return [
-            Change(arm, estimates[arm], math.nan, None, "unmatched") for arm in comparison.order
+            Versus(arm, estimates[arm], math.nan, None, "unmatched") for arm in comparison.order
         ]
     if len(estimates) == 1:
-        return [Change("", math.nan, estimates[reference], None, "unmatched")]
+        return [Versus("", math.nan, estimates[reference], None, "unmatched")]
     changes = []
     for arm, contrast in comparison.each_against(reference).items():
         status = "unclear" if split_denied else _status(comparison, arm, reference, contrast)
-        changes.append(Change(arm, estimates[arm], estimates[reference], contrast, status))
+        changes.append(Versus(arm, estimates[arm], estimates[reference], contrast, status))
     return changes
 
 

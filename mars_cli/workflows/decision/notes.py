@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from mars_cli.core.arrays import Floats
 from mars_cli.data.table import BYTES, SECONDS, Table
 from mars_cli.errors import InputError, counted, series
 from mars_cli.stats.contrasts.paired import Paired
+from mars_cli.stats.risk import Risk
 from mars_cli.stats.shape import go_together, has_outlier, has_wild_rewards, trends
 from mars_cli.stats.standing import Comparison
 from mars_cli.stats.statistics import statistic_named
@@ -165,25 +167,35 @@ def _on_rare_rewards(
         return
     if part.evidence.measured and part.metric.measured_in != SECONDS:
         return  # a tool's counts of bytes and allocations are averages over many iterations
+    rewards = {
+        arm: sample.rewards for arm, sample in zip(part.arms, part.evidence.samples, strict=True)
+    }
     standing = finding.standing
-    arms = (standing.unbeaten if standing.chosen else comparison.order)[:_MOST_ARMS]
-    rewards = {arm: part.evidence.samples[comparison.numbers[arm]].rewards for arm in arms}
-    few = min(map(len, rewards.values()))
-    if standing.decision == "good-enough" and few < _FEW:
-        text = (
-            f"{few} rewards can miss a bad one that comes as often as 1 time in {max(few // 3, 2)}."
-        )
+    if standing.decision == "good-enough":
+        yield from _on_few_rewards(part, min(len(rewards[arm]) for arm in standing.unbeaten))
+    elif standing.decision == "unclear":
+        leading = {arm: rewards[arm] for arm in comparison.order[:_MOST_ARMS]}
+        yield from _on_wild_rewards(part, leading, comparison.method.risk, question.seed)
+
+
+def _on_few_rewards(part: Part, count: int) -> Iterator[Remark]:
+    if count < _FEW:
+        rarity = max(count // 3, 2)
+        text = f"{count} rewards can miss a bad one that comes as often as 1 time in {rarity}."
         yield Remark("few", text, part.place)
-    if standing.chosen is not None:
-        return
-    wild = [arm for arm in arms if has_wild_rewards(rewards[arm])]
-    if wild and _median_is_clear(part, comparison, question):
+
+
+def _on_wild_rewards(
+    part: Part, rewards: dict[str, Floats], risk: Risk, seed: int
+) -> Iterator[Remark]:
+    wild = [arm for arm in rewards if has_wild_rewards(rewards[arm])]
+    if wild and _median_is_clear(part, risk, seed):
         text = (
             f"a wild reward of {wild[0]} leaves the mean unclear, and the median would not be. If "
             "the usual reward is what matters, give --statistic median."
         )
         yield Remark("median", text, part.place)
-    elif lone := [arm for arm in arms if arm in standing.unbeaten and has_outlier(rewards[arm])]:
+    elif lone := [arm for arm in rewards if has_outlier(rewards[arm])]:
         text = (
             f"one reward of {lone[0]} makes up most of its spread, and widens the interval. If it "
             "is a fault of the measuring, measure again."
@@ -191,10 +203,10 @@ def _on_rare_rewards(
         yield Remark("outlier", text, part.place)
 
 
-def _median_is_clear(part: Part, comparison: Comparison, question: Question) -> bool:
+def _median_is_clear(part: Part, risk: Risk, seed: int) -> bool:
     by_median = replace(part, metric=replace(part.metric, statistic=statistic_named("median")))
     try:
-        medians = compare(by_median, comparison.method.risk, question.seed)
+        medians = compare(by_median, risk, seed)
     except InputError:  # there is no sound method
         return False
     return medians.standing().chosen is not None

@@ -64,7 +64,7 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Change:
+class Versus:
     """One arm against the reference that a whole suite shares."""
 
     arm: str
@@ -88,7 +88,7 @@ class Finding:
     standing: Standing
     gate: Gate | None
     outlook: Outlook
-    changes: tuple[Change, ...]  # only in a suite
+    changes: tuple[Versus, ...]  # only in a suite
     method: str  # with how far it can be trusted
     split_denied: bool
 

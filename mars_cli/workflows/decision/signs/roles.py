@@ -17,6 +17,7 @@ _TIMES = {"day", "date", "datetime", "week", "month", "period", "timestamp", "ts
 _MOMENTS = {"at", "time", "timestamp", "ts", "epoch"}
 _EPOCH = re.compile(r"[12]\d{9}(\d{3})*(\.\d+)?")  # seconds, or finer, since 1970
 _STATUSES = {"status", "success", "succeeded", "ok", "error", "failed", "failure", "exit"}
+_FRACTIONAL = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 _DATE = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?\b.*|\d{4}-\d\d-\d\dT.*|\d\d?[-/.]\d\d?[-/.]\d{4}\b.*"
 )
@@ -29,26 +30,29 @@ class Role(Enum):
     STATUS = "how a pull ended"
 
 
+_ROLES = {
+    **dict.fromkeys(_UNITS, Role.UNIT),
+    **dict.fromkeys(_TIMES, Role.TIME),
+    **dict.fromkeys(_STATUSES, Role.STATUS),
+}
+
+
 def role_of(name: str, cells: Sequence[str]) -> Role | None:
     """Judge a column by its name and its first cells."""
     filled = [cell for cell in cells[:100] if cell.lower() not in MISSING]
-    if filled and all(map(_DATE.fullmatch, filled)):
+    words = _words(name) or [""]
+    if _all_match(_DATE, filled) or (words[-1] in _MOMENTS and _all_match(_EPOCH, filled)):
         return Role.TIME
-    words = _words(name)
-    if not words:
-        return None
-    if words[-1] in _IDS and not _TIMES & set(words):
-        return Role.UNIT if (_UNITS | _UNITS_BEFORE_ID) & set(words) else Role.ID
-    if words[-1] in _MOMENTS and filled and all(map(_EPOCH.fullmatch, filled)):
-        return Role.TIME
-    if any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in filled):
+    if words[-1] in _IDS and _TIMES.isdisjoint(words):
+        return Role.ID if (_UNITS | _UNITS_BEFORE_ID).isdisjoint(words) else Role.UNIT
+    if any(map(_FRACTIONAL.fullmatch, filled)):
         return None  # a quantity, such as a process's `user` time
-    subject = words[-2] if len(words) > 1 and words[-1] in _AFTER_A_NOUN else words[-1]
-    if subject in _TIMES:
-        return Role.TIME
-    if subject in _STATUSES:
-        return Role.STATUS
-    return Role.UNIT if subject in _UNITS else None
+    has_suffix = len(words) > 1 and words[-1] in _AFTER_A_NOUN
+    return _ROLES.get(words[-2] if has_suffix else words[-1])
+
+
+def _all_match(pattern: re.Pattern[str], cells: list[str]) -> bool:
+    return bool(cells) and all(map(pattern.fullmatch, cells))
 
 
 def _words(name: str) -> list[str]:
