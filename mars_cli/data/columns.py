@@ -90,11 +90,8 @@ def _long_form(
     """Return the arm's column, unless the file is the arm, and the rewards' columns."""
     arm = _named_arm(records, reading)
     rewards = _named_rewards(records, reading, wanted)
-    others = [
-        column
-        for column in records.previews
-        if column.name and column.at != arm and column.at not in {*rewards, *taken}
-    ]
+    used = {arm, *rewards, *taken}
+    others = [column for column in records.previews if column.name and column.at not in used]
     if reading.arm_per_file:
         if arm is not None and arm not in taken:
             _refuse_several_arms(records, records.previews[arm])
@@ -102,8 +99,16 @@ def _long_form(
     needs_arm = arm is None and not reading.arm_per_file
     if rewards and not needs_arm:
         return arm, rewards
+    implied_arm, rewards = _by_elimination(records, others, needs_arm, rewards)
+    if needs_arm:
+        arm = implied_arm
+    return arm, rewards
 
-    # A column is taken unasked only if no other is left over.
+
+def _by_elimination(
+    records: Records, others: list[Preview], needs_arm: bool, rewards: list[int]
+) -> tuple[int | None, list[int]]:
+    """Fill the parts that were not named, but only if no other column is then left over."""
     texts = [column for column in others if not column.is_numeric]
     numbers = _filled(records, [column for column in others if column.is_numeric], bool(rewards))
     if needs_arm and not texts:
@@ -113,8 +118,7 @@ def _long_form(
     rewards_missing = 0 if rewards else 1
     if len(texts) != arms_missing or len(numbers) != rewards_missing:
         raise _ask(records, needs_arm, needs_reward=not rewards)
-    if needs_arm:
-        arm = texts[0].at
+    arm = texts[0].at if needs_arm else None
     return arm, rewards or [numbers[0].at]
 
 

@@ -32,8 +32,7 @@ def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str
     units = _either(in_cells, declared, cell_has_unit)
     needs_no_unit = labels.is_blank(units) & (values == 0)
     counted = ~np.isnan(values) & ~needs_no_unit
-    rows_by_unit = np.bincount(units.codes[counted], minlength=len(units.texts))
-    used = [unit for unit, rows in zip(units.texts, rows_by_unit, strict=True) if rows]
+    used = _units_in_use(units, counted)
     named = [unit for unit in used if unit]
     none_in_cells = not (cell_has_unit & counted).any()
     only_in_headers = none_in_cells and not any(part.has_unit_column for part in parts)
@@ -53,6 +52,11 @@ def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str
     if len(used) > 1:
         raise _do_not_mix(files, units, used, counted)
     return RewardColumn(values)
+
+
+def _units_in_use(units: Labels, counted: Bools) -> list[str]:
+    rows_by_unit = np.bincount(units.codes[counted], minlength=len(units.texts))
+    return [unit for unit, rows in zip(units.texts, rows_by_unit, strict=True) if rows]
 
 
 def _either(first: Labels, second: Labels, use_first: Bools) -> Labels:

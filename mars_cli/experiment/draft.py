@@ -65,16 +65,9 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
         settings.pop("description", None)
     settings |= {key: value for key, value in flags.settings.items() if value is not None}
 
-    arms: list[Entry] | Observations
-    if not flags.arms and (flags.data or "data" in document):
-        arms = _observations(document, path, flags)
+    arms = _arms(document, path, where, flags)
+    if isinstance(arms, Observations):
         settings.setdefault("minimize", arms.minimize)
-    elif flags.reading:
-        flag = as_name(next(iter(flags.reading)))
-        raise InputError(f"--{flag} says how to read a data file. Give one with --data.")
-    else:
-        place = "--arm" if flags.arms else f"{where}: arms"
-        arms = list(entries(list(flags.arms) or document.get("arms", []), "distribution", place))
     section = list(flags.policies) or document.get("policies") or []
     policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
     plugins = tuple(map(Plugin.read, flags.plugins))
@@ -91,6 +84,19 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
         plugins=plugins,
         changes=changes,
     )
+
+
+def _arms(
+    document: dict[str, Any], path: Path, where: str, flags: Overrides
+) -> list[Entry] | Observations:
+    if not flags.arms and (flags.data or "data" in document):
+        return _observations(document, path, flags)
+    if flags.reading:
+        flag = as_name(next(iter(flags.reading)))
+        raise InputError(f"--{flag} says how to read a data file. Give one with --data.")
+    if flags.arms:
+        return list(entries(list(flags.arms), "distribution", "--arm"))
+    return list(entries(document.get("arms", []), "distribution", f"{where}: arms"))
 
 
 def policy_entries(section: Any, where: str) -> list[Entry | Policy]:

@@ -47,9 +47,8 @@ def take_header(source: Source, top: list[Line], delimiter: str) -> Header | Non
         notes.append(f"{source.name}: the header is on line {line}; what is above it was skipped.")
     if not sure and not reading.columns:
         notes += _check_numeric_names(source, line, names, body, is_first_row=at == 0)
-    if not sure and at and _are_alike(top[at - 1], top[at], source.raw if delimiter else b""):
-        problem = f"either this or line {line} could be the header. Give --header-line."
-        raise InputError(f"{source.name}, line {top[at - 1].number}: {problem}")
+    if not sure and at:
+        _refuse_two_headers(source, top[at - 1], top[at], delimiter)
     return Header(names, rows_above_data=at + 1, sure=sure, notes=notes)
 
 
@@ -137,6 +136,12 @@ def _check_numeric_names(
             "--delimiter or --decimal."
         )
     return [] if has_words else [f"{source.name}: the numbers on line {line} name the arms."]
+
+
+def _refuse_two_headers(source: Source, title: Line, header: Line, delimiter: str) -> None:
+    if _are_alike(title, header, source.raw if delimiter else b""):
+        problem = f"either this or line {header.number} could be the header. Give --header-line."
+        raise InputError(f"{source.name}, line {title.number}: {problem}")
 
 
 def _are_alike(title: Line, header: Line, raw: bytes) -> bool:
