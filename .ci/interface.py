@@ -34,6 +34,12 @@ LINES = [  # with the options that change the columns, and one for each exit cod
     "measure true true --max-rounds 1",
     "measure true false",
     f"sweep uniform {SMALL} -p mars -p ucb --vary scale=1,2",
+    f"run {SMALL} --goal best-arm",
+    f"compare {SMALL} -p mars -p round-robin --goal best-arm",
+    f"sweep uniform {SMALL} -p mars -p round-robin --goal best-arm --vary update_every=1,2",
+    "decide - --statistic median",
+    "plan --rate 3% --effect 15% --per-day 1000",
+    "plan --rate 3% --effect 0",
 ]
 
 
