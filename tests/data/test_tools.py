@@ -257,3 +257,16 @@ def test_criterions_throughput_is_a_rate():
 )
 def test_a_damaged_file_gives_a_message(mars, text):
     assert mars("bounds -", stdin=text).code == 2
+
+
+def test_a_command_that_always_fails_beats_none_that_works(mars):
+    crashes, _ = document("hyperfine-parameters.json")["results"]
+    works = crashes | {"command": "old", "exit_codes": [0] * 4, "times": [9.0, 9.1, 9.2, 9.3]}
+    for name, results in {"old": [works], "new": [crashes], "both": [works, crashes]}.items():
+        Path(f"{name}.json").write_text(json.dumps({"results": results}))
+    apart = mars("decide old.json new.json --arm-per-file --expect-best new")
+    assert apart.code == 2
+    assert "with 0 in old.json and with 1 in new.json" in " ".join(apart.err.split())
+    together = mars("bounds both.json -f csv")
+    assert [row["arm"] for row in together.rows] == ["old"]
+    assert "left out failed runs" in together.err

@@ -17,6 +17,9 @@ def read(document: Any, file: str) -> Suite | None:
         return None
     suite = Suite("hyperfine", "Give it --export-json, and enough --runs that succeed")
     suite.gap_problems["memory"] = _HIDDEN_MEMORY
+    suite.exit_code = _usual_exit_code(document["results"])
+    if suite.exit_code != "0":
+        suite.notes.append(f"kept the runs, which all exited with {suite.exit_code}.")
     earlier_peak = None
     for place, result in enumerate(document["results"], 1):
         command, parameters = result["command"], result.get("parameters") or {}
@@ -31,20 +34,18 @@ def read(document: Any, file: str) -> Suite | None:
             earlier_peak = memory[-1]
 
         codes = result.get("exit_codes") or ["0"] * len(figures["time"])
-        succeeded = _successes(suite, benchmark.full, codes)
+        succeeded = [code == suite.exit_code for code in codes]
+        for _ in range(succeeded.count(False)):
+            suite.drop(benchmark.full, "failed runs")
         if any(succeeded):
             kept = {name: list(compress(cells, succeeded)) for name, cells in figures.items()}
             suite.samples.append(Samples(place, benchmark, kept, parameters))
     return suite
 
 
-def _successes(suite: Suite, name: str, codes: list[str | None]) -> list[bool]:
-    """Mark the runs that count. A command such as grep may always exit with 1."""
-    success = "0"
-    if len(set(codes)) == 1 and codes[0] not in ("0", *_DID_NOT_RUN):
-        success = str(codes[0])
-        suite.notes.append(f"kept the runs of {name}, which all exited with {success}.")
-    for code in codes:
-        if code != success:
-            suite.drop(name, "failed runs")
-    return [code == success for code in codes]
+def _usual_exit_code(results: list[Any]) -> str:
+    """A command such as grep may always exit with 1. If its rivals do not, it has failed."""
+    codes = {code for result in results for code in result.get("exit_codes") or ["0"]}
+    if len(codes) == 1 and codes.isdisjoint(_DID_NOT_RUN):
+        return str(codes.pop())
+    return "0"

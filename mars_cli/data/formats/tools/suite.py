@@ -56,6 +56,7 @@ class Suite:
     samples: list[Samples] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     gap_problems: dict[str, str] = field(default_factory=dict)  # by figure
+    exit_code: str = "0"  # of the runs that were kept
     _dropped: dict[str, Counter[str]] = field(default_factory=dict)  # by cause, then by name
     _repeats: Counter[str] = field(default_factory=Counter)
 
