@@ -102,11 +102,11 @@ def test_a_ramp_up_makes_no_winner_within_days():
 def test_rates_within_strata_have_the_mantel_haenszel_difference_and_variance():
     n1, x1 = np.array([900, 500, 200]), np.array([45, 150, 160])
     n2, x2 = np.array([100, 500, 800]), np.array([4, 120, 600])
-    total = n1 + n2
-    weights = n1 * n2 / total
-    diff = weights @ (x1 / n1 - x2 / n2) / weights.sum()
-    pooled = (x1 + x2) / total
-    se = math.sqrt(weights @ (pooled * (1 - pooled) * total / (total - 1))) / weights.sum()
+    weights = n1 * n2 / (n1 + n2)
+    p1, p2 = x1 / n1, x2 / n2
+    diff = weights @ (p1 - p2) / weights.sum()
+    variances = p1 * (1 - p1) / n1 + p2 * (1 - p2) / n2  # Greenland and Robins (1985)
+    se = math.sqrt(weights**2 @ variances) / weights.sum()
     data = {"arm": [*"bbbaaa"], "day": [1, 2, 3] * 2, "n": [*n1, *n2], "reward": [*x1, *x2]}
     row = against_a(data, count="n", strata="day")
     assert row.diff == pytest.approx(diff)

@@ -27,6 +27,8 @@ from mars_cli.stats.contrasts.unpaired import typical_jump
 from mars_cli.stats.evidence import Evidence, totals
 from mars_cli.stats.risk import Risk
 
+_STEADYING = 5  # about the ones that a cell needs for its own rate to count by half
+
 
 def stratified(evidence: Evidence, risk: Risk, seed: int) -> Formula:
     if evidence.binary and not evidence.clustered:
@@ -91,7 +93,7 @@ class StratifiedRates(Stratified):
 
         weights = self.weights(i, j)
         excess = weights @ (self.means[i] - self.means[j])
-        variance = weights @ self._pooled_variances(i, j)
+        variance = weights @ self._variances(self._pooled_rates(i, j), i, j)
         z = -special.ndtri(self.risk.tail(self.size(i, j)))
         return bool(excess > z * math.sqrt(variance))
 
@@ -104,27 +106,32 @@ class StratifiedRates(Stratified):
         return Rate(ones=np.minimum(rates, 1) * counts, count=counts)
 
     def _effective_count(self, i: int, j: int) -> float:
-        """Return the size of a plain sample whose rate is as precise as arm i's weighted one.
-
-        Both arms' rewards say how the rates differ between the strata, since one may have few.
-        """
+        """Return the size of a plain sample whose rate is as precise as arm i's weighted one."""
         shares = self.shares(i, j)
         if not shares.any():
             return 1
         leverage = shares**2 / np.maximum(self.counts[i], 1)
-        variance = float(leverage @ self._pooled_variances(i, j))
+        rates = self._steadied_rates(i, j)
+        variance = float(leverage @ self._variances(rates, i, j))
         if variance == 0:
             return float(1 / leverage.sum())
-        rate = float(shares @ self._pooled_rates(i, j))
+        rate = float(shares @ rates)
         return rate * (1 - rate) / variance
+
+    def _steadied_rates(self, i: int, j: int) -> Floats:
+        """Return arm i's rate in each stratum, drawn towards both arms' where its cell is small."""
+        pooled = self._pooled_rates(i, j)
+        information = self.counts[i] * pooled * (1 - pooled)
+        trust = information / (information + _STEADYING)
+        rates: Floats = trust * self.means[i] + (1 - trust) * pooled
+        return rates
 
     def _pooled_rates(self, i: int, j: int) -> Floats:
         rates: Floats = (self.sums[i] + self.sums[j]) / np.maximum(self.counts[[i, j]].sum(0), 1)
         return rates
 
-    def _pooled_variances(self, i: int, j: int) -> Floats:
-        """Return the variance of a reward in each stratum, if the two arms are alike."""
-        rates = self._pooled_rates(i, j)
+    def _variances(self, rates: Floats, i: int, j: int) -> Floats:
+        """Return a reward's variance in each stratum, at rates learnt from these two arms."""
         counts = self.counts[i] + self.counts[j]
         variances: Floats = rates * (1 - rates) * counts / np.maximum(counts - 1, 1)
         return variances
