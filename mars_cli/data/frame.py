@@ -131,17 +131,19 @@ class _NumberReader:
                 values[cell], units[cell] = self._convention.read(cell)
             except ValueError as error:
                 values[cell], units[cell] = np.inf, ""
-                problems[cell] = self._explain(at, error)
+                problems[cell] = self._explain(at, cell, error)
         if problems:
             self._add_faults(block.places, cells, problems)
         return [values[cell] for cell in cells], self.units.of(units[cell] for cell in cells)
 
-    def _explain(self, at: int, error: ValueError) -> str:
+    def _explain(self, at: int, cell: str, error: ValueError) -> str:
         problem = f"in '{self._records.header[at]}', {error}"
         if not isinstance(error, NoNumberError):
             return problem
         if at == self._columns.count:
             return f"{problem} Correct it, or delete the row."
+        if cell.lower() in ("yes", "no", "y", "n"):
+            return f"{problem} Write yes and no as 1 and 0, or as TRUE and FALSE."
         return f"{problem} Correct it, or write NA to skip it."
 
     def _add_faults(self, places: Ints, cells: list[str], problems: dict[str, str]) -> None:

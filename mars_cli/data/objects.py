@@ -54,6 +54,8 @@ def as_table(
     given = _by_arm(data)
     if hasattr(data, "iloc"):
         _refuse_row_labels(given)
+    if {"arm", REWARD} <= set(map(fold, given)):
+        raise InputError("these data have a row for each pull. Name the arms' column with arm=.")
     table = _stacked({name: _arm_rewards(name, values) for name, values in given.items()})
     return replace(table, items=_items(list(given.values()))) if paired else table
 

@@ -140,6 +140,8 @@ def _share(given: str, flag: str) -> float:
 
 
 def _size_of(effect: str, mean: float, column: RewardColumn) -> float:
+    if effect.strip().startswith("-"):
+        raise InputError("--effect has no sign. A fall takes about as much data as a like rise.")
     least = tolerance(effect, column, "--effect")
     if least.size == 0:
         raise InputError("no test can find an --effect of 0. Give the least that would matter.")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from mars_cli import decide
+from mars_cli import InputError, decide
 
 RAMP = (
     "day,arm,visitors,conv\n1,control,90000,1800\n1,B,10000,200\n"
@@ -90,7 +90,7 @@ def test_columns_that_only_sound_like_signs_raise_none():
 )
 def test_a_ramp_up(name, write, remedy):
     log = clean()
-    log.loc[:700, "arm"] = "a"
+    log.loc[(log.index < 700) & (log.index % 10 > 1), "arm"] = "a"
     log[name] = [write(row) for row in log.index]
     assert remedy in doubts(log)
     log["block"] = log.index // 100
@@ -188,3 +188,58 @@ def test_no_example_raises_a_doubt(mars):
     for path in (ROOT / "docs/examples").glob("*.csv"):
         rows = mars(f"decide -f csv {flags.get(path.name, '')}", path).rows
         assert {row["doubt"] for row in rows} == {""}, path.name
+
+
+@pytest.mark.parametrize("flag", ["unit", "strata", "pair_by"])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("{}", "{}.0"),
+        ("{}", "00{}"),
+        ("u{}@x.org", "U{}@X.org"),
+        ("2026-03-{}", "2026-03-{} 00:00:00"),
+    ],
+)
+def test_a_key_that_is_spelt_in_two_ways(flag, one, other):
+    log = clean(400)
+    numbers = 10 + log.index % 20
+    log["k"] = [(one if row < 200 else other).format(k) for row, k in enumerate(numbers)]
+    assert "were taken as different values of 'k'" in doubts(log, **{flag: "k"})
+    log["k"] = numbers.map(other.format)
+    assert "different values" not in doubts(log, **{flag: "k"})
+
+
+def test_random_ids_may_differ_in_case_by_chance():
+    log = clean().assign(k=lambda log: "x" + log.index.astype(str))
+    log.loc[0, "k"] = "X1"
+    assert doubts(log, unit="k") == ""
+
+
+@pytest.mark.parametrize("flag", ["strata", "pair_by"])
+def test_many_rewards_without_a_partner(flag):
+    def with_cases(kept):
+        log = clean(60 + kept)
+        return log.assign(arm=["old"] * 60 + ["new"] * kept, case=[*range(60), *range(kept)])
+
+    assert "75% of the rewards of old were left out" in doubts(with_cases(15), **{flag: "case"})
+    assert "left out" not in doubts(with_cases(55), **{flag: "case"})
+
+
+def test_a_group_with_no_rewards_is_named():
+    log = clean().assign(test=lambda log: np.where(log.index % 2, "parse", "sort"))
+    log.loc[log.test == "parse", "reward"] = np.nan
+    assert doubts(log, by="test").startswith("parse: This group was left out")
+
+
+@pytest.mark.parametrize("name", ["errors", "latency_ms", "build time", "val_loss"])
+def test_a_cost_that_is_maximised_gets_a_note(name):
+    log = clean().rename(columns={"reward": name})
+    assert "looks like a cost" in " ".join(decide(log, arm="arm").notes)
+    assert "looks like a cost" not in " ".join(decide(log, arm="arm", minimize=True).notes)
+
+
+def test_long_data_are_not_taken_for_two_arms():
+    with pytest.raises(InputError, match="arm="):
+        decide({"arm": [0, 1] * 10, "reward": list(range(20))})
+    with pytest.raises(InputError, match="one column"):
+        decide(clean(), arm="arm", strata=["a", "b"])

@@ -10,6 +10,7 @@ from mars_cli.core.arrays import Floats
 from mars_cli.data.table import BYTES, SECONDS, Table
 from mars_cli.errors import InputError, counted, series
 from mars_cli.stats.contrasts.paired import Paired
+from mars_cli.stats.contrasts.strata import Stratified
 from mars_cli.stats.risk import Risk
 from mars_cli.stats.shape import go_together, has_outlier, has_wild_rewards, trends
 from mars_cli.stats.standing import Comparison
@@ -22,7 +23,10 @@ from mars_cli.workflows.decision.question import Question
 from mars_cli.workflows.decision.record import Finding, Remark
 
 _MOST_ARMS = 10  # that are looked at, best first
-_COST = re.compile(r"(?i)(time|cpu|memory|latency|duration|elapsed|ms)\b")  # only for a note
+_COSTS = {  # words in a column's name, which only ever give a note
+    *("time", "cpu", "memory", "latency", "duration", "elapsed", "ms"),
+    *("error", "errors", "failures", "cost", "loss"),
+}
 _FEW = 60  # rewards, which can miss a bad one that comes 1 time in 20
 
 
@@ -49,8 +53,9 @@ def on_the_whole(
     for spec, metric in zip(question.metrics, question.metrics_of(table), strict=True):
         if spec.minimize is None:
             notes += _on_the_direction(metric, table, question)
-    for name, column in table.rewards.items():
-        if table.items is None and not table.from_tool and np.isnan(column.values).mean() > 0.5:
+    for name in dict.fromkeys(part.metric.name for part in parts):
+        mostly_missing = np.isnan(table.rewards[name].values).mean() > 0.5
+        if mostly_missing and table.items is None and not table.from_tool:
             notes.append(
                 f"most of '{name}' is missing, and was skipped. If an empty cell means 0, as for a "
                 "visitor who paid nothing, write 0 in it."
@@ -67,10 +72,11 @@ def on_the_whole(
 def _on_the_direction(metric: Metric, table: Table, question: Question) -> Iterator[str]:
     if metric.minimize:
         return
+    named_as_a_cost = not _COSTS.isdisjoint(re.findall("[a-z]+", metric.name.lower()))
     if table.rewards[metric.name].minimize is False:
         if question.minimize:
             yield f"'{metric.name}' is a throughput, so higher is better despite --minimize."
-    elif metric.measured_in in (SECONDS, BYTES) or _COST.match(metric.name):
+    elif metric.measured_in in (SECONDS, BYTES) or named_as_a_cost:
         yield f"'{metric.name}' looks like a cost, but higher was taken as better. See --minimize."
 
 
@@ -134,6 +140,12 @@ def _on_the_method(part: Part, comparison: Comparison) -> Iterator[Remark]:
     if part.evidence.pairs is not None and not method.paired:
         name = part.metric.statistic.name
         yield Remark("unpaired", f"the {name} leaves the pairing aside, and is approximate.")
+    if isinstance(method, Stratified) and len(part.arms) > 2 and not method.counts.all():
+        yield Remark(
+            "gaps",
+            "some strata lack an arm. Two arms are compared in the strata that both have, so a "
+            "difference need not be that of the two means shown.",
+        )
     if part.evidence.strata is not None:
         yield from _on_lone_strata(part)
 

@@ -108,13 +108,19 @@ def ask(
         seed=validate(seed, int, "seed", ge=0),
         split=None if split is None else read_split(split),
         paired=validate(paired, bool, "paired") and pair_by is None,
-        by=by,
-        pair_by=pair_by,
-        unit=unit,
-        strata=strata,
+        by=_column(by, "by"),
+        pair_by=_column(pair_by, "pair_by"),
+        unit=_column(unit, "unit"),
+        strata=_column(strata, "strata"),
     )
     _refuse_contradictions(question)
     return question
+
+
+def _column(name: object, keyword: str) -> str | None:
+    if name is None or isinstance(name, str):
+        return name
+    raise InputError(f"{keyword}= takes the name of one column, as text.")
 
 
 def whole_number(given: int | str, flag: str) -> int:

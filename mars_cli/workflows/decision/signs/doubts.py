@@ -1,12 +1,14 @@
 """Which signs are looked for. A doubt names what would settle it, and changes no decision."""
 
 from mars_cli.workflows.decision.record import Remark
-from mars_cli.workflows.decision.signs import dependence, outcomes, shares
+from mars_cli.workflows.decision.signs import dependence, keys, outcomes, shares
 from mars_cli.workflows.decision.signs.scene import Scene
 
 
 def doubts_about(scene: Scene) -> list[Remark]:
     """A sign is left out where another would have caused it."""
+    if not scene.table.has_reward().any():
+        return [Remark("empty", "This group was left out, as all its rewards are missing.")]
     if scene.arm_count < 2:
         return []
     totals = outcomes.running_totals(scene)
@@ -17,6 +19,8 @@ def doubts_about(scene: Scene) -> list[Remark]:
     return [
         *([totals] if totals else []),
         *dependent,
+        *keys.spelt_in_two_ways(scene),
+        *keys.many_left_out(scene),
         *([unbalanced] if unbalanced else []),
         *outcomes.unequal_statuses(scene),
         *outcomes.unequal_gaps(scene),
