@@ -23,6 +23,7 @@ def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
         view = [Title(_heading(first.metric, question)), decision_grid(first.rows, first.metric)]
     else:
         view = suite_view(decision)
+    summary = [] if decision.suite_reference is None else view
     notes = list(decision.notes)
     if decision.check and decision.check.outcome == "passed":
         notes.append(decision.check.message)
@@ -34,8 +35,16 @@ def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
         notes=notes,
         doubts=decision.doubts,
         markdown_cells=[cells for finding in decision.findings for cells in _with_units(finding)],
-        markdown_closing=[] if decision.suite_reference is None else view,
+        markdown_closing=[*summary, *_gate_line(decision)],
     )
+
+
+def _gate_line(decision: Decision) -> list[str]:
+    """A pull request shows the Markdown alone, and nothing of standard error."""
+    if decision.check is None:
+        return []
+    failure = "" if decision.check.outcome == "passed" else "check failed: "
+    return [Title(failure + decision.check.message)]
 
 
 def _output_row(row: Row) -> OutputRow:

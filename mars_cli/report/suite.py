@@ -27,10 +27,22 @@ class SuiteLine:
     @property
     def harm(self) -> float:
         """The estimated share by which the arm is worse, or 0 if it has none."""
-        contrast = self.change.contrast
-        if contrast is None or math.isnan(contrast.ratio):
+        change = self.change
+        if change.contrast is None:
             return 0
-        return contrast.ratio - 1 if self.finding.metric.minimize else 1 - contrast.ratio
+        ratio = change.contrast.ratio
+        if math.isnan(ratio):
+            both_positive = change.estimate > 0 and change.reference_estimate > 0
+            ratio = change.estimate / change.reference_estimate if both_positive else 1
+        return ratio - 1 if self.finding.metric.minimize else 1 - ratio
+
+    @property
+    def is_an_amount(self) -> bool:
+        """Whether its change is shown as a difference, and not as a percentage."""
+        contrast, within = self.change.contrast, self.finding.metric.within
+        if contrast is None or (math.isinf(contrast.diff_low) and math.isinf(contrast.diff_high)):
+            return False
+        return math.isnan(contrast.ratio) or (within is not None and not within.relative)
 
 
 def every_line(decision: Decision) -> list[SuiteLine]:
@@ -62,6 +74,8 @@ def shown_lines(decision: Decision) -> list[SuiteLine]:
 def suite_view(decision: Decision) -> list[str | Grid]:
     lines = shown_lines(decision)
     view: list[str | Grid] = [Title(_heading(decision, lines)), _grid(decision, lines)]
+    if any(line.is_an_amount and not line.finding.metric.measured_in for line in lines):
+        view.append(Aside("A change with no % is a difference, in the rewards' own units."))
     if hidden := len(every_line(decision)) - len(lines):
         view.append(Aside(f"Not shown: {counted(hidden, 'row')} that show no change. See -f csv."))
     return view
@@ -130,7 +144,7 @@ def change_cell(line: SuiteLine) -> str:
     contrast, metric = line.change.contrast, line.finding.metric
     if contrast is None or (math.isinf(contrast.diff_low) and math.isinf(contrast.diff_high)):
         return ""
-    if math.isnan(contrast.ratio) or (metric.within and not metric.within.relative):
+    if line.is_an_amount:
         length, unit = scale_for(abs(contrast.diff), metric.measured_in)
         values = [
             value / length for value in (contrast.diff, contrast.diff_low, contrast.diff_high)

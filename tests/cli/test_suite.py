@@ -94,7 +94,8 @@ def test_one_command_names_the_three_regressions_in_a_real_go_suite(mars):
 def test_markdown_ends_with_the_summary(mars):
     blocks = mars(f"{GATE} -f markdown", stdin=suite(8)).out.strip().split("\n\n")
     assert blocks[0].startswith("| group | arm |")
-    assert blocks[-2].splitlines()[2].startswith("| g3 | ms |")
+    (table,) = [block for block in blocks[1:] if block.startswith("|")]
+    assert table.splitlines()[2].startswith("| g3 | ms |")
     assert blocks[-1].startswith("Of 16 comparisons of new with old: 2 worse")
 
 
@@ -121,3 +122,9 @@ def test_each_kind_of_note_comes_once_and_names_its_groups(mars):
     notes = mars("decide - --by name --metric ms --minimize --within 3%", stdin=text).err
     assert (notes.count("can miss a bad one"), "Likewise in g1, g2" in notes) == (1, True)
     assert "g19: " in notes
+
+
+@pytest.mark.parametrize(("arm", "said"), [("a", "**check failed: a is"), ("b", "**check passed")])
+def test_markdown_says_how_the_gate_ended(mars, arm, said):
+    rewards = "a,b\n" + "".join(f"{10 + at % 3},{20 + at % 4}\n" for at in range(10))
+    assert said in mars("decide - --wide -q -f markdown --expect-best", arm, stdin=rewards).out
