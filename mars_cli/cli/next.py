@@ -58,14 +58,21 @@ def command(
     ] = None,
 ) -> None:
     from mars_cli.cli import steps
+    from mars_cli.data.observations import Observations
     from mars_cli.data.options import Reading
-    from mars_cli.data.reader import read_observations
+    from mars_cli.data.reader import read_table
     from mars_cli.errors import InputError
     from mars_cli.experiment.plugins import Plugin, name_notes
-    from mars_cli.report.console import write
+    from mars_cli.report.console import say, write
     from mars_cli.report.next import next_report
     from mars_cli.workflows.learner import adviser
-    from mars_cli.workflows.next import advise, beyond_mars, known_arms
+    from mars_cli.workflows.next import (
+        advise,
+        beyond_mars,
+        dates_for,
+        doubts_about_order,
+        known_arms,
+    )
 
     steps.one_policy(policy)
     if floor is not None and count is None:
@@ -73,12 +80,17 @@ def command(
     output = Output(form, quiet)
     plugins = [Plugin.read(path) for path in plugin or []]
     label, chosen = adviser(policy[0] if policy else "mars", delta, plugins)
-    log = read_observations(files, Reading.of(reading.given(), "data"), known_arms(arms), live=True)
+    how = Reading.of(reading.given(), "data")
+    known = known_arms(arms)
+    table = read_table(files, how, dates_for(chosen), known=known, live=True)
+    log = Observations.of(table, known)
     if not policy and delta is None and beyond_mars(log, count):
         label, chosen = adviser("beta-thompson", None, plugins)
     minimize = minimize or log.minimize
     advice = advise(label, chosen, log, seed or 0, minimize, count, floor)
     steps.note(output, [*name_notes(plugins), *advice.notes])
+    for doubt in doubts_about_order(table, advice):
+        say("warning", doubt)
     if form is None:
         choices = [advice.choice] if advice.choices is None else advice.choices.tolist()
         write("".join(f"{log.names[arm]}\n" for arm in choices))

@@ -9,13 +9,16 @@ from mars_cli.core.arms import Observed
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import traits
+from mars_cli.core.policies.restart_ucb import RestartUcb
 from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import split_names
+from mars_cli.data.table import NOTHING_MORE, Table, Wanted
 from mars_cli.errors import InputError, listing
 from mars_cli.experiment.plugins import blame
 from mars_cli.stats.sample import Sample
 from mars_cli.workers.machine import room_for
+from mars_cli.workflows.decision.signs.roles import Role, role_of
 from mars_cli.workflows.learner import Learner, window_of
 
 
@@ -74,8 +77,30 @@ def advise(
     suggestion = "-p beta-thompson" if Sample(log.rewards).binary else "-p student-thompson"
     choices = learner.split(count, floor, suggestion)
     if index is not None and count > 1:
-        notes += _newcomer_notes(log, np.isinf(index), floor)
+        notes += _newcomer_notes(log, np.isinf(index), floor, windowed=skipped > 0)
     return Advice(counted, label, policy, choice, index, notes, choices)
+
+
+def dates_for(policy: Policy) -> Wanted:
+    """Ask the reader for the columns of dates, if the policy counts only the last rewards."""
+    if window_of(policy) is None and not isinstance(policy, RestartUcb):
+        return NOTHING_MORE
+    return Wanted(watch=lambda name, cells: role_of(name, cells) is Role.TIME)
+
+
+def doubts_about_order(table: Table, advice: Advice) -> list[str]:
+    """Warn if a reward that was forgotten is newer than most of those that were counted."""
+    counted = advice.log.rows
+    if not counted.size or counted[0] == 0:
+        return []
+    for name, column in table.unused.items():
+        ranks = column.ranks()
+        if ranks[: counted[0]].max() > np.median(ranks[counted]):
+            return [
+                f"{advice.label} counts the last rows, but by '{name}' they are not the newest. "
+                "Sort the file with the oldest row first."
+            ]
+    return []
 
 
 def _size(log: Observations) -> int:
@@ -88,7 +113,9 @@ def _latest(log: Observations, size: int) -> Observations:
         return log
     if log.weights is None:
         first = len(log.arms) - size
-        return replace(log, arms=log.arms[first:], rewards=log.rewards[first:])
+        return replace(
+            log, arms=log.arms[first:], rewards=log.rewards[first:], rows=log.rows[first:]
+        )
     from_each_row = np.bincount(log.rows, log.weights)[::-1].cumsum()[::-1]
     kept = log.rows >= np.flatnonzero(from_each_row >= size)[-1]
     return replace(
@@ -114,10 +141,15 @@ def _cautions(label: str, policy: Policy, log: Observations, minimize: bool) -> 
     return notes
 
 
-def _newcomer_notes(log: Observations, new: Bools, floor: str | None) -> list[str]:
+def _newcomer_notes(log: Observations, new: Bools, floor: str | None, windowed: bool) -> list[str]:
     """Say so if some arms take a whole split only because they have too few rewards."""
     if new.all() or not new.any():
         return []
     names = listing(log.names[arm] for arm in np.flatnonzero(new))
     which = "every choice" if floor is None else "every choice above the floor"
+    if windowed:
+        return [
+            f"{which} goes to {names}, for lack of rewards in the window. A window counts the "
+            "last rewards, and not rows or days, so the file must be in order of time."
+        ]
     return [f"{which} goes to {names}, for lack of rewards. Get a few first."]

@@ -193,3 +193,24 @@ def test_a_window_on_counts_takes_the_latest_whole_rows(mars, window, counted):
     rows = mars(line, stdin=text).rows
     assert [row["count"] for row in rows] == counted
     assert (rows[1]["mean"], rows[1]["chosen"] == "true") == (0.1, window in (200, 201))
+
+
+DAYS = [f"2026-03-{day:02},{arm},100,{day}" for day in range(1, 31) for arm in "ab"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "warns"),
+    [(DAYS, False), (DAYS[::-1], True), (DAYS[::2] + DAYS[1::2], True)],
+    ids=["oldest first", "newest first", "arm by arm"],
+)
+def test_a_window_warns_of_a_file_that_is_out_of_order(mars, rows, warns):
+    log = "\n".join(["date,arm,n,reward", *rows, ""])
+    line = "next - --count-column n --count 10 -q -p"
+    assert ("not the newest" in mars(line, "beta-thompson:window=1400", stdin=log).err) == warns
+    assert mars(line, "beta-thompson", stdin=log).err == ""
+
+
+def test_an_arm_that_the_window_misses_is_not_called_new(mars):
+    log = "arm,n,reward\na,1000,30\nb,1000,40\n"
+    outcome = mars("next - --count-column n --count 9 -p beta-thompson:window=7", stdin=log)
+    assert "a, for lack of rewards in the window" in " ".join(outcome.err.split())
