@@ -48,7 +48,7 @@ def load_experiment(
     minimize: bool | None = None,
     plugins: Sequence[str | Path] = (),
     shuffle: bool | None = None,
-    changes: Sequence[str | Mapping[str, Any]] = (),
+    changes: Sequence[str | Mapping[str, Any]] | None = None,
     update_every: int | None = None,
     goal: str | None = None,
 ) -> Experiment:
@@ -56,8 +56,11 @@ def load_experiment(
 
     Each keyword overrides the source as the flag of that name does. `arms` and `policies` take
     specs such as "gaussian:mean=1"; `data` maps each arm's name to its observed rewards.
-    `changes` takes texts such as "1000:0.3,0.9", or mappings with `after` and `means`.
+    `changes` takes texts such as "1000:0.3,0.9", or mappings with `after` and `means`. An empty
+    list takes away those of the preset or file.
     """
+    if isinstance(changes, Mapping):
+        changes = [changes]
     flags = Overrides(
         settings={
             "horizon": horizon,
@@ -74,7 +77,7 @@ def load_experiment(
         data=() if data is None else as_observations(data),
         policies=_as_list(policies),
         plugins=_as_list(plugins),
-        changes=[changes] if isinstance(changes, Mapping) else _as_list(changes),
+        changes=None if changes is None else _as_list(changes),
     )
     return load(source, flags)
 

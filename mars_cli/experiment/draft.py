@@ -17,7 +17,7 @@ from mars_cli.specs import as_name, by_key
 
 @dataclass(frozen=True)
 class Overrides:
-    """What flags or keywords say. None and empty lists override nothing."""
+    """What flags or keywords say. None, and an empty list of arms or policies, change nothing."""
 
     settings: Mapping[str, Any] = field(default_factory=dict)
     arms: Sequence[str] = ()
@@ -26,7 +26,7 @@ class Overrides:
     policies: Sequence[str | Policy] = ()
     delta: str | None = None
     plugins: Sequence[str | Path] = ()
-    changes: Sequence[Any] = ()
+    changes: Sequence[Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
     if flags.arms and flags.data:
         raise InputError("--arm and --data both give the arms. Use one of them.")
     settings = {key: value for key, value in document.items() if key not in SECTIONS}
-    if flags.arms or flags.data:
+    if _is_another_world(document, flags):
         settings.pop("description", None)
     settings |= {key: value for key, value in flags.settings.items() if value is not None}
 
@@ -71,7 +71,7 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
     section = list(flags.policies) or document.get("policies") or []
     policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
     plugins = tuple(map(Plugin.read, flags.plugins))
-    changes = list(flags.changes) or document.get("changes", [])
+    changes = document.get("changes", []) if flags.changes is None else list(flags.changes)
     if not isinstance(changes, list):
         changes = [changes]
     return Draft(
@@ -84,6 +84,14 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
         plugins=plugins,
         changes=changes,
     )
+
+
+def _is_another_world(document: dict[str, Any], flags: Overrides) -> bool:
+    """Say whether the flags replace something that the document's description may speak of."""
+    other_changes = "changes" in document and flags.changes is not None
+    period = flags.settings.get("update_every")
+    other_period = period is not None and document.get("update_every", period) != period
+    return bool(flags.arms or flags.data) or other_changes or other_period
 
 
 def _arms(

@@ -52,6 +52,9 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
     description = values.description
     if files and not description:
         description = f"Rewards resampled from {listing(files, 3)}"
+    notes = [*(data.notes if data else ()), *name_notes(draft.plugins)]
+    if bandit.changes and not draft.policies and keep is None:
+        notes.append("the usual line-up never forgets a reward. For a change, try -p restart-ucb.")
     return Experiment(
         description=description,
         arms=tuple(arms),
@@ -61,7 +64,7 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
         bandit=bandit,
         plugins=draft.plugins,
         sources=(str(draft.path), *files, *(plugin.path for plugin in draft.plugins)),
-        notes=(*(data.notes if data else ()), *name_notes(draft.plugins)),
+        notes=tuple(notes),
         goal=values.goal,
         data=data,
     )

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mars_cli.core.arrays import Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import traits
 from mars_cli.core.outcome import SKETCH, Outcome
@@ -34,10 +33,14 @@ class Batch:
     recommends: bool = False
 
     def __call__(self, progress: Progress) -> Outcome:
-        return self.play(progress)[1]
+        player, outcome = self.play(progress)
+        # A policy and its trackers refer to each other, and would wait for the garbage collector.
+        player.tally.trackers.clear()
+        vars(player.policy).clear()
+        return outcome
 
-    def play(self, progress: Progress) -> tuple[Ints, Outcome]:
-        """Return each run's pulls, as the policy saw them, and the outcome."""
+    def play(self, progress: Progress) -> tuple[Player, Outcome]:
+        """Return the player as it is after the last round, and the outcome."""
         policy = self.build()
         bandit, runs, horizon = self.bandit, self.runs, self.horizon
         rng = generator(bandit.seed, "policy", identity(policy, horizon), runs.start)
@@ -48,10 +51,7 @@ class Batch:
         with blame(self.label, policy):
             player = Player(policy, len(runs), len(bandit.arms), horizon, rng, bandit.sign)
             found = play(player, bandit, runs, horizon, advance, self.sketched, self.recommends)
-        # A policy and its trackers refer to each other, and would wait for the garbage collector.
-        player.tally.trackers.clear()
-        vars(player.policy).clear()
-        return player.tally.pulls, found
+        return player, found
 
 
 def _run_memory(experiment: Experiment, label: str) -> int:

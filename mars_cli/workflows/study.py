@@ -143,7 +143,13 @@ def _warnings(study: Study, case: Case) -> list[str]:
     labels, experiment = study.labels(), case.experiment
     shown = {labels[label]: policy for label, policy in experiment.policies.items()}
     left_out = [f"left out {labels[label]}: it {why}." for label, why in case.unsuited.items()]
-    return [*experiment.notes, *left_out, *cautions(shown, experiment.bandit)]
+    notes = [*experiment.notes, *left_out, *cautions(shown, experiment.bandit)]
+    if experiment.bandit.late and experiment.bandit.update_every >= experiment.horizon:
+        notes.append(
+            "the horizon ends before the first update, so every pull is blind. Lower "
+            "--update-every, or raise --horizon."
+        )
+    return notes
 
 
 def _positions(study: Study) -> Iterable[str]:

@@ -199,3 +199,52 @@ def test_what_a_plugin_prints_stays_out_of_the_results(mars):
     )
     outcome = mars("run --plugin mine.py -p mine -n 3 -r 2 -f json")
     assert (outcome.json["results"][0]["runs"], outcome.err) == (2, "hi\n" * 3)
+
+
+def test_a_plugin_that_recommends_the_first_of_tied_arms_gets_a_note(mars):
+    source = PLUGIN + (
+        "    def index(self):\n        return -self.pulls\n"
+        "    def recommend(self):\n        return ({}).argmax(axis=1)"
+    )
+    Path("first.py").write_text(source.format("self.means"))
+    Path("fair.py").write_text(
+        source.format("self.means + self.rng.random(self.means.shape) / 1e9")
+    )
+    line = (
+        "compare --arm bernoulli:mean=0.1 --arm bernoulli:mean=0.05,count=9 -n 100 -r 20 "
+        "--goal best-arm -p mine -p round-robin --plugin"
+    )
+    assert "--shuffle" in mars(line, "first.py").err
+    assert "--shuffle" not in mars(line, "fair.py").err
+
+
+@pytest.mark.parametrize(
+    ("line", "needless", "note"),
+    [
+        ("daily -p round-robin -n 300", "--update-every 100", "every pull is blind"),
+        (
+            "daily -p explore-then-commit:pulls=10 -n 600 --update-every 300",
+            "--update-every 30",
+            "tests with 100 pulls an arm",
+        ),
+        ("gaussian -p gradient -n 20 --scale 100", "--scale 1", "suits a variance near 1"),
+        (
+            "--arm bernoulli:mean=0.5,count=2 --change 10:0.1,0.3 -n 20",
+            "-p restart-ucb",
+            "never forgets",
+        ),
+    ],
+)
+def test_a_race_that_is_not_what_it_seems_gets_a_note(mars, line, needless, note):
+    assert note in " ".join(mars(f"compare {line} -r 3").err.split())
+    mended = mars(f"compare {line} -r 3 {needless}")
+    assert mended.code == 0
+    assert note not in " ".join(mended.err.split())
+
+
+def test_a_description_goes_when_flags_make_it_false(mars):
+    daily = "compare daily -p round-robin -r 2 -n 30"
+    assert "once a day" in mars(daily).words
+    assert "once a day" not in mars(daily, "--update-every", 1).words
+    moved = mars("compare switching -p ucb1 -r 2 -n 30 --change 10:0.9,0.5,0.3")
+    assert (moved.code, "every 1,000 rounds" in moved.words) == (0, False)

@@ -241,3 +241,8 @@ def test_a_plugin_may_have_a_parameter_called_recommend():
         recommend: float = 0.5
 
     assert result(Older(), horizon=5, runs=2, goal="best-arm").error == 0
+
+
+def test_an_empty_list_takes_away_a_presets_changes():
+    assert load_experiment("switching").bandit.changes
+    assert not load_experiment("switching", changes=[]).bandit.changes

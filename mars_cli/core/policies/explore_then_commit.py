@@ -1,8 +1,11 @@
 """An A/B test, whose winner then gets all the traffic."""
 
+import math
+
 import numpy as np
 
 from mars_cli.core.arrays import Ints
+from mars_cli.core.bandit import Bandit
 from mars_cli.core.parameters import parameter
 from mars_cli.core.schedules import InTurn
 from mars_cli.core.streaking import Periodic
@@ -17,6 +20,13 @@ class ExploreThenCommit(InTurn, Periodic):
 
     def __post_init__(self) -> None:
         self._test_pulls = self.pulls
+
+    def caution(self, bandit: Bandit) -> str:
+        arms, period = len(bandit.arms), bandit.update_every
+        real_pulls = math.ceil(self._test_pulls * arms / period) * period // arms
+        if real_pulls <= 1.1 * self._test_pulls:
+            return ""
+        return f"{{}} can commit only at an update, and so tests with {real_pulls:,} pulls an arm."
 
     def start(self) -> None:
         super().start()

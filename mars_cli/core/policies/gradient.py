@@ -3,8 +3,11 @@
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.bandit import Bandit
 from mars_cli.core.parameters import parameter
 from mars_cli.core.softmax import Softmax
+
+_BOOKS_STEP = 0.1
 
 
 class Gradient(Softmax):
@@ -12,8 +15,17 @@ class Gradient(Softmax):
 
     name = "gradient"
     told = "scale"  # a good step depends on it
-    step: float = parameter(0.1, gt=0)
+    step: float = parameter(_BOOKS_STEP, gt=0)
     baseline: bool = True
+
+    def caution(self, bandit: Bandit) -> str:
+        variance = bandit.variances().max()
+        if self.step != _BOOKS_STEP or 0.1 <= variance <= 4:
+            return ""
+        return (
+            f"the step of {{}} suits a variance near 1, but the arms' largest is {variance:.4g}. "
+            "--tune on compare or sweep finds the best of several steps."
+        )
 
     def start(self) -> None:
         self._preferences = self.tally.table()
