@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from mars_cli import load_experiment, simulate
 from mars_cli.core.player import Player
@@ -18,6 +19,11 @@ NEED_A_HORIZON = [
     *("successive-rejects", "sequential-halving"),
 ]
 ADVISERS = [name for name in POLICIES if name not in NEED_A_HORIZON]
+
+
+def slow(*case):
+    """Leave one case of a parametrized test to `pytest -m slow`."""
+    return pytest.param(*case, marks=pytest.mark.slow)
 
 
 def result(policy, source=None, **settings):

@@ -55,6 +55,7 @@ def test_the_command_reference_is_in_step():
     assert page("commands.md") == reference(), "run: python .ci/reference.py"
 
 
+@pytest.mark.slow
 def test_the_how_to(shell, tmp_path):
     printed = shell("".join(blocks("your-data.md", "sh")))
     for shown in blocks("your-data.md", "text"):
@@ -72,11 +73,13 @@ def test_the_ab_tests(shell, tmp_path):
     assert (len(days), "compared within each day" in printed) == (10, True)
 
 
+@pytest.mark.slow
 def test_the_plugin_example(shell):
     assert blocks("policies.md", "python") == [page("examples/my_policy.py")]
     assert "moss:variance=1/3" in shell(blocks("policies.md", "sh")[-1])
 
 
+@pytest.mark.slow
 def test_the_distribution_example(shell):
     assert blocks("experiments.md", "python") == [page("examples/weibull.py")]
     assert "jump-ucb" in shell(*blocks("experiments.md", "sh"))
@@ -100,6 +103,7 @@ def test_links_lead_somewhere(path):
     assert [target for target in targets if not (path.parent / target).exists()] == []
 
 
+@pytest.mark.slow
 def test_the_readmes_commands(mars):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shutil.copytree(ROOT / "docs/examples", "docs/examples")

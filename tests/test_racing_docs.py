@@ -37,6 +37,7 @@ def run(mars, line, small=True):
     return done
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", blocks(TUTORIAL, "sh"), ids=lambda block: block[5:30])
 def test_the_tutorials_commands(mars, figures, block):
     for line in commands(block):

@@ -25,6 +25,7 @@ def test_the_figures_agree_with_one_another(mars):
         ("delta", "policy", [f"mars:delta={delta}" for delta in (0.1, 0.01, 0.001, 0.0001)]),
     ],
 )
+@pytest.mark.slow
 def test_scaling(mars, scaling, column, values):
     rows = mars(f"bench -p mars -n 30 -r 10 --repeats 1 --scaling {scaling} -f csv").rows
     assert [row[column] for row in rows] == values

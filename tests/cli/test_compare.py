@@ -66,6 +66,7 @@ def test_too_few_runs_to_see_a_lock_on_name_no_winner(mars):
     assert "chk wins" in mars(line, "-r", 40).words
 
 
+@pytest.mark.slow
 def test_a_plugin_that_favours_a_place_gets_a_note_and_shuffling_ends_its_luck(mars):
     choose = PLUGIN + "    def choose(self):\n        return ({}).argmax(axis=1)"
     Path("greedy.py").write_text(choose.format("self.means"))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import assert_rate
+from helpers import assert_rate, slow
 from scipy import stats
 
 from mars_cli.core.streams import generator, new_keys
@@ -16,11 +16,11 @@ from mars_cli.stats.intervals.bootstrap import Bootstrap
     "flags",
     [
         "uniform",
-        "gaussian --shift -1000",
-        "truncated-gaussian --side lower",
+        slow("gaussian --shift -1000"),
+        slow("truncated-gaussian --side lower"),
         "heavy-tailed --side both",
-        "heavy-tailed --delta 0.001 --samples 1,9,10,11",
-        "uniform --delta 0.3 --each-arm",
+        slow("heavy-tailed --delta 0.001 --samples 1,9,10,11"),
+        slow("uniform --delta 0.3 --each-arm"),
         "heavy-tailed --method typical-values --side both --samples 6,9",
         "gaussian --method student-t --side both --samples 2,5",
     ],

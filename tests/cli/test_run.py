@@ -53,6 +53,7 @@ def test_the_wrong_arm_is_judged_on_the_second_half():
 
 
 @pytest.mark.parametrize("preset", preset_names())
+@pytest.mark.slow
 def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
     Path("my.toml").write_text(mars(f"presets {preset}").out, encoding="utf-8")
     small = "-n 12 -r 3 -f csv" + (" --change 6:0.9,0.5,0.3" if preset == "switching" else "")
@@ -118,6 +119,7 @@ def test_a_single_run_has_no_standard_error(mars):
     assert "nan" not in mars("compare -n 9 -r 1 --plot p.png").out
 
 
+@pytest.mark.slow
 def test_the_bound_is_shown_for_delta_theory_alone(mars):
     [row] = mars("run -p mars:delta=theory -n 200 -r 20 -f csv").rows
     assert row["regret"] < row["regret_bound"] == pytest.approx(162.91, abs=0.005)

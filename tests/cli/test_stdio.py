@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import log, start
+from helpers import log, slow, start
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX s
         ("mars run clicks -n 5 -r 2 -f csv 2>&- | cut -c 1-4", 0, "poli\nmars\n"),
         ("mars run -n 5 -r 2 >&-", 0, ""),
         ("mars bounds - <&-", 2, ""),
-        (
+        slow(
             "MPLBACKEND=module://matplotlib_inline.backend_inline "
             "mars run -n 5 -r 2 --plot p.png >/dev/null; ls",
             0,

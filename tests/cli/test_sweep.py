@@ -26,6 +26,7 @@ arms.count = [2, 3]
 """
 
 
+@pytest.mark.slow
 def test_each_case_has_the_figures_of_compare(mars):
     flags = f"-p mars -p thompson -p besa --baseline besa --shuffle {SMALL} -f csv"
     rows = mars(f"sweep uniform random-gaussian --vary scale=1/2,3 {flags}").rows
@@ -88,6 +89,7 @@ def test_the_table_marks_the_best_and_ranks_no_policy_on_fewer_cases(mars, figur
     assert [gate.code for gate in gates] == [0, 1, 1]
 
 
+@pytest.mark.slow
 def test_the_default_is_every_preset_and_named_ones_pool_their_line_ups(mars):
     rows = mars("sweep -n 9 -r 2 -f json").json["results"]
     assert (len({row["experiment"] for row in rows}), len(rows)) == (14, 14 * 7)
@@ -174,6 +176,7 @@ def test_the_bands_and_the_bound_say_what_they_are(mars, figures):
     assert "no --plot" in mars(f"run {SMALL} --log-x").err
 
 
+@pytest.mark.slow
 def test_a_policy_keeps_its_style_and_a_bad_one_flattens_no_other(mars, figures):
     bad = "epsilon-greedy:epsilon=1"
     mars(f"compare bernoulli -p {bad} -p jump-ucb -p rb-sda -n 900 -r 5 --plot p.png")

@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import SIGMAS, assert_mean, assert_rate, fed, result
+from helpers import SIGMAS, assert_mean, assert_rate, fed, result, slow
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
@@ -31,7 +31,7 @@ every_learner = pytest.mark.parametrize(  # the others keep to a plan: see test_
 
 
 @every_learner
-@pytest.mark.parametrize("minimize", [False, True])
+@pytest.mark.parametrize("minimize", [slow(False), True])
 def test_it_learns_an_easy_problem(name, minimize):
     found = result(name, arms=EASY, horizon=200, runs=30, minimize=minimize)
     assert found.pulls.argmax() == (0 if minimize else 1)
@@ -64,7 +64,11 @@ def test_it_copes_with_one_run_one_arm_or_few_rounds(name, arms, horizon):
 @pytest.mark.parametrize("name", TOLD_NOTHING)
 @pytest.mark.parametrize(
     "source",
-    [{"source": "gaussian"}, {"source": "clicks"}, {"data": {"a": [1, 2, 4], "b": [1, 3, 3, 2]}}],
+    [
+        slow({"source": "gaussian"}),
+        slow({"source": "clicks"}),
+        {"data": {"a": [1, 2, 4], "b": [1, 3, 3, 2]}},
+    ],
 )
 def test_if_told_nothing_it_ignores_scale_and_shift(name, source):
     plain = result(name, **source, horizon=150, runs=30)

@@ -81,6 +81,7 @@ def test_a_whole_log_restarts_when_the_definition_says(monkeypatch, seed):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.slow
 def test_an_agent_rebuilt_from_any_point_goes_on_the_same(seed):
     arms, rewards = changing_log(seed, rounds=400)
     history = [("ab"[arm], reward) for arm, reward in zip(arms, rewards, strict=True)]

@@ -59,6 +59,7 @@ def test_exp3_survives_a_log_that_it_would_never_have_drawn():
 
 
 @pytest.mark.parametrize("means", [(0.9, 0.1), (0.6, 0.4), (0.9, 0.6, 0.6, 0.3, 0)])
+@pytest.mark.slow
 def test_exp3_stays_within_its_bound(means):
     arms, horizon = [f"bernoulli:mean={mean}" for mean in means], 2000
     bound = 2 * math.sqrt(horizon * len(arms) * math.log(len(arms)))

@@ -28,6 +28,7 @@ def contrast(a, b, **options):
     )
 
 
+@pytest.mark.slow
 def test_on_gaussian_rewards_it_is_within_a_tenth_of_welchs_width():
     samples = np.random.default_rng(0).normal(-9, 1, size=(200, 2, 20))
     ratios = []

@@ -18,7 +18,6 @@ QUICK = {
     "units: 30 users": 150,
     "units: Found: 2,000 users, rates 1.2 times as high": 40,
     "strata: A floor, daily looks": 8,
-    "looks: --planned, 14 looks, on to 3N": 200,
     "looks: Found: 14 looks with --planned": 60,
     "plans: Found: as planned for a rate, once": 200,
     "quantiles: median, lognormal, 10 each": 300,

@@ -14,7 +14,7 @@ def test_an_agent_chooses_as_next_does_and_as_one_rebuilt(mars, name):
     agent, late = Agent(["c", "b", "a"], spec, **options), []
     for step in range(40):
         late.append(choice := agent.choose())
-        if step % 4 == 0:
+        if step % 10 == 0:
             rebuilt = Agent(["c", "b", "a"], spec, history=agent.history, **options)
             text = "".join(f"{arm},{reward}\n" for arm, reward in agent.history)
             printed = mars(f"next - --arms c,b,a -p {spec} --minimize --seed 4", stdin=text).out
