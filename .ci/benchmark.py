@@ -237,7 +237,8 @@ def show(table: str, text: str, flags: argparse.Namespace) -> None:
     print(f"## {table}\n\n{text}\n", flush=True)
     if flags.write and (not flags.words or table in flags.words):
         marked = re.compile(f"(?<=<!-- {table} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        PAGE.write_text(marked.sub(lambda _: f"{text}\n", PAGE.read_text("utf-8")), "utf-8")
+        page = marked.sub(lambda _: f"{text}\n", PAGE.read_text("utf-8"), count=1)
+        PAGE.write_text(page, "utf-8")
 
 
 def selected(table: str, words: list[str]) -> list[Job]:
