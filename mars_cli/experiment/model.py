@@ -4,8 +4,6 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
 from mars_cli.core.arms import Distribution, Lognormal, Observed
 from mars_cli.core.arrays import Floats
 from mars_cli.core.bandit import Bandit
@@ -16,7 +14,6 @@ from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, listing, unknown
 from mars_cli.experiment.plugins import Plugin
 from mars_cli.specs import as_name
-from mars_cli.version import __version__
 
 FORMAT = 1  # of experiment files
 Goal = Literal["regret", "best-arm"]
@@ -53,11 +50,6 @@ class Experiment:
     @property
     def gaps(self) -> Floats:
         return self.bandit.gaps()
-
-
-def versions() -> dict[str, str]:
-    """Return the versions on which the results depend."""
-    return {"mars": __version__, "numpy": np.__version__}
 
 
 def observations(experiment: Experiment) -> dict[str, Floats]:

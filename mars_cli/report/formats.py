@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from mars_cli.data.cells import escape
-from mars_cli.experiment.model import versions
 from mars_cli.report.console import render
 from mars_cli.report.latex import latex
 from mars_cli.report.markdown import markdown
 from mars_cli.report.page import Report
+from mars_cli.version import versions
 
 FORMAT = 1  # of the JSON output
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from mars_cli.errors import InputError, RunError, listing
-from mars_cli.experiment.model import Experiment, versions
+from mars_cli.experiment.model import Experiment
 from mars_cli.experiment.study import Study
 from mars_cli.files import PARTIAL, atomic, is_among, keep_copy
 from mars_cli.storage import format_1
@@ -27,6 +27,7 @@ from mars_cli.storage.manifest import (
     results_in,
     untouched,
 )
+from mars_cli.version import versions
 
 
 @contextmanager
