@@ -120,9 +120,11 @@ class Cluster:
             ) from error
 
     def _cause(self, error: Exception) -> str:
+        from distributed.comm import CommClosedError
+
         if isinstance(error, TimeoutError):
             return f"the scheduler was silent for {SILENT_SECONDS} seconds"
-        if self.client.status != "running":
+        if isinstance(error, CommClosedError) or self.client.status != "running":
             return "the connection to the scheduler was lost"
         return " ".join(str(error).split()).rstrip(".") or repr(error)
 

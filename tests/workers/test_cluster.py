@@ -8,8 +8,10 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+from distributed.comm import CommClosedError
 from helpers import (
     GATED_RACE,
     ROOT,
@@ -21,6 +23,7 @@ from helpers import (
     write_gated,
 )
 
+from mars_cli.errors import RunError
 from mars_cli.workers import cluster as module
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -176,6 +179,13 @@ def test_a_killed_scheduler_gives_the_message_alone(tmp_path):
     [message] = [line for line in err.splitlines() if not line.startswith("note: ")]
     assert process.returncode == 3
     assert message.startswith("error: the cluster failed: the connection to the scheduler was lost")
+
+
+def test_a_lost_scheduler_is_named_before_the_client_notices():
+    client = Mock(status="running")
+    client.sync.side_effect = CommClosedError("in <TCP (closed) ConnectionPool.ncores>")
+    with pytest.raises(RunError, match="the connection to the scheduler was lost"):
+        next(module.Cluster(client).finish(iter([]), 0, Mock()))
 
 
 def test_an_unreachable_scheduler(mars, monkeypatch):
