@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -15,6 +16,9 @@ from mars_cli.__main__ import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+# A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass
