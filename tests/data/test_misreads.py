@@ -230,7 +230,8 @@ def test_styled_empty_cells_far_to_the_right_take_no_room(mars):
 
 
 def test_the_least_openpyxl_reads_durations_over_a_day():
-    assert "openpyxl>=3.1.3" in (ROOT / "pyproject.toml").read_text()
+    # `.ci/run lowest` turns each >= into ==.
+    assert re.search(r"openpyxl[>=]=3\.1\.3", (ROOT / "pyproject.toml").read_text())
 
 
 @pytest.mark.parametrize(

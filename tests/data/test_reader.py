@@ -213,7 +213,8 @@ def test_what_the_csv_module_writes_is_read_back(read, rows, delimiter):
     )
     for arm, reward in rows:
         expected.setdefault(arm, []).append(reward)
-    assert read(text.getvalue()) == expected
+    # The last reward may happen to be the sum of the others.
+    assert read(text.getvalue(), totals="keep") == expected
 
 
 @given(

@@ -1,5 +1,6 @@
 """A checkpoint can gain figures, and a folder from before them still ends as it would have."""
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -14,19 +15,31 @@ from mars_cli.workers.pool import hire
 from mars_cli.workflows.batches import batches
 from mars_cli.workflows.race import races
 
+# The last digits of Student's t differ between versions of scipy.
+FROM_SCIPY = {"diff_low", "diff_high", "p_value"}
+
+
+def read_rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
 
 @pytest.mark.parametrize("lost", [slice(0), slice(0, None, 2), slice(1, None, 2), slice(None)])
 @pytest.mark.parametrize(("version", "command"), [(1, "compare"), (2, "sweep")])
 def test_a_stored_folder_resumes_to_the_same_summary(mars, version, command, lost):
     shutil.copytree(ROOT / f"tests/stored/format-{version}", "out")
     summary = Path("out/summary.csv")
-    released = [line.split(",") for line in summary.read_text().splitlines()]
+    released = read_rows(summary)
     summary.unlink()
     for checkpoint in sorted(Path("out/checkpoints").iterdir())[lost]:
         checkpoint.unlink()
     assert mars(f"{command} out/experiment.toml -o out --baseline mars").code == 0
-    now = [line.split(",") for line in summary.read_text().splitlines()]
-    assert [row[: len(released[0])] for row in now] == released
+    for old, new in zip(released, read_rows(summary), strict=True):
+        assert list(new)[: len(old)] == list(old)
+        for name, cell in old.items():
+            if cell and name in FROM_SCIPY:
+                assert float(new[name]) == pytest.approx(float(cell), rel=1e-9)
+            else:
+                assert new[name] == cell
 
 
 def test_only_a_new_folder_counts_ties(mars):
