@@ -17,7 +17,8 @@ from mars_cli.__main__ import main
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-# A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+# Some tests start mars and send it Ctrl-C. If pytest runs as a background job, it ignores that
+# signal, and mars would inherit this. So restore the usual handler.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

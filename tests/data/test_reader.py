@@ -213,7 +213,7 @@ def test_what_the_csv_module_writes_is_read_back(read, rows, delimiter):
     )
     for arm, reward in rows:
         expected.setdefault(arm, []).append(reward)
-    # The last reward may happen to be the sum of the others.
+    # If the last reward happens to be the sum of the others, the reader asks whether it is a total.
     assert read(text.getvalue(), totals="keep") == expected
 
 
