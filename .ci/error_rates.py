@@ -12,10 +12,10 @@ from functools import cache
 import numpy as np
 
 from mars_cli import decide, interval
+from mars_cli.choosing.learner import Learner, adviser
 from mars_cli.data.objects import as_table
-from mars_cli.workflows.decision.question import ask
-from mars_cli.workflows.learner import Learner, adviser
-from mars_cli.workflows.plan import plan, prospect_of_pilot, prospect_of_rate
+from mars_cli.deciding.plan import plan, prospect_of_pilot, prospect_of_rate
+from mars_cli.deciding.question import ask
 
 # Rewards. Each is a function of a generator and a count.
 

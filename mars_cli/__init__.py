@@ -36,15 +36,15 @@ if TYPE_CHECKING:
         simulate,
         upper_bound,
     )
+    from mars_cli.choosing.agent import Agent
     from mars_cli.core.policy import Policy
     from mars_cli.core.quantiles import Distribution
     from mars_cli.core.trackers.duels import Duels
     from mars_cli.core.trackers.history import History
     from mars_cli.core.trackers.moments import Moments
     from mars_cli.errors import InputError, RunError
-    from mars_cli.experiment.model import Experiment
-    from mars_cli.stats.summaries import Result
-    from mars_cli.workflows.agent import Agent
+    from mars_cli.racing.experiment.model import Experiment
+    from mars_cli.racing.summaries import Result
 else:
 
     def __getattr__(name: str) -> Any:

@@ -19,7 +19,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except (InputError, RunError, MemoryError, OSError) as error:
-        from mars_cli.report.console import say
+        from mars_cli.output.console import say
 
         lack = "there is not enough memory. Try a smaller job, or a lower --jobs."
         message = lack if isinstance(error, MemoryError) else str(error)

@@ -7,31 +7,31 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from mars_cli.choosing.agent import Agent as Agent
 from mars_cli.core import theory
+from mars_cli.core.intervals.method import exact
 from mars_cli.core.policy import Policy
 from mars_cli.core.quantiles import Distribution as Distribution
+from mars_cli.core.sample import Sample, sample_key
 from mars_cli.core.subsamples import Subsamples, check_pieces, pieces
 from mars_cli.core.trackers.duels import Duels as Duels
 from mars_cli.core.trackers.history import History as History
 from mars_cli.core.trackers.moments import Moments as Moments
 from mars_cli.data.objects import as_observations, as_rewards, as_table
+from mars_cli.deciding.bounds import estimates
+from mars_cli.deciding.decide import decide as decide_on
+from mars_cli.deciding.question import ask
+from mars_cli.deciding.record import Decision as Decision
 from mars_cli.errors import InputError
 from mars_cli.errors import RunError as RunError
-from mars_cli.experiment.draft import Overrides
-from mars_cli.experiment.load import load
-from mars_cli.experiment.model import Experiment
+from mars_cli.racing.batches import processes_that_fit
+from mars_cli.racing.experiment.draft import Overrides
+from mars_cli.racing.experiment.load import load
+from mars_cli.racing.experiment.model import Experiment
+from mars_cli.racing.race import race
+from mars_cli.racing.summaries import Result
 from mars_cli.specs import confidence_level, validate
-from mars_cli.stats.intervals.method import exact
-from mars_cli.stats.sample import Sample, sample_key
-from mars_cli.stats.summaries import Result
 from mars_cli.workers.pool import hire
-from mars_cli.workflows.agent import Agent as Agent
-from mars_cli.workflows.batches import processes_that_fit
-from mars_cli.workflows.bounds import estimates
-from mars_cli.workflows.decision.decide import decide as decide_on
-from mars_cli.workflows.decision.question import ask
-from mars_cli.workflows.decision.record import Decision as Decision
-from mars_cli.workflows.race import race
 
 
 def load_experiment(

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT
 
 from mars_cli import load_experiment
-from mars_cli.experiment.presets import preset_names
+from mars_cli.racing.experiment.presets import preset_names
 
 TUTORIAL = (ROOT / "docs/racing.md").read_text(encoding="utf-8")
 LOOK_UP = (ROOT / "docs/experiments.md").read_text(encoding="utf-8")

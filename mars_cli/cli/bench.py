@@ -34,9 +34,9 @@ def command(
     ] = 3,
 ) -> None:
     from mars_cli.cli import simulating, steps
-    from mars_cli.report.bench import bench_report
-    from mars_cli.report.console import progress_bar
-    from mars_cli.workflows.bench import sizes, time_policies
+    from mars_cli.output.console import progress_bar
+    from mars_cli.racing.bench import sizes, time_policies
+    from mars_cli.racing.report.bench import bench_report
 
     settings = {"horizon": horizon, "runs": runs}
     experiment = simulating.load_flags(
@@ -50,7 +50,7 @@ def command(
     report = bench_report(experiment, timings, scaling, repeats)
     steps.show(output, report)
     if plot:
-        from mars_cli.report.plots.bench import plot_costs, plot_scaling
+        from mars_cli.racing.plots.bench import plot_costs, plot_scaling
 
         title = f"{report.view[0]}. {report.view[1]}. {report.conclusion}"
         if scaling:

@@ -34,9 +34,9 @@ def command(
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
     from mars_cli.data.table import Wanted
-    from mars_cli.report.bounds import bounds_report
-    from mars_cli.workflows.bounds import bound
-    from mars_cli.workflows.decision.question import ask
+    from mars_cli.deciding.bounds import bound
+    from mars_cli.deciding.question import ask
+    from mars_cli.deciding.report.bounds import bounds_report
 
     steps.check_plots(plot, files)
     question = ask(level=level, minimize=minimize, baseline=baseline, seed=seed)
@@ -47,7 +47,7 @@ def command(
     asked = {"data": files, **reading.given(), "seed": seed, "method": method}
     steps.show(output, bounds_report(found, asked))
     if plot:
-        from mars_cli.report.plots.bounds import plot_estimates
+        from mars_cli.deciding.plots.bounds import plot_estimates
 
         rewards = {arm: sample.rewards for arm, sample in found.samples.items()}
         steps.draw(output, plot_estimates, plot, found.level, found.estimates, rewards)

@@ -16,10 +16,10 @@ def command(
     policy: Policies = None,
 ) -> None:
     from mars_cli.cli import simulating
-    from mars_cli.experiment.draft import draft
-    from mars_cli.experiment.load import build, with_every_policy
-    from mars_cli.experiment.study import single
-    from mars_cli.report.compare import compare_report
+    from mars_cli.racing.experiment.draft import draft
+    from mars_cli.racing.experiment.load import build, with_every_policy
+    from mars_cli.racing.experiment.study import single
+    from mars_cli.racing.report.compare import compare_report
 
     written = draft(arms.source, simulating.race_flags(arms, reading, playing, policy))
     experiment = with_every_policy(build(written)) if judging.every else build(written)

@@ -58,15 +58,15 @@ def command(
     ] = False,
 ) -> None:
     from mars_cli.cli import simulating, steps
-    from mars_cli.report import confidence as reports
-    from mars_cli.report.headings import heading
-    from mars_cli.workflows.confidence import (
+    from mars_cli.racing.confidence import (
         AuditFlags,
         audited,
         count_misses,
         count_ranks,
         plan_audit,
     )
+    from mars_cli.racing.report import confidence as reports
+    from mars_cli.racing.report.headings import heading
 
     settings = {"scale": scale, "shift": shift}
     experiment = audited(simulating.load_flags(arms, reading, settings, keep=0))
@@ -84,7 +84,7 @@ def command(
     steps.note(output, [*experiment.notes, *audit.notes])
     title = ". ".join(heading(experiment, f"Side: {side}", f"δ = {audit.delta:g}"))
     if plot:
-        from mars_cli.report.plots import confidence as plots
+        from mars_cli.racing.plots import confidence as plots
 
     if ranks:
         with simulating.hire(machines, output, audit.room) as pool:

@@ -55,9 +55,9 @@ def command(
     from mars_cli.cli.deciding import deliver
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
-    from mars_cli.report.decide import decide_report
-    from mars_cli.workflows.decision.decide import decide
-    from mars_cli.workflows.decision.question import ask
+    from mars_cli.deciding.decide import decide
+    from mars_cli.deciding.question import ask
+    from mars_cli.deciding.report.decide import decide_report
 
     steps.check_plots(plot, files)
     flags = asdict(asking) | asdict(design)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from mars_cli.cli import steps
 from mars_cli.cli.flags.common import Output
+from mars_cli.deciding.record import Decision
 from mars_cli.errors import InputError
-from mars_cli.report.page import Report
-from mars_cli.workflows.decision.record import Decision
+from mars_cli.output.page import Report
 
 
 def deliver(decision: Decision, report: Report, output: Output, plot: list[Path] | None) -> None:
@@ -15,7 +15,7 @@ def deliver(decision: Decision, report: Report, output: Output, plot: list[Path]
         raise InputError(check.message)
     steps.show(output, report)
     if plot:
-        from mars_cli.report.plots.decide import plot_decision
+        from mars_cli.deciding.plots.decide import plot_decision
 
         steps.draw(output, plot_decision, plot, decision)
     if check and check.outcome == "failed":

@@ -12,8 +12,8 @@ from mars_cli.cli.flags.common import Output, Plot, flag
 from mars_cli.cli.flags.deciding import Asking
 
 if TYPE_CHECKING:
-    from mars_cli.workflows.commands import Commands
-    from mars_cli.workflows.measure import Budget, Trial
+    from mars_cli.measuring.commands import Commands
+    from mars_cli.measuring.trial import Budget, Trial
 
 _flag = functools.partial(flag, panel="Measuring")
 
@@ -87,10 +87,10 @@ def command(
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.cli.deciding import deliver
-    from mars_cli.report.measure import measure_report
-    from mars_cli.storage.log import open_log
-    from mars_cli.workflows.decision.question import ask
-    from mars_cli.workflows.measure import plan_trial
+    from mars_cli.deciding.question import ask
+    from mars_cli.measuring.log import open_log
+    from mars_cli.measuring.report import measure_report
+    from mars_cli.measuring.trial import plan_trial
 
     budget = _budget(running)
     commands = _commands(lines, running)
@@ -117,7 +117,7 @@ def command(
 
 def _as_run(running: Running, commands: "Commands", budget: "Budget") -> dict[str, object]:
     """Return the flags' values, for JSON."""
-    from mars_cli.workflows.measure import DEFAULT_SECONDS
+    from mars_cli.measuring.trial import DEFAULT_SECONDS
 
     prepares = running.prepare or []
     return dataclasses.asdict(running) | {
@@ -131,8 +131,8 @@ def _as_run(running: Running, commands: "Commands", budget: "Budget") -> dict[st
 
 def _commands(lines: list[str], running: Running) -> "Commands":
     from mars_cli import limits
+    from mars_cli.measuring.commands import Commands, command_arms
     from mars_cli.specs import validate
-    from mars_cli.workflows.commands import Commands, command_arms
 
     arms = command_arms(
         lines,
@@ -151,8 +151,8 @@ def _commands(lines: list[str], running: Running) -> "Commands":
 
 def _budget(running: Running) -> "Budget":
     from mars_cli import limits
+    from mars_cli.measuring.trial import Budget
     from mars_cli.specs import validate
-    from mars_cli.workflows.measure import Budget
 
     return Budget(
         rounds=validate(running.max_rounds, int, "--max-rounds", ge=1, le=limits.ROUNDS),
@@ -163,11 +163,11 @@ def _budget(running: Running) -> "Budget":
 
 def _play(trial: "Trial", commands: "Commands", budget: "Budget", quiet: bool) -> None:
     """Play the rounds, and show a terminal the standing meanwhile."""
-    from mars_cli.report.console import live_view
-    from mars_cli.report.measure import standing_view
-    from mars_cli.stats.risk import FIRST_LOOK
+    from mars_cli.deciding.risk import FIRST_LOOK
+    from mars_cli.measuring.report import standing_view
+    from mars_cli.measuring.trial import is_look
+    from mars_cli.output.console import live_view
     from mars_cli.workers.interrupts import as_interrupts
-    from mars_cli.workflows.measure import is_look
 
     with as_interrupts(), live_view(quiet) as show, commands.puller() as puller:
         if show:

@@ -57,22 +57,22 @@ def command(
         flag("--floor", metavar="SHARE", help="With --count: each arm's least share, such as 10%."),
     ] = None,
 ) -> None:
-    from mars_cli.cli import steps
-    from mars_cli.data.observations import Observations
-    from mars_cli.data.options import Reading
-    from mars_cli.data.reader import read_table
-    from mars_cli.errors import InputError
-    from mars_cli.experiment.plugins import Plugin, name_notes
-    from mars_cli.report.console import say, write
-    from mars_cli.report.next import next_report
-    from mars_cli.workflows.learner import adviser
-    from mars_cli.workflows.next import (
+    from mars_cli.choosing.learner import adviser
+    from mars_cli.choosing.next import (
         advise,
         beyond_mars,
         dates_for,
         doubts_about_order,
         known_arms,
     )
+    from mars_cli.choosing.report import next_report
+    from mars_cli.cli import steps
+    from mars_cli.data.observations import Observations
+    from mars_cli.data.options import Reading
+    from mars_cli.data.reader import read_table
+    from mars_cli.errors import InputError
+    from mars_cli.output.console import say, write
+    from mars_cli.plugins import Plugin, name_notes
 
     steps.one_policy(policy)
     if floor is not None and count is None:

@@ -59,10 +59,10 @@ def command(
     from mars_cli.cli import steps
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
+    from mars_cli.deciding.plan import plan, prospect_of_pilot, prospect_of_rate
+    from mars_cli.deciding.question import ask
+    from mars_cli.deciding.report.plan import plan_report
     from mars_cli.errors import InputError
-    from mars_cli.report.plan import plan_report
-    from mars_cli.workflows.decision.question import ask
-    from mars_cli.workflows.plan import plan, prospect_of_pilot, prospect_of_rate
 
     if planning.effect is None:
         raise InputError(

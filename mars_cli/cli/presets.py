@@ -16,9 +16,9 @@ def command(
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.errors import InputError
-    from mars_cli.experiment.presets import preset_path
-    from mars_cli.report.console import write
-    from mars_cli.report.presets import presets_report
+    from mars_cli.output.console import write
+    from mars_cli.racing.experiment.presets import preset_path
+    from mars_cli.racing.report.presets import presets_report
 
     if name is None:
         steps.show(output, presets_report())

@@ -20,9 +20,9 @@ def command(
     ] = None,
 ) -> None:
     from mars_cli.cli import simulating, steps
-    from mars_cli.experiment.load import load
-    from mars_cli.experiment.study import single
-    from mars_cli.report.run import run_report
+    from mars_cli.racing.experiment.load import load
+    from mars_cli.racing.experiment.study import single
+    from mars_cli.racing.report.run import run_report
     from mars_cli.specs import validate
 
     steps.one_policy(policy)

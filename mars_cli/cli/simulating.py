@@ -9,20 +9,21 @@ from typing import Any
 from mars_cli.cli.flags.common import Output
 from mars_cli.cli.flags.racing import ArmFlags, Arms, Judging, Machines, Playing, Saving
 from mars_cli.cli.flags.reading import Data
+from mars_cli.cli.resampling import data_doubts
 from mars_cli.cli.steps import check_plots, draw, fail, note, show
 from mars_cli.errors import InputError
-from mars_cli.experiment.draft import Overrides
-from mars_cli.experiment.load import load
-from mars_cli.experiment.model import Experiment, find_policy
-from mars_cli.experiment.study import Study
-from mars_cli.report import console, saved
-from mars_cli.report.page import Report
-from mars_cli.report.plots.choice import Look, check_look, kind_of
-from mars_cli.storage.folder import claim
+from mars_cli.output import console
+from mars_cli.output.page import Report
+from mars_cli.racing.experiment.draft import Overrides
+from mars_cli.racing.experiment.load import load
+from mars_cli.racing.experiment.model import Experiment, find_policy
+from mars_cli.racing.experiment.study import Study
+from mars_cli.racing.plots.choice import Look, check_look, kind_of
+from mars_cli.racing.report import saved
+from mars_cli.racing.storage.folder import claim
+from mars_cli.racing.study import Played, play_study, processes_for, sizes_by_key
 from mars_cli.workers import pool
 from mars_cli.workers.machine import cores
-from mars_cli.workflows.resampling import data_doubts
-from mars_cli.workflows.study import Played, play_study, processes_for, sizes_by_key
 
 
 def overrides(arms: ArmFlags, reading: Data, settings: dict[str, Any], **rest: Any) -> Overrides:
@@ -114,7 +115,7 @@ def play(
                 saved.save_results(folder.path, study, played, report)
     show(output, report)
     if saving.plot:
-        from mars_cli.report.plots.study import missing_notes, plot_study
+        from mars_cli.racing.plots.study import missing_notes, plot_study
 
         draw(output, plot_study, saving.plot, study, played, look)
         note(output, missing_notes(study, played, look))
@@ -130,7 +131,7 @@ def judge(
     output: Output,
 ) -> None:
     """Play a study, report it against the baseline, and apply --expect-best in each case."""
-    from mars_cli.report.compare import failed_check
+    from mars_cli.racing.report.compare import failed_check
 
     line_up = study.first.policies
     expected = None

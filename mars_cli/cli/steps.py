@@ -9,9 +9,9 @@ import typer
 
 from mars_cli.cli.flags.common import Output
 from mars_cli.errors import InputError
-from mars_cli.report import console, formats
-from mars_cli.report.page import Report
-from mars_cli.report.plots import check_plot
+from mars_cli.output import console, formats
+from mars_cli.output.page import Report
+from mars_cli.output.plots import check_plot
 
 Arguments = ParamSpec("Arguments")
 

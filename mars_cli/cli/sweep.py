@@ -38,9 +38,9 @@ def command(
 ) -> None:
     from mars_cli.cli import simulating
     from mars_cli.errors import InputError
-    from mars_cli.experiment import study
-    from mars_cli.experiment.outline import outline
-    from mars_cli.report.sweep import sweep_report
+    from mars_cli.racing.experiment import study
+    from mars_cli.racing.experiment.outline import outline
+    from mars_cli.racing.report.sweep import sweep_report
 
     plan = outline(sources or (), simulating.race_flags(arms, reading, playing, policy))
     cases = study.sweep(plan, vary or (), judging.tune or (), judging.every)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.sample import Sample
 from mars_cli.data.table import Labels, Table
-from mars_cli.stats.sample import Sample
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from mars_cli.cli.flags.common import Output
 from mars_cli.cli.steps import show
 from mars_cli.data.cells import escape, unescape
 from mars_cli.errors import InputError
-from mars_cli.report.console import render, say
-from mars_cli.report.formats import as_text
-from mars_cli.report.page import Grid, Report, Shortenable, Title
+from mars_cli.output.console import render, say
+from mars_cli.output.formats import as_text
+from mars_cli.output.page import Grid, Report, Shortenable, Title
 
 GRID = Grid(
     ["arm", ">count", ">diff", "verdict"],

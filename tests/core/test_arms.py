@@ -12,7 +12,7 @@ from mars_cli.core.policy import Policy
 from mars_cli.core.simulation import play
 from mars_cli.core.streams import generator, uniform, words
 from mars_cli.core.theory import lai_robbins
-from mars_cli.experiment.plugins import Plugin, distributions
+from mars_cli.plugins import Plugin, distributions
 
 WEIBULL = distributions([Plugin.read(ROOT / "docs/examples/weibull.py")])["weibull"]
 LAWS = [

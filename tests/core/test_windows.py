@@ -8,7 +8,7 @@ from mars_cli import load_experiment
 from mars_cli.core.player import Player, identity
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.streams import generator
-from mars_cli.experiment.model import resolved
+from mars_cli.racing.experiment.model import resolved
 
 WINDOWED = ["ucb", "ucb1", "kl-ucb", "thompson", "beta-thompson"]
 

@@ -1,0 +1,1 @@
+"""Choosing live, from a log: `next` and `Agent`."""

@@ -1,0 +1,155 @@
+"""`mars next`: the arm to try, from a log alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mars_cli import limits
+from mars_cli.choosing.learner import Learner, window_of
+from mars_cli.core.arms import Observed
+from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.families import traits
+from mars_cli.core.policies.restart_ucb import RestartUcb
+from mars_cli.core.policy import Policy
+from mars_cli.core.sample import Sample
+from mars_cli.data.observations import Observations
+from mars_cli.data.options import split_names
+from mars_cli.data.table import NOTHING_MORE, Table, Wanted
+from mars_cli.deciding.signs.roles import Role, role_of
+from mars_cli.errors import InputError, listing
+from mars_cli.plugins import blame
+from mars_cli.workers.machine import room_for
+
+
+@dataclass(frozen=True)
+class Advice:
+    log: Observations  # the pulls that the policy counts
+    label: str
+    policy: Policy
+    choice: int
+    index: Floats | None  # in the rewards' own units and sign
+    notes: list[str]
+    choices: Ints | None = None  # for --count
+
+
+def known_arms(typed: str | None) -> list[str]:
+    known = [] if typed is None else split_names(typed)
+    if typed is not None and not 0 < len(set(known)) == len(known) <= limits.ARMS:
+        raise InputError(f"--arms should name 1 to {limits.ARMS:,} arms, once each, as in a,b,c.")
+    return known
+
+
+def beyond_mars(log: Observations, count: int | None) -> bool:
+    """Say whether these are 0/1 rewards in a job that MARS cannot do: counts, or a split."""
+    counts = log.weights is not None and len(log.weights) > 0
+    split = count is not None and count > 1
+    return (counts or split) and Sample(log.rewards).binary
+
+
+def advise(
+    label: str,
+    policy: Policy,
+    log: Observations,
+    seed: int,
+    minimize: bool,
+    count: int | None = None,
+    floor: str | None = None,
+) -> Advice:
+    """Return the arm that the policy picks after these pulls, or that many picks."""
+    with blame(label, policy):
+        need = int(policy.memory(len(log.names), len(log.rewards)))
+    room_for(need, label, "Use fewer arms or rows, or a larger delta")
+    window = window_of(policy)
+    counted = log if window is None else _latest(log, window)
+    skipped = _size(log) - _size(counted)
+    learner = Learner(label, policy, len(log.names), seed, minimize, skipped)
+    learner.check(log.rewards)
+    learner.learn(counted.arms, counted.rewards, counted.weights)
+    choice, index = learner.choose()
+
+    notes = [*log.notes, *_cautions(label, policy, log, minimize)]
+    if learner.remembered < _size(log):  # through a window, or a restart
+        counted = _latest(log, learner.remembered)
+        notes.append(f"{label} counts the last {_size(counted):,} of the {_size(log):,} rewards.")
+    if count is None:
+        return Advice(counted, label, policy, choice, index, notes)
+    suggestion = "-p beta-thompson" if Sample(log.rewards).binary else "-p student-thompson"
+    choices = learner.split(count, floor, suggestion)
+    if index is not None and count > 1:
+        notes += _newcomer_notes(log, np.isinf(index), floor, windowed=skipped > 0)
+    return Advice(counted, label, policy, choice, index, notes, choices)
+
+
+def dates_for(policy: Policy) -> Wanted:
+    """Ask the reader for the columns of dates, if the policy counts only the last rewards."""
+    if window_of(policy) is None and not isinstance(policy, RestartUcb):
+        return NOTHING_MORE
+    return Wanted(watch=lambda name, cells: role_of(name, cells) is Role.TIME)
+
+
+def doubts_about_order(table: Table, advice: Advice) -> list[str]:
+    """Warn if a reward that was forgotten is newer than most of those that were counted."""
+    counted = advice.log.rows
+    if not counted.size or counted[0] == 0:
+        return []
+    for name, column in table.unused.items():
+        ranks = column.ranks()
+        if ranks[: counted[0]].max() > np.median(ranks[counted]):
+            return [
+                f"{advice.label} counts the last rows, but by '{name}' they are not the newest. "
+                "Sort the file with the oldest row first."
+            ]
+    return []
+
+
+def _size(log: Observations) -> int:
+    return Sample(log.rewards, log.weights).count
+
+
+def _latest(log: Observations, size: int) -> Observations:
+    """Return the last `size` rewards. Of counts, take the fewest whole rows that hold as many."""
+    if size >= _size(log):
+        return log
+    if log.weights is None:
+        first = len(log.arms) - size
+        return replace(
+            log, arms=log.arms[first:], rewards=log.rewards[first:], rows=log.rows[first:]
+        )
+    from_each_row = np.bincount(log.rows, log.weights)[::-1].cumsum()[::-1]
+    kept = log.rows >= np.flatnonzero(from_each_row >= size)[-1]
+    return replace(
+        log,
+        arms=log.arms[kept],
+        rewards=log.rewards[kept],
+        weights=log.weights[kept],
+        rows=log.rows[kept],
+    )
+
+
+def _cautions(label: str, policy: Policy, log: Observations, minimize: bool) -> list[str]:
+    """Return notes on how the rewards break what the policy assumes."""
+    if not len(log.rewards):
+        return []
+    mean = float(np.average(log.rewards, weights=log.weights))
+    pooled = Bandit((Observed(mean=mean, rewards=log.rewards),), minimize=minimize)
+    notes = []
+    if Sample(log.rewards).binary and (reason := traits(policy).unsuited(pooled)):
+        notes.append(f"{label} {reason}.")
+    if caution := traits(policy).log_caution(pooled, _size(log)):
+        notes.append(caution.replace("{}", label))
+    return notes
+
+
+def _newcomer_notes(log: Observations, new: Bools, floor: str | None, windowed: bool) -> list[str]:
+    """Say so if some arms take a whole split only because they have too few rewards."""
+    if new.all() or not new.any():
+        return []
+    names = listing(log.names[arm] for arm in np.flatnonzero(new))
+    which = "every choice" if floor is None else "every choice above the floor"
+    if windowed:
+        return [
+            f"{which} goes to {names}, for lack of rewards in the window. A window counts the "
+            "last rewards, and not rows or days, so the file must be in order of time."
+        ]
+    return [f"{which} goes to {names}, for lack of rewards. Get a few first."]

@@ -1,0 +1,194 @@
+"""A decision in a few sentences."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from mars_cli.deciding.contrasts.base import Contrast
+from mars_cli.deciding.phrases import (
+    amount,
+    gap,
+    loss_amount,
+    more_data,
+    shared_allowance,
+    sized,
+)
+from mars_cli.deciding.question import Question
+from mars_cli.deciding.record import STATUSES, Finding, Outlook
+from mars_cli.deciding.risk import OVERSHOOT
+from mars_cli.errors import counted, series
+
+_MOST_NAMED = 4  # of the arms that beat a baseline, whose leads are spelled out
+
+
+def conclude(finding: Finding, question: Question) -> str:
+    """Conclude on one group and metric."""
+    if finding.split_denied:
+        return (
+            "Unclear: the arms did not get the shares that were intended, so they may not be alike."
+        )
+    sentences = [
+        _against_baseline(finding, question.baseline),
+        _verdict(finding, question),
+        _progress(finding.outlook, question.planned),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def summarise(findings: Sequence[Finding], reference: str, question: Question) -> str:
+    """Conclude on a suite, by counting how its arms fare against the reference."""
+    changes = [(finding, change) for finding in findings for change in finding.changes]
+    arms = {change.arm for _, change in changes if change.contrast is not None}
+    counts = Counter(change.status for _, change in changes)
+    worse = [
+        finding.place if len(arms) == 1 else f"{change.arm} in {finding.place}"
+        for finding, change in changes
+        if change.status == "worse"
+    ]
+    allowed = shared_allowance(findings)
+    words = {
+        "worse": f"worse by more than {allowed}" if allowed else "worse",
+        "within": f"within {allowed}",
+        "same": "the same",
+        "too few": "with too few rewards",
+        "unmatched": "with an arm missing",
+    }
+    tallies = [
+        f"{counts[status]:,} {words.get(status, status)}"
+        for status in STATUSES
+        if counts[status] or status in ("worse", "better")
+    ]
+    if worse:
+        tallies[0] += f" ({series(worse, 5)})"
+    subject = f"{min(arms)} " if len(arms) == 1 else "the arms "
+    sentence = (
+        f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."
+    )
+    least_far = min((finding.outlook for finding in findings), key=lambda outlook: outlook.size)
+    return f"{sentence} {_progress(least_far, question.planned)}".rstrip()
+
+
+def _against_baseline(finding: Finding, baseline: str | None) -> str:
+    """Say who beats the baseline, unless the verdict will begin by saying just that."""
+    standing = finding.standing
+    if all(row.arm != baseline for row in finding.rows) or len(finding.rows) < 2:
+        return ""
+    winners = [row for row in finding.rows if row.verdict == "better"]
+    if standing.decision == "best" and standing.chosen == baseline:
+        return ""
+    if standing.decision == "best" and [row.arm for row in winners] == [standing.chosen]:
+        return ""
+    if not winners:
+        return f"No arm is shown to beat {baseline}."
+    verb = "beats" if len(winners) == 1 else "beat"
+    leads = [
+        f"{row.arm} is {gap(row.contrast, finding.metric)} it" for row in winners[:_MOST_NAMED]
+    ]
+    return f"{series([row.arm for row in winners])} {verb} {baseline}: {series(leads)}."
+
+
+def _verdict(finding: Finding, question: Question) -> str:
+    standing = finding.standing
+    if standing.decision == "best":
+        return _best(finding, question.baseline)
+    if standing.decision == "good-enough":
+        loss = loss_amount(max(standing.worst_loss, 0), finding.metric, up=True)
+        return f"{standing.chosen} is good enough: at most {loss} worse than any other."
+    beats_baseline = question.baseline in standing.beaten_by
+    opening = "Which is best is unclear" if beats_baseline else "Unclear"
+    return f"{opening}: {_why_unclear(finding, question)}"
+
+
+def _best(finding: Finding, baseline: str | None) -> str:
+    standing, metric = finding.standing, finding.metric
+    leads = standing.leads
+    beaten = [arm for arm in leads if leads[arm].verdict(metric.minimize) == "better"]
+    named = beaten[:1]
+    sole_winner = sum(row.verdict == "better" for row in finding.rows) == 1
+    if baseline is not None and baseline in beaten and sole_winner:
+        named = list(dict.fromkeys([baseline, *named]))
+    gaps = [f"{gap(leads[arm], metric)} {arm}{_factor(leads[arm])}" for arm in named]
+    sentence = f"{standing.chosen} is best"
+    if gaps:
+        sentence += f", {' and '.join(gaps)}"
+    if others := [arm for arm in leads if arm not in beaten]:
+        chain = series([f"{standing.beaten_by[arm]} beats {arm}" for arm in others])
+        return f"{sentence}. It alone is unbeaten, as {chain}."
+    return f"{sentence}."
+
+
+def _factor(lead: Contrast) -> str:
+    """A lead of twice or more is easier to read as a factor."""
+    low, high = lead.ratio_low, lead.ratio_high
+    if lead.ratio < 1 and low > 0:
+        low, high = 1 / high, 1 / low
+    if low >= 2 and high < math.inf:
+        return f" (a factor of {amount(low, '', up=False)} to {amount(high, '', up=True)})"
+    return ""
+
+
+def _why_unclear(finding: Finding, question: Question) -> str:
+    standing = finding.standing
+    leader = standing.leader
+    if not standing.leads:
+        return f"only {leader} has rewards."
+    if finding.outlook.too_few:
+        return too_few(finding, question)
+    if standing.no_percentage:
+        return (
+            f"a percentage needs {finding.metric.statistic.name}s above 0, which is not shown for "
+            f"both {leader} and {standing.no_percentage[0]}. Give --within in the rewards' units."
+        )
+    if not standing.unbeaten:
+        return "each arm is beaten by another, as each pair of them was compared on other rows."
+    rival, *others = standing.unbeaten[1:]
+    sentences = [f"{leader} is {gap(standing.leads[rival], finding.metric)} {rival}."]
+    if others:
+        sentences.append(f"Not ruled out either: {series(others)}.")
+    if question.planned is None or finding.outlook.size >= question.planned:
+        sentences.append(_what_would_settle(finding))
+    return " ".join(sentences)
+
+
+def too_few(finding: Finding, question: Question) -> str:
+    outlook = finding.outlook
+    pair = f"{finding.standing.leader} with {series(outlook.too_few)}"
+    if question.strata is not None and outlook.size == 0:
+        return f"no value of '{question.strata}' has both arms, so nothing compares {pair}."
+    what = (
+        ""
+        if finding.metric.statistic.name == "mean"
+        else f"the {finding.metric.statistic.name} of "
+    )
+    problem = f"there are too few {outlook.noun} to compare {what}{pair}"
+    if question.strata is not None:
+        problem += f" within values of '{question.strata}'"
+    if outlook.fewest <= outlook.size:
+        return f"{problem}. It takes more than these."
+    return f"{problem}. It takes {sized(outlook.fewest, outlook)}."
+
+
+def _what_would_settle(finding: Finding) -> str:
+    needed = finding.outlook.needed
+    if needed is not None and math.isfinite(needed):
+        enough = more_data(needed, finding.outlook)
+        if finding.metric.within:
+            return f"If the gap is as it seems, {enough} would show one to be best or good enough."
+        return f"If the gap is as it seems, {enough} would show which is best."
+    if finding.metric.within:
+        return "Even 1,000 times the data might not settle so small a tolerance."
+    return "They may be too alike ever to part: say with --within how close is good enough."
+
+
+def _progress(outlook: Outlook, planned: int | None) -> str:
+    if planned is None:
+        return ""
+    plan = sized(planned, outlook)
+    if outlook.size < planned:
+        share = math.floor(100 * outlook.size / planned)
+        progress = f"The test has {share}% of its planned {plan}."
+    else:
+        progress = f"The test has reached its planned {plan}."
+    if outlook.largest > OVERSHOOT * planned:
+        progress += " Arms that are over a tenth past that need stronger evidence."
+    return progress

@@ -1,0 +1,154 @@
+"""The rewards behind one comparison, and what ties them to one another."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mars_cli import limits
+from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.core.sample import Sample
+from mars_cli.errors import InputError
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each array has an entry for each row. Arms, units, strata and pairs are numbered from 0."""
+
+    arm_count: int
+    arms: Ints
+    rewards: Floats  # with counts, how many of the row's rewards were 1
+    counts: Ints | None = None  # how many 0/1 rewards the row stands for
+    units: Ints | None = None  # rows of one unit are not independent
+    strata: Ints | None = None  # arms are compared only within a stratum
+    pairs: Ints | None = None  # rows with one key are compared with one another
+    measured: bool = False  # they are quantities, even if all happen to be 0 or 1
+    repeats: "Evidence | None" = None  # the rows as they were, if some of these are averages
+
+    @cached_property
+    def rows_by_arm(self) -> list[Ints]:
+        ends = np.bincount(self.arms, minlength=self.arm_count).cumsum()
+        return np.split(self.arms.argsort(kind="stable"), ends[:-1])
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        if self.counts is None:
+            return [Sample(self.rewards[rows]) for rows in self.rows_by_arm]
+        return [
+            Sample.of_counts(int(self.rewards[rows].sum()), int(self.counts[rows].sum()))
+            for rows in self.rows_by_arm
+        ]
+
+    @property
+    def binary(self) -> bool:
+        return not self.measured and all(sample.binary for sample in self.samples)
+
+    @cached_property
+    def row_sizes(self) -> Floats:
+        """How many rewards each row stands for."""
+        return np.ones(len(self.arms)) if self.counts is None else self.counts.astype(np.float64)
+
+    @cached_property
+    def units_by_arm(self) -> list[Ints]:
+        """Each arm's rows' units, numbered from 0 within the arm. Without units, a row is one."""
+        if self.units is None:
+            return [np.arange(len(rows)) for rows in self.rows_by_arm]
+        return [renumber(self.units[rows]) for rows in self.rows_by_arm]
+
+    @cached_property
+    def unit_counts(self) -> Ints:
+        """How many independent units each arm has."""
+        if self.units is None:
+            return np.array([sample.count for sample in self.samples])
+        return np.array([units.max(initial=-1) + 1 for units in self.units_by_arm])
+
+    @property
+    def clustered(self) -> bool:
+        """Whether some unit has more than one reward."""
+        return bool((self.unit_counts < [sample.count for sample in self.samples]).any())
+
+    def unit_totals(self, arm: int) -> tuple[Floats, Floats]:
+        """Return the sum of the rewards in each of an arm's units, and how many there are."""
+        rows = self.rows_by_arm[arm]
+        units = self.units_by_arm[arm]
+        return totals(units, self.rewards[rows]), totals(units, self.row_sizes[rows])
+
+    def unit_values(self, arm: int) -> Floats:
+        """Return a value for each unit, whose mean and its error are those of the arm's rows.
+
+        A unit has k rewards with the sum S. The arm has the mean m, and k̄ rewards a unit. By the
+        delta method the value is S/k̄ + m·(1 − k/k̄), which with equal k is the unit's mean.
+        """
+        sums, sizes = self.unit_totals(arm)
+        usual = sizes.mean()
+        values: Floats = sums / usual + self.samples[arm].mean * (1 - sizes / usual)
+        return values
+
+    def is_shared(self, codes: Ints) -> Bools:
+        """Mark the rows whose key, stratum or unit some other arm has too."""
+        return has_several(self.arms, codes)
+
+    def matched(self) -> "Evidence":
+        """Return a row for each arm and key, with repeats averaged and lone keys left out."""
+        assert self.pairs is not None
+        cells, first, cell_of_row = np.unique(
+            self.pairs * self.arm_count + self.arms, return_index=True, return_inverse=True
+        )
+        keys, arms = np.divmod(cells, self.arm_count)
+        averages = totals(cell_of_row, self.rewards) / totals(cell_of_row, self.row_sizes)
+        shared = np.bincount(keys)[keys] > 1
+        has_repeats = self.row_sizes.sum() > len(cells)
+        return replace(
+            self,
+            repeats=self if has_repeats else None,
+            arms=arms[shared],
+            rewards=averages[shared],
+            counts=None,
+            units=None if self.units is None else renumber(self.units[first][shared]),
+            pairs=renumber(keys[shared]),
+        )
+
+    def by_key(self) -> Floats:
+        """Return matched rewards with a row for each arm, a column for each key, and NaN gaps."""
+        assert self.pairs is not None
+        table = np.full(self.grid_shape(self.pairs, "keys"), np.nan)
+        table[self.arms, self.pairs] = self.rewards
+        return table
+
+    def unit_of_key(self) -> Ints:
+        assert self.pairs is not None
+        units = np.zeros(self.pairs.max(initial=-1) + 1, np.int64)
+        units[self.pairs] = self.units
+        return units
+
+    def grid_shape(self, columns: Ints, noun: str) -> tuple[int, int]:
+        """Return the shape of a table with a row for each arm, unless it would be too large."""
+        width = int(columns.max(initial=-1)) + 1
+        if width * self.arm_count > 2 * limits.ROWS:
+            raise InputError(f"{width:,} {noun} are too many for {self.arm_count} arms.")
+        return self.arm_count, width
+
+
+def totals(groups: Ints, values: Floats, length: int = 0) -> Floats:
+    """Return the sum of the values in each group."""
+    return np.asarray(np.bincount(groups, values, length), np.float64)
+
+
+def renumber(codes: Ints) -> Ints:
+    """Close the gaps between numbers from 0 up, and keep their order."""
+    numbers: Ints = (np.bincount(codes) > 0).cumsum()[codes] - 1
+    return numbers
+
+
+def first_rows(codes: Ints) -> Ints:
+    """Return a row for each distinct code."""
+    return np.unique(codes, return_index=True)[1]
+
+
+def has_several(values: Ints, groups: Ints) -> Bools:
+    """Mark the rows of each group in which the values are not all the same."""
+    some_value = np.zeros(groups.max(initial=0) + 1, np.int64)
+    some_value[groups] = values
+    mixed = np.zeros(len(some_value), bool)
+    mixed[groups[values != some_value[groups]]] = True
+    return mixed[groups]

@@ -1,0 +1,196 @@
+"""`mars plan`: how much data a test will need."""
+
+import math
+from dataclasses import dataclass, field, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from mars_cli import limits
+from mars_cli.core.arrays import Floats
+from mars_cli.data.table import RewardColumn, Table
+from mars_cli.deciding.contrasts.formula import fewest_rewards
+from mars_cli.deciding.evidence import Evidence
+from mars_cli.deciding.metric import tolerance
+from mars_cli.deciding.parts import parts_of
+from mars_cli.deciding.planning import planned_size, refined_for_few
+from mars_cli.deciding.question import Question, whole_number
+from mars_cli.deciding.signs.dependence import repeated_ids
+from mars_cli.deciding.signs.scene import Scene
+from mars_cli.errors import InputError
+from mars_cli.specs import validate
+
+_ROUGH = 0.1  # the relative standard error of a pilot's variance, past which a note says so
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What a test is expected to meet."""
+
+    mean: float  # today's
+    effect: float  # in the rewards' units
+    spread: float  # the standard deviation of the difference between one unit of each of two arms
+    noun: str = "rewards"  # what the test will count: rewards, units or pairs
+    binary: bool = False
+    measured_in: str = ""
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Option:
+    """One way to run the test. The attributes are the columns of `mars plan`."""
+
+    looks: str
+    count: int  # an arm
+    total: int
+    days: int | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    prospect: Prospect
+    question: Question
+    power: float
+    arm_count: int
+    once: Option
+    daily: Option
+
+
+def plan(
+    prospect: Prospect, question: Question, power: str, arm_count: int, per_day: str | None
+) -> Plan:
+    chance = _share(power, "--power")
+    if chance < 0.5:
+        raise InputError("--power should be 0.5 or more: a test should find what it looks for.")
+    arm_count = validate(arm_count, int, "--arm-count", ge=2, le=limits.DECIDED_ARMS)
+    a_day = None if per_day is None else whole_number(per_day, "--per-day")
+    risk = question.risk(math.comb(arm_count, 2))
+
+    def option(looks: str, z: float) -> Option:
+        if prospect.effect * limits.COUNT**0.5 < z * prospect.spread:
+            raise InputError(f"so small an --effect would take over {limits.COUNT:g} rewards.")
+        count = planned_size(prospect.spread, prospect.effect, z, chance)
+        if not prospect.binary:
+            count = refined_for_few(count, z, paired=question.has_pairs)
+        fewest = (
+            risk.fewest_pairs() if question.has_pairs else fewest_rewards(risk, prospect.binary)
+        )
+        count = max(count, fewest + (looks == "daily"))
+        # A paired unit tries every arm, so it counts once.
+        total = count if question.has_pairs and question.unit else count * arm_count
+        return Option(looks, count, total, None if a_day is None else math.ceil(total / a_day))
+
+    once = option("once", -NormalDist().inv_cdf(risk.error / 2))
+    daily = option("daily", risk.final_z())
+    return Plan(prospect, question, chance, arm_count, once, daily)
+
+
+def prospect_of_rate(rate: str, effect: str) -> Prospect:
+    today = _share(rate, "--rate")
+    return _for_a_rate(today, _size_of(effect, today, RewardColumn(np.zeros(0))))
+
+
+def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect:
+    """Take the mean over all the pilot's arms, and the variance within them."""
+    [part] = parts_of({None: table}, question)
+    evidence = part.evidence
+    if question.has_pairs and not len(evidence.arms):
+        raise InputError("no two arms share a key, so the file says nothing of pairs.")
+    mean = float(evidence.rewards.sum() / evidence.row_sizes.sum())
+    size = _size_of(effect, mean, table.rewards[part.metric.name])
+    if evidence.binary and not evidence.clustered and not question.has_pairs:
+        prospect = _for_a_rate(mean, size)
+        roughness = 1 / math.sqrt(evidence.rewards.sum())
+    else:
+        deviations = _paired_deviations(evidence) if question.has_pairs else _deviations(evidence)
+        if not deviations.any():
+            raise InputError("the file's rewards are too few, or too alike, to show their spread.")
+        largest = float(np.abs(deviations).max())  # the unit in which no square vanishes
+        squares = np.square(deviations / largest)
+        variance = float(squares.mean())
+        roughness = float(squares.std() / variance / math.sqrt(len(squares)))
+        if not question.has_pairs:
+            variance *= 1 + _growth_of_variance(evidence, mean, size)
+        noun = "pairs" if question.has_pairs else "rewards"
+        prospect = Prospect(mean, size, largest * math.sqrt(variance), noun)
+
+    notes = []
+    if roughness > _ROUGH:
+        notes.append(
+            f"the file is small for rewards like these, so the counts may be out by about "
+            f"{min(2 * roughness, 1):.0%}, and are more often too low than too high."
+        )
+    doubts = [remark.text for remark in repeated_ids(Scene(table, question))]
+    return replace(
+        prospect,
+        noun=prospect.noun if evidence.units is None else "units",
+        measured_in=part.metric.measured_in,
+        notes=notes,
+        doubts=doubts,
+    )
+
+
+def _share(given: str, flag: str) -> float:
+    """Read 0.03 or 3%."""
+    what = f"{flag} (a fraction or a percentage, as in 0.03 or 3%)"
+    if given.strip().endswith("%"):
+        return float(validate(given.strip()[:-1], float, what, gt=0, lt=100)) / 100
+    return float(validate(given, float, what, gt=0, lt=1))
+
+
+def _size_of(effect: str, mean: float, column: RewardColumn) -> float:
+    if effect.strip().startswith("-"):
+        raise InputError("--effect has no sign. A fall takes about as much data as a like rise.")
+    least = tolerance(effect, column, "--effect")
+    if least.size == 0:
+        raise InputError("no test can find an --effect of 0. Give the least that would matter.")
+    if least.relative and mean <= 0:
+        raise InputError("a percentage needs a mean above 0. Give --effect in the rewards' units.")
+    return least.size * mean if least.relative else least.size
+
+
+def _for_a_rate(rate: float, effect: float) -> Prospect:
+    if not 0 < rate < 1:
+        raise InputError("the file's rewards are all the same, so they give no rate. Give --rate.")
+    raised = rate + effect
+    if raised > 1:
+        raise InputError(
+            f"that --effect would take the rate from {rate:g} to {raised:g}, which is above 1. "
+            "Give a smaller one, or plan on the rate of failures."
+        )
+    variance = rate * (1 - rate) + raised * (1 - raised)
+    return Prospect(rate, effect, math.sqrt(variance), binary=True)
+
+
+def _growth_of_variance(evidence: Evidence, mean: float, effect: float) -> float:
+    """Return the better arm's variance over today's. Positive rewards spread as they grow."""
+    if evidence.rewards.min() < 0 or mean <= 0:
+        return 1
+    return (1 + effect / mean) ** 2
+
+
+def _deviations(evidence: Evidence) -> Floats:
+    """Return each unit's distance from its arm's mean, scaled to give an unbiased variance."""
+    by_arm = [_centred(evidence.unit_values(arm)) for arm in range(evidence.arm_count)]
+    return np.concatenate(by_arm)
+
+
+def _paired_deviations(evidence: Evidence) -> Floats:
+    """Return those of the differences between each arm and the next."""
+    table = evidence.by_key()
+    found = [np.zeros(0)]
+    for differences in np.diff(table, axis=0):
+        keys = np.flatnonzero(~np.isnan(differences))
+        if keys.size:
+            units = None if evidence.units is None else evidence.unit_of_key()[keys]
+            as_one_arm = Evidence(1, np.zeros(len(keys), np.int64), differences[keys], units=units)
+            found.append(_deviations(as_one_arm))
+    return np.concatenate(found)
+
+
+def _centred(values: Floats) -> Floats:
+    if len(values) < 2:
+        return np.zeros(0)
+    centred: Floats = (values - values.mean()) * math.sqrt(len(values) / (len(values) - 1))
+    return centred

@@ -1,0 +1,1 @@
+"""The tables of decisions, bounds and plans."""

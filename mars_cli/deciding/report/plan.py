@@ -1,0 +1,58 @@
+"""The report of `mars plan`."""
+
+import shlex
+from dataclasses import asdict
+from typing import Any
+
+from mars_cli.deciding.phrases import scale_for
+from mars_cli.deciding.plan import Plan, Prospect
+from mars_cli.output.page import Grid, Report
+
+
+def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
+    prospect = plan.prospect
+    each = prospect.noun if prospect.noun == "pairs" else f"{prospect.noun} an arm"
+    options = (plan.once, plan.daily)
+    headings = ["looks", f">{each}", ">total"]
+    cells = [[option.looks, f"{option.count:,}", f"{option.total:,}"] for option in options]
+    if plan.once.days is not None:
+        headings.append(">days")
+        cells = [[*row, f"{option.days:,}"] for row, option in zip(cells, options, strict=True)]
+    aim = (
+        f"To tell {_value(prospect.mean, prospect)} from "
+        f"{_value(prospect.mean + prospect.effect, prospect)} in {100 * plan.power:.6g}% of tests, "
+        f"with {plan.arm_count:,} arms at the {100 * plan.question.level:.6g}% level:"
+    )
+    conclusion = (
+        f"To look only at the end, collect {plan.once.count:,} {each}. To look "
+        f"daily and stop once it is clear, give `mars decide` {_flags(plan)}"
+    )
+    return Report(
+        rows=[asdict(option) for option in options],
+        experiment=asked | {"power": plan.power, "level": plan.question.level},
+        view=[aim, Grid(headings, cells)],
+        conclusion=conclusion,
+        notes=prospect.notes,
+        doubts=prospect.doubts,
+    )
+
+
+def _value(value: float, prospect: Prospect) -> str:
+    if prospect.binary:
+        return f"{100 * value:.4g}%"
+    length, unit = scale_for(prospect.mean, prospect.measured_in)
+    return f"{value / length:,.5g} {unit}".rstrip()
+
+
+def _flags(plan: Plan) -> str:
+    question = plan.question
+    words = []
+    if question.level != 0.95:
+        words += ["--level", f"{question.level:g}"]
+    if question.unit is not None:
+        words += ["--unit", question.unit]
+    if question.pair_by is not None:
+        words += ["--pair-by", question.pair_by]
+    if question.paired:
+        words.append("--paired")
+    return shlex.join([*words, "--planned", str(plan.daily.count)])

@@ -1,0 +1,1 @@
+"""Measuring commands until one is shown to be best: `measure`."""

@@ -1,0 +1,137 @@
+"""Users' commands as arms: checked before anything runs, and then pulled."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from mars_cli import limits
+from mars_cli.data.cells import Numbers
+from mars_cli.data.options import split_names, tidy
+from mars_cli.errors import InputError, RunError, clipped
+from mars_cli.measuring.child import Children, Command, Ended, children
+from mars_cli.measuring.command_lines import ARM, parse
+from mars_cli.measuring.log import Pull
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A pull that is still to be taken."""
+
+    round: int  # 0 in the warm-up
+    arm: str
+
+
+Puller = Callable[[Iterable[Turn]], Iterator[tuple[Turn, Pull]]]  # keeps the turns' order
+
+
+@dataclass(frozen=True)
+class CommandArm:
+    command: Command
+    prepare: Command | None
+
+
+@dataclass(frozen=True)
+class Commands:
+    arms: dict[str, CommandArm]
+    timed: bool  # the reward is the time, and not what is printed
+    timeout: float | None
+    jobs: int
+
+    @contextmanager
+    def puller(self) -> Iterator[Puller]:
+        with children(self.jobs) as running:
+
+            def take(turn: Turn) -> tuple[Turn, Pull]:
+                return turn, self._pull(running, turn)
+
+            yield lambda turns: running.map(take, turns)
+
+    def _pull(self, running: Children, turn: Turn) -> Pull:
+        arm = self.arms[turn.arm]
+        variables = {"MARS_ROUND": str(turn.round)}
+        if arm.prepare:
+            prepared = running.run(arm.prepare, variables, self.timeout, keep_output=False)
+            if prepared.prompted:
+                return self._pull(running, turn)
+            if prepared.failure:
+                raise _error(f"--prepare, before '{turn.arm}', {prepared.failure}", prepared)
+        ended = running.run(arm.command, variables, self.timeout, keep_output=not self.timed)
+        if ended.prompted:
+            return self._pull(running, turn)
+        if ended.failure:
+            raise _error(f"'{turn.arm}' {ended.failure}", ended)
+        reward = round(ended.seconds, 9) if self.timed else _score(turn.arm, ended)
+        return Pull(reward=reward, cpu=round(ended.cpu, 6), memory=ended.memory)
+
+
+def _score(arm: str, ended: Ended) -> float:
+    lines = ended.output.strip().splitlines()
+    last = lines[-1].strip() if lines else ""
+    numbers = Numbers().read_plain([last])
+    if numbers is None:
+        printed = f"'{clipped(last)}'" if last else "nothing"
+        problem = f"'{arm}' should print a number alone on its last line, but printed {printed}"
+        raise _error(problem, ended)
+    return float(numbers[0])
+
+
+def _error(problem: str, ended: Ended) -> RunError:
+    last_lines = " | ".join(ended.errors.strip().splitlines()[-5:])[-500:]
+    if last_lines:
+        return RunError(f"{problem}. Its error output ends: {last_lines}")
+    return RunError(f"{problem}.")
+
+
+def command_arms(
+    lines: Sequence[str],
+    *,
+    names: Sequence[str],
+    values: str | None,
+    prepares: Sequence[str],
+    shell: bool,
+) -> dict[str, CommandArm]:
+    """Return the arms by name: one for each line, or one for each of the values of {arm}."""
+    variants = _variants(lines, values)
+    count = len(variants)
+    if names and len(names) != count:
+        raise InputError(f"give --name once for each of the {count} arms, or not at all.")
+    if len(prepares) <= 1:
+        prepares = [prepares[0] if prepares else ""] * count
+    if len(prepares) != count:
+        raise InputError(f"give --prepare once for all the arms, or once for each of the {count}.")
+
+    arms: dict[str, CommandArm] = {}
+    for at, (line, value) in enumerate(variants):
+        name = _on_one_line(names[at] if names else value or line)
+        if not name or (names and name in arms):
+            raise InputError("each arm needs a command, and a name of its own.")
+        while name in arms:
+            name = f"{name} #{at + 1}"
+        prepare = parse(prepares[at], value, shell) if prepares[at] else None
+        arms[name] = CommandArm(command=parse(line, value, shell), prepare=prepare)
+    return arms
+
+
+def _variants(lines: Sequence[str], values: str | None) -> list[tuple[str, str | None]]:
+    """Return each arm's command line, and its value of {arm} if it has one."""
+    variants: list[tuple[str, str | None]]
+    if values is None:
+        if any(ARM in line for line in lines):
+            raise InputError("a command has {arm} in it. Give its values, as in --arms 1,6,9.")
+        variants = [(line, None) for line in lines]
+    else:
+        if len(lines) != 1 or ARM not in lines[0]:
+            raise InputError("--arms takes one command, with {arm} where each value goes.")
+        variants = [(lines[0], value) for value in split_names(values)]
+    if not 2 <= len(variants) <= limits.MEASURED_ARMS:
+        raise InputError(
+            f"give from 2 to {limits.MEASURED_ARMS} commands, each in quotes of its own."
+        )
+    return variants
+
+
+def _on_one_line(name: str) -> str:
+    """Return a name that a line of the log can hold, in UTF-8."""
+    joined = re.sub(r"\s*[\r\n]\s*", " ", name)
+    return tidy(joined).encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""What all the reports share: the page, its formats, the terminal and the canvas of plots."""

@@ -1,0 +1,1 @@
+"""Racing policies in simulation: `run`, `compare`, `sweep`, `confidence` and `bench`."""

@@ -1,0 +1,142 @@
+"""The TOML form of an experiment."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mars_cli import limits
+from mars_cli.core.parameters import Configurable, parameter, parameters
+from mars_cli.errors import InputError, unknown
+from mars_cli.files import read_bytes
+from mars_cli.racing.experiment.model import FORMAT, Goal
+from mars_cli.racing.experiment.presets import SWEPT, preset_names, preset_path
+from mars_cli.specs import as_name, by_key, format_spec, parse_spec
+
+
+class Settings(Configurable):
+    """The values at the top of an experiment file."""
+
+    format: int = parameter(FORMAT, ge=1)
+    description: str = ""
+    horizon: int = parameter(2000, ge=1)
+    runs: int = parameter(2000, ge=1)
+    seed: int = parameter(0, ge=0, lt=2**63)
+    scale: float = parameter(1.0, gt=0)
+    shift: float = 0.0
+    minimize: bool = False
+    shuffle: bool = False
+    update_every: int = parameter(1, ge=1, le=limits.HORIZON)
+    goal: Goal = "regret"
+
+    def __post_init__(self) -> None:
+        if self.scale < 1 / limits.LARGEST:
+            raise ValueError(
+                f"scale should be at least {1 / limits.LARGEST:g}, or its square vanishes"
+            )
+        for key, value, limit in (
+            ("horizon", self.horizon, limits.HORIZON),
+            ("runs", self.runs, limits.RUNS),
+        ):
+            if value > limit:
+                raise ValueError(
+                    f"{key} = {value:,} is over the limit of {limit:,}: that would be "
+                    f"{self.horizon * self.runs:.3g} pulls a policy. Lower --{key}"
+                )
+
+
+SECTIONS = ("arms", "data", "policies", "changes")
+STUDY = ("experiments", "vary", "tune")
+
+
+def locate(source: str | Path, folder: Path = Path()) -> Path:
+    """Return the file meant by a preset's name or a path from `folder`.
+
+    A preset's name wins, unless the preset came after 0.2.0 and a file has that very name.
+    """
+    path = Path(source)
+    if isinstance(source, str) and as_name(source) in preset_names():
+        is_later = as_name(source) not in SWEPT
+        return folder / path if is_later and (folder / path).is_file() else preset_path(source)
+    named = path.suffix or len(path.parts) > 1 or (folder / path).exists()
+    return folder / path if named else preset_path(str(source))
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """Read an experiment file, with its keys in their standard spelling."""
+    raw = read_bytes(path, limits.TEXT_BYTES)
+    try:
+        parsed = tomllib.loads(raw.decode("utf-8-sig"))
+        repr(parsed)  # as a message would, which fails on the same extremes
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        tip = "Mend that line; text and fractions need quotes"
+        if path.suffix.lower() != ".toml":
+            tip = "For a file of rewards, use --data"
+        raise InputError(f"{path} is not valid TOML: {error}. {tip}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path} has a huge integer, or lists nested too deep. Mend it.") from None
+    document = by_key(parsed.items(), str(path))
+    if isinstance(version := document.get("format"), int) and version > FORMAT:
+        raise InputError(f"{path} has format {version}, from a later release. Upgrade mars.")
+    check_keys(document, str(path), STUDY)
+    return document
+
+
+def check_keys(table: dict[str, Any], where: str, more: tuple[str, ...]) -> None:
+    known = [*parameters(Settings()), *SECTIONS, *more]
+    for key in table:
+        if key not in known:
+            raise InputError(f"{where}: {unknown('key', key, known)}")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An arm or a policy, as it was written."""
+
+    name: str
+    values: dict[str, Any]
+    label: str  # empty for an arm that goes by its number
+    where: str
+
+
+def entries(section: Any, kind: str, where: str) -> Iterator[Entry]:
+    """Yield each arm or policy, from specs or tables.
+
+    `kind` is the key that holds the name. The lists in a table are zipped.
+    """
+    for item in section if isinstance(section, list) else [section]:
+        for name, values, spec in _written(item, kind, where):
+            label = spec if kind == "name" else ""
+            if "label" in values:
+                label = _label(values.pop("label"), where)
+            yield Entry(name, values, label, where)
+
+
+def _written(item: Any, kind: str, where: str) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Yield the name, the values and the spec of each thing that a spec or a table stands for."""
+    if isinstance(item, str):
+        name, values = parse_spec(item)
+        yield name, values, item.strip()
+        return
+    if not isinstance(item, dict):
+        raise InputError(f"{where}: {item!r} should be a table, with a '{kind}' key.")
+    table = by_key(item.items(), where)
+    if kind not in table:
+        raise InputError(f"{where}: a table has no '{kind}' key, only: {', '.join(table)}.")
+    lengths = {key: len(value) for key, value in table.items() if isinstance(value, list)}
+    if len(set(lengths.values())) > 1 or 0 in lengths.values():
+        found = ", ".join(f"{key} has {length}" for key, length in lengths.items())
+        raise InputError(f"{where}: a table's lists need one length above 0, but {found}.")
+    for at in range(max(lengths.values(), default=1)):
+        values = {key: value[at] if key in lengths else value for key, value in table.items()}
+        name = as_name(str(values.pop(kind)))
+        yield name, values, format_spec(name, values)
+
+
+def _label(given: Any, where: str) -> str:
+    if not isinstance(given, str | int | float) or not str(given).strip():
+        raise InputError(f"{where}: the label {given!r} should be text that is not empty.")
+    return str(given)

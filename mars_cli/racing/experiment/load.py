@@ -1,0 +1,151 @@
+"""From a draft to a validated experiment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mars_cli import limits
+from mars_cli.core.arms import Distribution
+from mars_cli.core.bandit import Bandit, Rewards
+from mars_cli.core.families import traits
+from mars_cli.core.parameters import changed
+from mars_cli.core.policies import POLICIES
+from mars_cli.core.policy import Policy
+from mars_cli.data.observations import Observations
+from mars_cli.errors import InputError, listing
+from mars_cli.plugins import Plugin, check_policy, name_notes, registry
+from mars_cli.racing.experiment import lineup
+from mars_cli.racing.experiment.arm_entries import build_arms
+from mars_cli.racing.experiment.changes import build_changes
+from mars_cli.racing.experiment.document import Entry, Settings
+from mars_cli.racing.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
+from mars_cli.racing.experiment.model import Experiment
+from mars_cli.specs import configure, format_spec, look_up
+
+
+def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -> Experiment:
+    """Read, override and build. `keep` cuts the line-up short."""
+    written = draft(source, flags)
+    if written.tune is not None:
+        raise InputError(f"{source} has a [tune] table. Use `mars compare` or `mars sweep`.")
+    experiment = build(written, keep)
+    for label, policy in experiment.policies.items():
+        lineup.check_range(label, policy, experiment.bandit)
+        lineup.check_budget(label, policy, len(experiment.arms), experiment.horizon)
+    return experiment
+
+
+def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experiment:
+    """If its horizon may be `varied`, the policies are yet to be checked against that."""
+    values = configure(Settings, draft.settings, draft.where)
+    arms = build_arms(draft)
+    bandit = make_bandit(draft, arms, values)
+    if not varied:
+        check_changes(bandit, values)
+    line_up = draft.policies or policy_entries(lineup.fair(bandit), "the line-up")
+    line_up = with_delta(line_up[:keep], draft.delta)
+
+    data = draft.arms if isinstance(draft.arms, Observations) else None
+    files = data.sources if data else ()
+    description = values.description
+    if files and not description:
+        description = f"Rewards resampled from {listing(files, 3)}"
+    notes = [*(data.notes if data else ()), *name_notes(draft.plugins)]
+    if bandit.changes and not draft.policies and keep is None:
+        notes.append("the usual line-up never forgets a reward. For a change, try -p restart-ucb.")
+    return Experiment(
+        description=description,
+        arms=tuple(arms),
+        policies=build_policies(line_up, draft.plugins, 1 if varied else values.horizon),
+        horizon=values.horizon,
+        runs=values.runs,
+        bandit=bandit,
+        plugins=draft.plugins,
+        sources=(str(draft.path), *files, *(plugin.path for plugin in draft.plugins)),
+        notes=tuple(notes),
+        goal=values.goal,
+        data=data,
+    )
+
+
+def with_every_policy(experiment: Experiment) -> Experiment:
+    """Add each policy of --all that is not in the line-up and suits the arms."""
+    policies, notes = dict(experiment.policies), list(experiment.notes)
+    present = {*policies, *(policy.name for policy in policies.values())}
+    kinds = registry(experiment.plugins)
+    for name in lineup.ALL:
+        kind = POLICIES[name]
+        if name in present or kinds[name] is not kind:  # a plugin may have taken the name
+            continue
+        if reason := kind().unsuited(experiment.bandit):
+            notes.append(f"left out {name}: it {reason}.")
+        else:
+            policies[name] = kind()
+    return replace(experiment, policies=policies, notes=tuple(notes))
+
+
+def build_policies(
+    line_up: list[Entry | Policy], plugins: Sequence[Plugin], horizon: int | None
+) -> dict[str, Policy]:
+    if len(line_up) > limits.POLICIES:
+        raise InputError(f"there are over {limits.POLICIES} policies, the limit. Race fewer.")
+    kinds, policies = registry(plugins), {}
+    for entry in line_up:
+        if isinstance(entry, Policy):
+            policy = check_policy(entry)
+            label = format_spec(policy.name, changed(policy))
+        else:
+            kind = look_up(kinds, entry.name, "policy", "A plugin's policy needs --plugin FILE.py.")
+            policy = check_policy(configure(kind, entry.values, f"{entry.where} {kind.name}"))
+            label = entry.label
+        if label in policies:
+            raise InputError(
+                f"two policies are labelled '{label}'. Give one another label, "
+                f"as in {policy.name}:label=second."
+            )
+        traits(policy).check(horizon)
+        policies[label] = policy
+    return policies
+
+
+def make_bandit(draft: Draft, arms: dict[str, Distribution], values: Settings) -> Bandit:
+    bandit = Bandit(
+        arms=tuple(arms.values()),
+        seed=values.seed,
+        scale=values.scale,
+        shift=values.shift,
+        minimize=values.minimize,
+        shuffle=values.shuffle,
+        changes=build_changes(draft, arms),
+        update_every=values.update_every,
+    )
+    for era in bandit.eras().values():
+        _check_sizes(era)
+    return bandit
+
+
+def check_changes(bandit: Bandit, values: Settings) -> None:
+    """Refuse changes of means that do not fit the horizon or the goal."""
+    for change in bandit.changes:
+        if change.after >= values.horizon:
+            raise InputError(
+                f"the change after round {change.after:,} would never happen, as the horizon is "
+                f"{values.horizon:,}. Raise the horizon, or give earlier changes with --change."
+            )
+    if bandit.moves and values.goal == "best-arm":
+        raise InputError(
+            "the goal best-arm needs an arm that stays best, but these means change. Leave out "
+            "the changes, or give --goal regret."
+        )
+
+
+def _check_sizes(bandit: Bandit) -> None:
+    rewards = Rewards(replace(bandit, shift=0), range(1))
+    sizes = [abs(rewards.draw(arm, np.arange(16))).max() for arm in range(len(bandit.arms))]
+    if any(0 < size < limits.SMALLEST for size in (max(sizes), bandit.gaps().max())):
+        raise InputError(
+            f"the rewards or their gaps are below {limits.SMALLEST:g}, where their squares vanish. "
+            "Use a smaller unit, or --scale."
+        )

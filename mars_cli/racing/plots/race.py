@@ -1,0 +1,193 @@
+"""One race on one panel: a curve by round, each policy's error, or the spread of the runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
+from scipy import special
+
+from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.intervals.binomial import beta_bounds
+from mars_cli.core.outcome import curve_rounds
+from mars_cli.core.theory import lai_robbins
+from mars_cli.output.plots.canvas import literal
+from mars_cli.output.plots.styles import Style
+from mars_cli.output.text import rounded
+from mars_cli.racing.experiment.model import Experiment
+from mars_cli.racing.plots.choice import Curve, Look
+from mars_cli.racing.report.headings import change_rounds
+from mars_cli.racing.summaries import Result
+
+BOUND: dict[str, Any] = {
+    "label": "Lai-Robbins C·ln t, a bound only as t → ∞",
+    "color": "0.55",
+    "linewidth": 2.5,
+    "linestyle": (0, (1, 1)),
+}
+_CHANGE: dict[str, Any] = {"label": "the means change", "color": "0.45", "linewidth": 0.7}
+_Y_NAMES = {"regret": "regret", "reward": "mean reward", "best-arm": "runs on a best arm"}
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A policy's result, and how a plot shows it."""
+
+    name: str
+    result: Result
+    style: Style
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A figure at each sampled round, with the edges of its band."""
+
+    middle: Floats
+    low: Floats
+    high: Floats
+
+
+def trace(result: Result, curve: Curve, runs: bool) -> Trace:
+    """The band is the mean's 95% interval or, for regret, 10% to 90% of the `runs`."""
+    if runs:
+        return Trace(result.curve, result.curve_p10, result.curve_p90)
+    t = special.stdtrit(max(result.runs - 1, 1), 0.975)
+    if curve == "regret":
+        reach = t * result.curve_se
+        return Trace(result.curve, np.maximum(result.curve - reach, 0), result.curve + reach)
+    if curve == "reward":
+        reach = t * result.curve_reward_se
+        return Trace(result.curve_reward, result.curve_reward - reach, result.curve_reward + reach)
+    return Trace(result.curve_best, *share_interval(result.curve_best, result.runs))
+
+
+def share_interval(share: Floats | float, runs: int) -> tuple[Floats, Floats]:
+    """Return Clopper and Pearson's 95% interval for a share of the runs."""
+    low, high = beta_bounds(np.rint(np.multiply(share, runs)), runs, 0.025)
+    return np.where(np.isnan(share), np.nan, low), np.where(np.isnan(share), np.nan, high)
+
+
+def band_name(look: Look) -> str:
+    return "bands: 10% to 90% of the runs" if look.runs else "bands: 95% interval of the mean"
+
+
+def as_percent(axis: Axis) -> None:
+    axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+
+
+def draw_curves(
+    axes: Axes, experiment: Experiment, entrants: list[Entrant], look: Look, alone: bool
+) -> None:
+    """Draw each policy's curve. If the panel is `alone`, the legend can speak of it."""
+    curve = look.curve or "regret"
+    traces = {one.name: trace(one.result, curve, look.runs) for one in entrants}
+    entrants = sorted(entrants, key=lambda one: -traces[one.name].middle[-1])  # as they end
+    strays = _strays(entrants) if curve == "regret" else []
+    for place, one in enumerate(entrants):
+        rounds, line, label = one.result.rounds, traces[one.name], literal(one.name)
+        if alone and one.name in strays:
+            label += f" (ends at {rounded(one.result.regret)(one.result.regret)})"
+        shade = {"color": one.style["color"], "alpha": min(0.18, 1.3 / len(entrants))}
+        axes.fill_between(rounds, line.low, line.high, linewidth=0, **shade)
+        axes.plot(
+            rounds, line.middle, markevery=_marked(rounds, place, look), label=label, **one.style
+        )
+
+    if curve == "regret":
+        kept = [line for name, line in traces.items() if name not in strays]
+        top = max((np.fmax(line.middle[-1], line.high[-1]) for line in kept), default=0)
+        if look.lower_bound:
+            top = np.clip(_draw_bound(axes, experiment), top, 3 * top)
+        axes.set_ylim(0, top * (1.4 if strays else 1.05) or None)
+    elif curve == "best-arm":
+        axes.set_ylim(0, 1.02)
+        as_percent(axes.yaxis)
+    axes.set_ylabel(_Y_NAMES[curve])
+    _rounds_axis(axes, experiment, look)
+
+
+def _draw_bound(axes: Axes, experiment: Experiment) -> float:
+    """Draw Lai and Robbins's line, if these arms have one, and return its final height."""
+    constant = lai_robbins(experiment.bandit)
+    if constant is None:
+        return 0
+    rounds = curve_rounds(experiment.horizon)
+    heights = constant * np.log(rounds)
+    axes.plot(rounds, heights, **BOUND)
+    return float(heights[-1])
+
+
+def _strays(entrants: list[Entrant]) -> list[str]:
+    """Name those whose regret is so high that to show all of it would flatten the other curves."""
+    ends = sorted((one.result.regret for one in entrants), reverse=True)
+    if not ends:
+        return []
+    limit = min(5 * ends[len(ends) // 2], 2 * ends[len(ends) // 4]) or ends[0]
+    return [one.name for one in entrants if one.result.regret > limit]
+
+
+def _marked(rounds: Ints, place: int, look: Look) -> list[int]:
+    """Return the points that get a marker: a few, evenly along the axis, and staggered by line."""
+    if len(rounds) <= 20:
+        return list(range(len(rounds)))
+    along = np.log(rounds) if look.log_x else rounds
+    steps = (np.arange(6) + (0.5 + 0.38 * place) % 1) / 6
+    return list(np.searchsorted(along, along[0] + steps * (along[-1] - along[0])))
+
+
+def _rounds_axis(axes: Axes, experiment: Experiment, look: Look) -> None:
+    for after in change_rounds(experiment):
+        axes.axvline(after, zorder=1, **_CHANGE)
+    axes.set_xlabel("round")
+    if look.log_x:
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_formatter("")
+    else:
+        axes.set_xlim(left=0)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def draw_errors(axes: Axes, names: list[str], entrants: list[Entrant]) -> None:
+    """Draw each policy's error and its 95% interval, on the row of its name."""
+    for one in entrants:
+        row, error = names.index(one.name), one.result.error or 0.0
+        axes.hlines(row, *share_interval(error, one.result.runs), one.style["color"])
+        axes.plot(error, row, clip_on=False, **one.style)
+    axes.set_xlim(left=0)
+    axes.set_xlabel("error")
+    as_percent(axes.xaxis)
+    name_rows(axes, names)
+
+
+def draw_spread(axes: Axes, entrants: list[Entrant]) -> None:
+    """Draw a box of the runs' final regret for each policy."""
+    for row, one in enumerate(entrants):
+        _box(axes, row, one.result, one.style)
+    low = min(np.quantile(one.result.regrets, 0.05) for one in entrants)
+    if max(one.result.regrets.max() for one in entrants) > 20 * low > 0:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_title("Final regret of the runs")
+    axes.set_xlabel("box: middle half; line: 5% to 95%;\nticks: worst 5%; marker: mean")
+    name_rows(axes, [one.name for one in entrants])
+
+
+def name_rows(axes: Axes, names: list[str]) -> None:
+    axes.set_yticks(range(len(names)), [literal(name, 28) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.grid(False, axis="y")
+
+
+def _box(axes: Axes, row: int, result: Result, style: Style) -> None:
+    colour = style["color"]
+    p5, p25, p75 = np.quantile(result.regrets, [0.05, 0.25, 0.75])
+    worst = np.sort(result.regrets[result.regrets > result.regret_p95])[::-1]
+    worst = worst[:: max(len(worst) // 300, 1)]  # a few hundred ticks, from the very worst down
+    axes.hlines(row, p5, result.regret_p95, colour, linewidth=1)
+    axes.barh(row, p75 - p25, 0.45, p25, color=colour, alpha=0.35)
+    axes.vlines(result.regret_median, row - 0.225, row + 0.225, colour)
+    axes.plot(worst, np.full(len(worst), row), "|", color=colour, alpha=0.5)
+    axes.plot(result.regret, row, ms=6, **style)

@@ -1,0 +1,79 @@
+"""What was played, in the two lines that head a table or a plot."""
+
+from mars_cli.errors import counted, series
+from mars_cli.output.page import Title
+from mars_cli.racing.experiment.model import Experiment
+from mars_cli.racing.experiment.study import Study
+
+_MOST_CHANGES = 4  # that a heading lists
+
+
+def heading(experiment: Experiment, *facts: str) -> list[str]:
+    return [Title(_title(experiment)), ", ".join([*facts, *_world(experiment)])]
+
+
+def extent(experiment: Experiment) -> str:
+    return " of ".join(_size(experiment))
+
+
+def sweep_heading(study: Study) -> list[str]:
+    """The second line has only what holds in every case."""
+    experiments = [case.experiment for case in study.cases]
+    facts = [[*_size(experiment), *_world(experiment)] for experiment in experiments]
+    shared = [fact for fact in facts[0] if all(fact in others for others in facts)]
+    if study.vary:
+        shared.insert(0, counted(len(study.cases), "case"))
+    return [Title(_sweep_title(study)), ", ".join(shared)]
+
+
+def _title(experiment: Experiment) -> str:
+    return experiment.description.rstrip(".") or counted(len(experiment.arms), "arm")
+
+
+def _sweep_title(study: Study) -> str:
+    description: str = study.document["description"].rstrip(".")
+    if description:
+        return description
+    if len(study.experiments) > 1:
+        return counted(len(study.experiments), "experiment")
+    sizes = {len(case.experiment.arms) for case in study.cases}
+    if sizes == {len(study.first.arms)}:
+        return _title(study.first)
+    if len(sizes) == 1:
+        return counted(min(sizes), "arm")
+    return f"{min(sizes):,} to {max(sizes):,} arms"
+
+
+def _size(experiment: Experiment) -> list[str]:
+    return [counted(experiment.runs, "run"), counted(experiment.horizon, "round")]
+
+
+def _world(experiment: Experiment) -> list[str]:
+    """Return the seed, and whatever departs from the plainest experiment."""
+    bandit = experiment.bandit
+    facts = [f"seed {bandit.seed}"]
+    if (bandit.scale, bandit.shift) != (1, 0):
+        facts.append(f"rewards × {bandit.scale:g} {bandit.shift:+g}")
+    if bandit.minimize:
+        facts.append("lower is better")
+    if bandit.shuffle:
+        facts.append("arms shuffled")
+    if bandit.late:
+        facts.append(f"rewards learnt every {bandit.update_every:,} rounds")
+    if experiment.goal == "best-arm":
+        facts.append("to find the best arm")
+    if bandit.moves:
+        facts.append(_changes(experiment))
+    return facts
+
+
+def change_rounds(experiment: Experiment) -> list[int]:
+    """Return the rounds after which the means change."""
+    return list(experiment.bandit.eras())[1:]
+
+
+def _changes(experiment: Experiment) -> str:
+    rounds = [f"{after:,}" for after in change_rounds(experiment)]
+    if len(rounds) > _MOST_CHANGES:
+        return f"means change {len(rounds):,} times"
+    return f"means change after round{'s' if len(rounds) > 1 else ''} {series(rounds)}"

@@ -1,0 +1,146 @@
+"""The report of `mars run`, and what `mars compare` shares with it."""
+
+import numpy as np
+
+from mars_cli.core.arms import Distribution, Observed
+from mars_cli.core.bandit import Bandit
+from mars_cli.core.drawn import Drawn
+from mars_cli.core.families import traits
+from mars_cli.core.parameters import changed
+from mars_cli.output.page import Aside, Grid, Picture, Report
+from mars_cli.output.text import bars, percent, precise, rounded
+from mars_cli.racing.experiment.model import Experiment, arm_table, resolved
+from mars_cli.racing.report.headings import extent, heading
+from mars_cli.racing.report.scores import WORDINGS, error_columns, regret_text, score_text, summary
+from mars_cli.racing.study import Played
+from mars_cli.racing.summaries import Result
+from mars_cli.specs import format_spec
+
+_MOST_ARMS = 40  # in the terminal
+_MOST_MEANS = 5  # that are listed for an arm whose mean changes
+
+
+def regret_legend(bandit: Bandit, wrong: str) -> str:
+    """Explain the columns about regret. `wrong` is the heading of the wrong-arm rate."""
+    half = "the second half"
+    if bandit.moves:
+        half += " of the rounds since the last change"
+    return (
+        f"{WORDINGS['regret'].meaning} One run in 20 ends above p95. "
+        f"{wrong}: runs whose most pulled arm in {half} was not a best one."
+    )
+
+
+def bound_remarks(experiment: Experiment, results: dict[str, Result]) -> list[str]:
+    """Put Theorem 3's bound beside the measured regret, for each policy that it is about."""
+    needs = "fixed, symmetric, sub-Gaussian arms"
+    if experiment.bandit.late:
+        needs += ", and each reward at once"
+    remarks = []
+    for label, result in results.items():
+        policy = traits(experiment.policies[label])
+        if result.regret_bound is not None:
+            remarks.append(
+                f"Theorem 3 bounds the regret of {label} by {result.regret_bound:.5g}; "
+                f"it was {regret_text(result)}."
+            )
+        elif policy.regret_bound(experiment.bandit, result.horizon) is not None:
+            remarks.append(f"Theorem 3 does not apply to {label}: it needs {needs}.")
+    return remarks
+
+
+def run_report(played: list[Played], paper: bool) -> Report:
+    experiment, results = played[0].experiment, played[0].results
+    [result] = results.values()
+    legend = regret_legend(experiment.bandit, "Wrong arm")
+    if result.error is not None:
+        legend = f"{WORDINGS['best-arm'].meaning} {legend}"
+    view: list[str | Grid] = [
+        *heading(experiment, format_spec(result.name, result.parameters), extent(experiment)),
+        _arms(experiment, result),
+        _figures(result),
+        *bound_remarks(experiment, results),
+    ]
+    if result.regret > 0 and result.horizon > 1:
+        view.append(_growth(result))
+    view.append(Aside(legend))
+    rows = [summary(result) | error_columns(result)]
+    return Report(rows, resolved(experiment), view, paper=paper)
+
+
+def _figures(result: Result) -> Grid:
+    show = rounded(result.regret)
+    cells = {"policy": result.policy}
+    if result.error is not None:
+        cells[">error"] = score_text(result)
+    cells |= {
+        ">regret": regret_text(result),
+        ">median": show(result.regret_median),
+        ">p95": show(result.regret_p95),
+        ">best-arm pulls": percent(result.best_arm_share),
+        ">wrong arm": percent(result.wrong_arm_rate),
+    }
+    return Grid.of([cells], lesser=["median", "p95"])
+
+
+def _arms(experiment: Experiment, result: Result) -> Grid:
+    bandit, gaps = experiment.bandit, experiment.gaps
+    shares, means = result.pulls / result.horizon, _mean_texts(bandit)
+    shown = np.sort(gaps.argsort(kind="stable")[:_MOST_ARMS])
+
+    def gap(arm: int) -> str:
+        if bandit.random or bandit.moves:
+            return "varies"
+        return f"{gaps[arm]:.6g}" if gaps[arm] else "best"
+
+    rows = [
+        [
+            experiment.arms[arm],
+            _describe(bandit.arms[arm]),
+            means[arm],
+            gap(arm),
+            percent(shares[arm]),
+            "█" * round(10 * shares[arm]),
+        ]
+        for arm in shown
+    ]
+    if rest := len(means) - len(shown):
+        rows.append([f"{rest:,} more", "", "", "", percent(1 - shares[shown].sum()), ""])
+    return Grid(["arm", "rewards", ">mean", ">gap", ">pulls", ""], rows, lesser=["", "gap"])
+
+
+def _mean_texts(bandit: Bandit) -> list[str]:
+    """Return each arm's mean, or its means in turn if they change."""
+    by_era = np.array([era.means() for era in bandit.eras().values()])
+    show = precise(by_era.flat)
+    texts = []
+    for arm, means in zip(bandit.arms, by_era.T, strict=True):
+        if isinstance(arm, Drawn):
+            texts.append("drawn")
+        elif means.min() == means.max():
+            texts.append(show(means[0]))
+        elif len(means) > _MOST_MEANS:
+            texts.append(f"{show(means.min())} to {show(means.max())}")
+        else:
+            texts.append(" → ".join(map(show, means)))
+    return texts
+
+
+def _describe(arm: Distribution) -> str:
+    if isinstance(arm, Observed):
+        return f"{len(arm.rewards):,} observed"
+    if isinstance(arm, Drawn):
+        drawn = {k: v for k, v in arm_table(arm).items() if k in ("mean", "mean_sd")}
+        return format_spec(arm.law.name, changed(arm.law) | drawn)
+    return format_spec(arm.name, {k: v for k, v in changed(arm).items() if k != "mean"})
+
+
+def _growth(result: Result, width: int = 56, lines: int = 5) -> Picture:
+    """Draw the regret curve in block characters."""
+    rounds = np.linspace(0, result.horizon, width + 1)[1:]
+    heights = np.interp(rounds, np.append(0, result.rounds), np.append(0, result.curve))
+    marks = [f"regret {rounded(result.regret)(result.regret)}", *[""] * (lines - 2), "0"]
+    margin = len(marks[0])
+    rows = zip(marks, bars((heights / result.regret).tolist(), lines), strict=True)
+    axis = f"{'':{margin}}  round 1{result.horizon:>{width - 7},}"
+    return Picture("\n".join([*(f"{mark:>{margin}} │{row}" for mark, row in rows), axis]))

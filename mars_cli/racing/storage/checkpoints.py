@@ -1,0 +1,96 @@
+"""Finished batches on disk: plain arrays, with a format version and a checksum.
+
+A batch is filed under a key for all that decides its figures, so it serves any job that needs it.
+"""
+
+import dataclasses
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.core.drawn import Drawn
+from mars_cli.core.outcome import Outcome
+from mars_cli.core.player import identity
+from mars_cli.files import atomic
+from mars_cli.racing.experiment.model import Experiment, resolved
+
+FORMAT = 2
+
+
+def keys(experiment: Experiment) -> dict[str, str]:
+    """Return each policy's key. No label enters it, and nor does any other policy."""
+    case = resolved(experiment)
+    del case["description"], case["policies"]
+    for table, arm in zip(case["arms"], experiment.bandit.arms, strict=True):
+        table["label"] = _origin(arm.law if isinstance(arm, Drawn) else arm)
+    shared = hashlib.sha256(json.dumps(case, sort_keys=True).encode())
+    found = {}
+    for label, policy in experiment.policies.items():
+        digest = shared.copy()
+        digest.update(json.dumps([_origin(policy), identity(policy, experiment.horizon)]).encode())
+        name = re.sub("[^a-z0-9]", "-", policy.name.lower())[:24]
+        found[label] = f"{name}-{digest.hexdigest()[:20]}"
+    return found
+
+
+def _origin(thing: object) -> str:
+    """Tell users' classes apart. A plugin's module is named after the digest of its source."""
+    kind = type(thing)
+    return "" if kind.__module__.startswith("mars_cli.") else f"{kind.__module__}.{kind.__name__}"
+
+
+def file_name(key: str, runs: range) -> str:
+    return f"{key}-runs-{runs[0] + 1}-{runs.stop}.npz"
+
+
+class Checkpoints:
+    def __init__(self, folder: Path, sizes: dict[str, int]) -> None:
+        self.folder = folder
+        self.sizes = sizes  # the runs in a batch, by key
+        self.counts_ties = True  # in `wrong_arm_rate`, which a folder from before 0.3.0 does not
+
+    def path(self, key: str, runs: range) -> Path:
+        return self.folder / file_name(key, runs)
+
+    def save(self, key: str, runs: range, outcome: Outcome) -> None:
+        path = self.path(key, runs)
+        figures: dict[str, Any] = outcome.figures()
+        with atomic(path) as file:
+            np.savez(file, format=FORMAT, sha256=_digest(path.name, figures.values()), **figures)
+
+    def load(self, key: str, runs: range) -> Outcome | None:
+        path = self.path(key, runs)
+        figures = read_figures(path, FORMAT, path.name)
+        if not figures:
+            return None
+        known = {field.name for field in dataclasses.fields(Outcome)}
+        return Outcome(**{name: figure for name, figure in figures.items() if name in known})
+
+
+def read_figures(path: Path, version: int, salt: str) -> dict[str, Floats]:
+    """Return a batch's figures by name, or none if they are missing, damaged or another batch's.
+
+    The checksum covers whichever figures the file has, in the order in which it has them.
+    """
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            figures = dict(stored)
+        sound = figures.pop("format") == version
+        checksum = figures.pop("sha256")
+        sound = sound and checksum == _digest(salt, figures.values())
+    except Exception:  # damage shows as any of a dozen errors, and the cure is the same
+        return {}
+    return figures if sound else {}
+
+
+def _digest(salt: str, arrays: Iterable[Floats]) -> str:
+    digest = hashlib.sha256(salt.encode())
+    for array in arrays:
+        digest.update(array.astype("<f8").tobytes())
+    return digest.hexdigest()

@@ -1,1 +1,0 @@
-"""Tables, exports and plots."""

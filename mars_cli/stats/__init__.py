@@ -1,1 +1,0 @@
-"""Statistics on what was simulated or observed, as pure functions."""

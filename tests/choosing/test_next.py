@@ -1,0 +1,216 @@
+import math
+
+import numpy as np
+import pytest
+from helpers import ADVISERS, NEED_A_HORIZON, SIGMAS, assert_rate, result
+
+from mars_cli import load_experiment
+from mars_cli.choosing.next import advise
+from mars_cli.data.observations import Observations
+
+LOG = "arm,reward\n" + "a,1\nb,5\na,2\nb,7\n" * 6
+
+
+@pytest.mark.parametrize("spec", ["mars:delta=0.1", "thompson"])
+@pytest.mark.slow
+def test_a_loop_of_next_has_the_simulators_regret(spec):
+    arms, horizon, runs = ["gaussian:mean=1", "gaussian:mean=0"], 20, 250
+    policy, rng = load_experiment(policies=[spec]).policies[spec], np.random.default_rng(0)
+    regrets = []
+    for seed in range(runs):
+        pulled, rewards = np.zeros(horizon, int), np.zeros(horizon)
+        for t in range(horizon):
+            log = Observations(("a", "b"), pulled[:t], rewards[:t])
+            pulled[t] = advise(spec, policy, log, seed, False).choice
+            rewards[t] = rng.normal(1 - pulled[t])
+        regrets.append(pulled.sum())
+    simulated = result(spec, arms=arms, horizon=horizon, runs=20_000)
+    se = math.hypot(simulated.regrets.std() / math.sqrt(runs), simulated.regret_se)
+    assert abs(np.mean(regrets) - simulated.regret) < SIGMAS * se
+    # Reusing one draw in every round would spread the regrets out, even if it kept their mean.
+    assert_rate(sum(np.array(regrets) > 8), runs, (simulated.regrets > 8).mean())
+
+
+def test_mars_keeps_an_arms_coins_as_the_log_grows(mars):
+    def index_of_a(text, arms):
+        rows = mars(f"next - --delta 0.1 --arms {arms} -f csv", stdin=text).rows
+        return next(row["index"] for row in rows if row["arm"] == "a")
+
+    text = "".join(f"a,{math.sin(n)}\n" for n in range(30))
+    assert index_of_a(text, "a,b") == index_of_a(text + "b,1\nc,2\n", "c,b,a,d")
+
+
+def test_a_random_index_is_drawn_afresh_for_each_row_but_not_for_each_call(mars):
+    def indices(text):
+        return [row["index"] for row in mars("next - -p thompson -f csv", stdin=text).rows]
+
+    assert indices(LOG) == indices(LOG)
+    assert indices(LOG)[0] != indices(LOG + "b,6\n")[0]
+
+
+@pytest.mark.parametrize("start", ["", "arm,reward\n", "variant;ms\n"])
+def test_it_starts_from_an_empty_log(mars, start):
+    text, mark = start, ";" if ";" in start else ","
+    for _ in range(3):
+        text += mars("next - --arms x,y,=z -p ucb", stdin=text).out.strip() + f"{mark}1\n"
+    assert sorted(text.removeprefix(start).split()) == [f"{arm}{mark}1" for arm in ("=z", "x", "y")]
+
+
+@pytest.mark.parametrize("name", ADVISERS)
+def test_every_policy_can_advise(mars, name):
+    text = "a,0.1\nb,0.9\na,0.15\nb,0.85\n" * 20
+    rows = mars(f"next - -p {name} --minimize -f json", stdin=text).json["results"]
+    assert [(row["arm"], row["count"], row["chosen"]) for row in rows] == [
+        ("a", 40, True),
+        ("b", 40, False),
+    ]
+    if name in ("besa", "epsilon-greedy", "imed", "gradient", "exp3"):
+        assert rows[0]["index"] is None
+    else:
+        assert rows[0]["index"] < rows[1]["index"] > 0  # in the user's own sign
+
+
+def test_the_output(mars):
+    assert mars("next -", stdin=LOG).out == "b\n"
+    assert mars("next - --arms a,b,c -f csv", stdin=LOG).out.endswith("c,0,,inf,true\r\n")
+    assert "b 12 6 7 next" in mars("next - -f table", stdin=LOG).words
+
+
+def test_a_logged_arm_must_be_among_the_arms(mars):
+    outcome = mars("next - --arms a,bb", stdin=LOG)
+    assert (outcome.code, "line 3: unknown arm 'b'" in outcome.err) == (2, True)
+
+
+def test_a_log_without_a_header_loses_no_row(mars):
+    rows = mars("next - --arms a,b -f csv", stdin="a,\nb,2\nb,3\n").rows
+    assert [(row["arm"], row["count"]) for row in rows] == [("b", 2), ("a", 0)]
+    for text in ("a,timeout\nb,2\n", "a,1,5\n", "2024-01-01,a,1\n"):
+        assert "line 1" in mars("next - --arms a,b", stdin=text).err
+
+
+def test_rare_rewards_draw_a_warning(mars):
+    rare = "a,0\nb,0\n" * 9 + "a,1\n"
+    assert "-p beta-thompson" in mars("next -", stdin=rare).err
+    assert mars("next - -p beta-thompson", stdin=rare).err == mars("next -", stdin=LOG).err == ""
+
+
+def test_count_splits_traffic_by_the_posterior(mars):
+    text = "variant,visitors,conversions\nA,1,1\nB,1,0\n"
+    line = "next - --count-column visitors -p beta-thompson --count 3000"
+    arms = mars(line, stdin=text).out.split()
+    assert_rate(arms.count("A"), 3000, 5 / 6)  # the chance of Beta(2, 1) above Beta(1, 2)
+    assert [row["pulls"] for row in mars(f"{line} -f csv", stdin=text).rows] == [
+        arms.count(a) for a in "AB"
+    ]
+    assert "every choice goes to C" in mars(f"{line} --arms A,B,C --count 5", stdin=text).err
+
+
+@pytest.mark.parametrize("name", ["mars", "ucb", "jump-ucb"])
+def test_count_refuses_a_policy_that_would_repeat_itself(mars, name):
+    outcome = mars(f"next - -p {name} --count 9", stdin=LOG)
+    assert (outcome.code, "-p student-thompson" in outcome.err) == (2, True)
+
+
+def test_a_half_written_line_is_noted(mars):
+    assert "half written" in mars("next -", stdin=LOG + "a,1").err
+
+
+@pytest.mark.parametrize("name", NEED_A_HORIZON)
+def test_a_policy_that_needs_a_horizon_is_refused(mars, name):
+    outcome = mars(f"next - -p {name}", stdin=LOG)
+    assert (outcome.code, "which a log lacks" in outcome.err) == (2, True)
+
+
+COUNTS = "arm,visitors,conversions\nA,1000,20\nB,1000,80\nC,1000,20\n"
+CLICKS = "a,0\nb,1\na,1\nb,1\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "text", "name"),
+    [
+        ("--count-column visitors", COUNTS, "beta-thompson"),
+        ("--count 2", CLICKS, "beta-thompson"),
+        ("--count 2 --arms a,b", "", "beta-thompson"),
+        ("", CLICKS, "mars"),
+        ("--count 1", CLICKS, "mars"),
+        ("--count-column visitors --arms a,b", "arm,visitors,conversions\n", "mars"),
+    ],
+)
+def test_the_default_policy_is_mars_wherever_mars_can_answer(mars, flags, text, name):
+    line = f"next - {flags} -f json"
+    assert mars(line, stdin=text).json == mars(line, "-p", name, stdin=text).json
+
+
+@pytest.mark.parametrize(("flags", "text"), [("", LOG), ("--delta 0.1", CLICKS)])
+def test_no_other_policy_stands_in_for_mars_unless_it_suits(mars, flags, text):
+    outcome = mars(f"next - --count 5 {flags}", stdin=text)
+    assert (outcome.code, "draws nothing" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(("floor", "least"), [("7%", 7), ("0.07", 7), ("7.5 %", 8), ("0", 0)])
+def test_a_floor_lifts_the_arms_that_would_starve(mars, floor, least):
+    line = "next - --count-column visitors --count 100 -f csv --floor"
+    rows = mars(line, floor, stdin=COUNTS).rows
+    assert [row["pulls"] for row in rows] == [least, 100 - 2 * least, least]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--floor 10%", "--count"),
+        ("--count 100 --floor 10", "as in 10% or 0.1"),
+        ("--count 100 --floor -1%", "the floor"),
+        ("--count 100 --floor nan", "the floor"),
+        ("--count 100 --floor some", "the floor"),
+        ("--count 100 --floor 34%", "below 1/3"),
+        ("--count 10 --floor 1/3", "there are only 10"),
+    ],
+)
+def test_a_bad_floor_is_refused(mars, flags, cause):
+    outcome = mars(f"next - --count-column visitors {flags}", stdin=COUNTS)
+    assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)
+
+
+@pytest.mark.parametrize(("spec", "last"), [("ucb1:window=40", 40), ("restart-ucb", None)])
+def test_it_leaves_an_arm_whose_rewards_have_fallen(mars, spec, last):
+    before = "".join(f"a,{9 + n % 3}\nb,{5 + n % 3}\n" for n in range(200))
+    after = "".join(f"a,{1 + n % 3}\nb,{5 + n % 3}\n" for n in range(20))
+    assert mars("next - -p jump-ucb", stdin=before + after).out == "a\n"
+    outcome = mars(f"next - -p {spec} -f csv", stdin=before + after)
+    assert [row["chosen"] for row in outcome.rows] == ["false", "true"]
+    counted = int(sum(row["count"] for row in outcome.rows))
+    assert counted == (last or 33)  # the alarm rings at the fourth of the low rewards
+    assert f"counts the last {counted} of the 440 rewards" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("window", "counted"),
+    [(1, [0, 100]), (200, [100, 100]), (201, [100, 1100]), (9999, [1100, 1100])],
+)
+def test_a_window_on_counts_takes_the_latest_whole_rows(mars, window, counted):
+    text = "arm,visitors,conversions\nA,1000,500\nB,1000,100\nA,100,1\nB,100,10\n"
+    line = f"next - --count-column visitors -p kl-ucb:window={window} -f csv"
+    rows = mars(line, stdin=text).rows
+    assert [row["count"] for row in rows] == counted
+    assert (rows[1]["mean"], rows[1]["chosen"] == "true") == (0.1, window in (200, 201))
+
+
+DAYS = [f"2026-03-{day:02},{arm},100,{day}" for day in range(1, 31) for arm in "ab"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "warns"),
+    [(DAYS, False), (DAYS[::-1], True), (DAYS[::2] + DAYS[1::2], True)],
+    ids=["oldest first", "newest first", "arm by arm"],
+)
+def test_a_window_warns_of_a_file_that_is_out_of_order(mars, rows, warns):
+    log = "\n".join(["date,arm,n,reward", *rows, ""])
+    line = "next - --count-column n --count 10 -q -p"
+    assert ("not the newest" in mars(line, "beta-thompson:window=1400", stdin=log).err) == warns
+    assert mars(line, "beta-thompson", stdin=log).err == ""
+
+
+def test_an_arm_that_the_window_misses_is_not_called_new(mars):
+    log = "arm,n,reward\na,1000,30\nb,1000,40\n"
+    outcome = mars("next - --count-column n --count 9 -p beta-thompson:window=7", stdin=log)
+    assert "a, for lack of rewards in the window" in " ".join(outcome.err.split())

@@ -1,0 +1,89 @@
+"""The goals in .ci/error_rates.py are met, and are missed without the parts that meet them."""
+
+import math
+import runpy
+
+import numpy as np
+import pytest
+from helpers import ROOT, SIGMAS
+
+from mars_cli.deciding.contrasts import unpaired
+from mars_cli.deciding.question import Question
+from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.statistics.quantile import Quantiles
+
+FIGURES = runpy.run_path(str(ROOT / ".ci/error_rates.py"))["FIGURES"]
+QUICK = {
+    "lopsided: Lognormal, 5 and 50": 150,
+    "units: 30 users": 150,
+    "units: Found: 2,000 users, rates 1.2 times as high": 40,
+    "strata: A floor, daily looks": 8,
+    "looks: Found: 14 looks with --planned": 60,
+    "plans: Found: as planned for a rate, once": 200,
+    "quantiles: median, lognormal, 10 each": 300,
+    "quantiles: Found: 10% slower with stalls, 10 each, by the median": 200,
+}
+
+
+def shortfall(name, trials):
+    """Return by how many standard errors a figure misses its goal."""
+    figure = FIGURES[name]
+    share = figure.share(trials)
+    goals = [(figure.most, 1), (figure.least, -1)]
+    return max(
+        side * (share - goal) / math.sqrt(goal * (1 - goal) / trials)
+        for goal, side in goals
+        if goal is not None
+    )
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_the_quick_goals(name):
+    assert shortfall(name, QUICK[name]) < SIGMAS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, f in FIGURES.items() if f.most or f.least])
+def test_every_goal(name):
+    assert shortfall(name, FIGURES[name].trials // 4) < SIGMAS
+
+
+def one_pair(self, pairs):
+    return Risk(0.05, self.sequential, self.planned)
+
+
+def one_look(self, sizes):
+    return np.full(np.shape(sizes), self.error / 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "owner", "part", "wrong"),
+    [
+        ("plain: Gaussian, 5 arms of 20", Question, "risk", one_pair),
+        ("quantiles: Five metrics together", Question, "risk", one_pair),
+        ("lopsided: Lognormal, 5 and 50", unpaired, "is_called_for", lambda *_: False),
+        ("looks: --sequential, Gaussian", Risk, "tails", one_look),
+        ("looks: --planned, 14 looks, on to 3N", Risk, "tails", one_look),
+        ("quantiles: median, 30 processes", Quantiles, "_design_effect", lambda *_: 1),
+    ],
+)
+def test_a_goal_is_missed_without_its_part(monkeypatch, name, owner, part, wrong):
+    monkeypatch.setattr(owner, part, wrong)
+    assert shortfall(name, 500) > SIGMAS
+
+
+@pytest.mark.slow
+def test_without_the_allowance_for_zeros_revenue_would_need_the_guard(monkeypatch):
+    monkeypatch.setattr(unpaired, "is_called_for", lambda *_: False)
+    assert shortfall("lopsided: Revenue, 950 and 50", 500) < SIGMAS
+    monkeypatch.setattr(unpaired, "typical_jump", lambda evidence: 0.0)
+    assert shortfall("lopsided: Revenue, 950 and 50", 500) > SIGMAS
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", ["units: 200 users, without --unit", "strata: A ramp-up with users, with neither flag"]
+)
+def test_the_logs_do_mislead_a_plain_comparison(name):
+    assert FIGURES[name].share(150) > 0.05 + SIGMAS * math.sqrt(0.05 * 0.95 / 150)

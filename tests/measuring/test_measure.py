@@ -1,0 +1,201 @@
+"""`mars measure` from its flags to its report."""
+
+import shlex
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from mars_cli.measuring.child import Children, Ended
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+SCORES = "measure --reward stdout --warmup 0 -f csv"
+
+
+def test_it_drops_losers_and_the_log_gives_the_same_decision(mars):
+    arms = ["--name=a", "--name=A", "--name=Total", "echo 1.5", "echo 1.6", "echo 9"]
+    outcome = mars(f"{SCORES} --minimize --log log.csv", *arms)
+    assert [(row["arm"], row["count"], row["chosen"]) for row in outcome.rows] == [
+        ("a", 13, "true"),
+        ("A", 13, "false"),
+        ("Total", 13, "false"),
+    ]
+    command = shlex.split(outcome.err.split("from the log: ")[1])
+    assert mars("", *command[1:], "-f", "csv").out == outcome.out
+    before = Path("log.csv").read_bytes()
+    assert mars(f"{SCORES} --minimize --log log.csv", *arms).out == outcome.out
+    assert mars(f"{SCORES} --log log.csv", "echo 1", "echo 2").code == 2
+    assert mars(f"{SCORES} --log log.csv --name=more", *arms, "echo 2").code == 2
+    assert Path("log.csv").read_bytes() == before
+
+
+def test_like_arms_run_to_the_budget_or_the_tolerance(mars):
+    line, arms = f"{SCORES} --max-rounds 20", ["echo 5", "echo 5", "echo 1"]
+    rows = mars(line, *arms).rows
+    assert [(row["count"], row["decision"]) for row in rows] == [(20, "unclear")] * 2 + [
+        (13, "unclear")
+    ]
+    assert {(row["count"], row["decision"]) for row in mars(f"{line} --within 1%", *arms).rows} == {
+        (13, "good-enough")
+    }
+    assert mars(f"{line} --expect-best", "echo 1", *arms).code == 1
+    assert mars(f"{SCORES} --max-time 1e-9", *arms).rows[0]["count"] == 1
+
+
+def test_another_level_loses_no_round_and_brings_an_arm_back(mars):
+    line, arms = f"{SCORES} --log log.csv --max-rounds", ["echo 5", "echo 5", "echo 1"]
+    mars(line, 14, *arms)
+    before = Path("log.csv").read_text()
+    assert [row["count"] for row in mars(line, 15, "--level=0.99", *arms).rows] == [15, 15, 14]
+    assert Path("log.csv").read_text().startswith(before)
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "cause"),
+    [
+        ("sh -c 'echo broken >&2; exit 4'", 3, "exited with 4. Its error output ends: broken"),
+        ("echo fast", 3, "printed 'fast'"),
+        ("echo nan", 3, "printed 'nan'"),
+        ("cat", 3, "printed nothing"),
+        ("no-such-program", 2, "cannot find"),
+        ("echo 1 | cat", 2, "--shell"),
+        ("echo 1 >x", 2, "--shell"),
+        ("echo 'a", 2, "no closing quotation"),
+    ],
+)
+def test_failures_are_no_measurements(mars, command, code, cause):
+    outcome = mars(f"{SCORES} --prepare", "touch ran", "echo 1", command)
+    assert (outcome.code, outcome.out, cause in outcome.err) == (code, "", True)
+    assert Path("ran").exists() == (code == 3)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("-j 2", "--jobs needs --reward stdout"),
+        ("-j 2 --reward stdout --metric cpu", "no --metric cpu"),
+        ("--metric mem", "unknown metric 'mem'"),
+        ("--metric time --reward stdout", "Choose from: reward, cpu, memory"),
+        ("--statistic mode", "unknown statistic"),
+        ("--metric time --metric memory --within 5ms", "--within 5ms"),
+        ("--expect-best d", "--expect-best"),
+        ("-j 0 --reward stdout", "--jobs"),
+        ("-j 1000 --reward stdout", "--jobs"),
+        ("--prepare true --prepare true", "once for each of the 3"),
+    ],
+)
+def test_flags_that_do_not_fit_are_refused_before_anything_runs(mars, flags, cause):
+    outcome = mars(f"measure --log log.csv --arms a,b,c {flags}", "touch {arm}")
+    assert (outcome.code, list(Path().iterdir())) == (2, [])
+    assert cause in outcome.err
+
+
+def test_a_time_is_in_seconds_and_lower_is_better(mars):
+    rows = mars("measure --max-rounds 3 -f csv", "sleep 0.1", "true").rows
+    assert [row["arm"] for row in rows] == ["true", "sleep 0.1"]
+    assert rows[1]["mean"] >= 0.1
+
+
+def marks():
+    return Path("marks").read_text().split()
+
+
+@pytest.mark.parametrize(("flag", "warm_ups"), [("", 1), ("--warmup 0", 0), ("--warmup 3", 3)])
+def test_the_warm_up_is_run_and_not_counted(mars, flag, warm_ups):
+    line = f"measure --reward stdout --shell -f csv --max-rounds 2 --arms a,b {flag}"
+    rows = mars(line, "echo {arm}$MARS_ROUND >> marks; echo $MARS_ROUND").rows
+    assert marks()[:-4] == ["a0", "b0"] * warm_ups
+    assert sorted(marks()[-4:]) == ["a1", "a2", "b1", "b2"]
+    assert [(row["count"], row["mean"]) for row in rows] == [(2, 1.5)] * 2
+
+
+@pytest.mark.parametrize(
+    ("prepares", "before_a", "before_b"),
+    [(["all-{arm}"], "all-a", "all-b"), (["first", "second"], "first", "second")],
+)
+def test_prepare_is_given_once_or_once_for_each_arm(mars, prepares, before_a, before_b):
+    flags = [f"--prepare=echo {word} >> marks" for word in prepares]
+    mars("measure --shell --max-rounds 2 --arms a,b", "echo {arm} >> marks", *flags)
+    pairs = list(zip(marks()[::2], marks()[1::2], strict=True))
+    assert sorted(pairs) == [(before_a, "a")] * 3 + [(before_b, "b")] * 3
+
+
+def test_prepare_is_not_measured_with_the_pull(mars, monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+
+    def run(self, command, *_, **__):
+        seconds = float(command[1])
+        clock.now += seconds
+        return Ended(seconds=seconds, cpu=seconds / 2, memory=1000 * seconds)
+
+    monkeypatch.setattr(Children, "run", run)
+    monkeypatch.setattr("time.perf_counter", lambda: clock.now)
+    mars("measure --max-rounds 1 --log log.csv --arms 2,4 --prepare", "sleep 100", "sleep {arm}")
+    assert clock.now == 2 * (102 + 104)
+    assert sorted(Path("log.csv").read_text().split()[1:]) == [
+        "1,2,2.0,1.0,2000",
+        "1,4,4.0,2.0,4000",
+    ]
+
+
+@pytest.mark.parametrize("arms", ["1,2", pytest.param("1,2,3,4,9", marks=pytest.mark.slow)])
+def test_jobs_change_neither_the_rounds_nor_the_decision(mars, arms):
+    scorer = "echo $(( {arm} + MARS_ROUND * {arm} % 3 ))"
+    line = f"{SCORES} --shell --max-rounds 15 --arms {arms} --log"
+    assert mars(f"{line} one.csv", scorer).rows == mars(f"{line} four.csv -j 4", scorer).rows
+    one, four = (
+        [line.split(",")[:3] for line in Path(name).read_text().split()]
+        for name in ("one.csv", "four.csv")
+    )
+    assert one == four
+
+
+def test_four_jobs_run_at_once_with_only_two_arms(mars):
+    meet = "touch at-{arm}$MARS_ROUND; until [ $(ls | wc -l) -ge 4 ]; do sleep 0.01; done; echo 1"
+    rows = mars(f"{SCORES} --shell -j 4 --timeout 20 --max-rounds 2 --arms a,b", meet).rows
+    assert [row["count"] for row in rows] == [2, 2]
+
+
+def test_a_failure_among_jobs_keeps_the_rounds_before_it(mars):
+    scorer = "test $MARS_ROUND != 3 && echo {arm}"
+    assert mars(f"{SCORES} --shell -j 3 --log log.csv --arms 1,2", scorer).code == 3
+    assert [line[0] for line in Path("log.csv").read_text().split()[1:]] == list("1122")
+
+
+@pytest.mark.parametrize(
+    ("scorer", "score"),
+    [
+        ("seq 100 >/dev/stdout; echo 7", 7),
+        ("seq 100000; seq 100000 >&2", 100_000),
+        ("ulimit -f 0; echo 7", 7),  # as on a full disk, no file can grow
+        ("printf '10%%\\r7\\r\\n\\n'", 7),
+        ("sleep 60 & echo 7", 7),
+    ],
+)
+def test_the_score_is_the_last_line(mars, scorer, score):
+    assert mars(f"{SCORES} --shell --max-rounds 1", scorer, "echo 0").rows[0]["mean"] == score
+
+
+def test_the_end_of_a_long_line_is_no_score(mars):
+    outcome = mars(f"{SCORES} --max-rounds 1", "printf 'x%5000s' 7", "echo 0")
+    assert (outcome.code, "a number alone" in outcome.err) == (3, True)
+
+
+@pytest.mark.slow
+def test_a_gate_on_memory_fails_though_the_score_is_better(mars):
+    hog = "dd if=/dev/zero of=/dev/null bs={arm}000000 count=1; echo {arm}"
+    line = f"{SCORES} --shell --arms 1,30 --expect-best 30 --within 10%"
+    assert mars(line, hog).code == 0
+    outcome = mars(f"{line} --metric reward --metric memory", hog)
+    [memory] = [row for row in outcome.rows if (row["arm"], row["metric"]) == ("30", "memory")]
+    assert (outcome.code, memory["verdict"]) == (1, "worse")
+    assert 30e6 < memory["estimate"] < 40e6
+    assert "1 may have taken less memory" in outcome.err
+
+
+def test_a_log_goes_on_for_a_metric_that_was_not_asked_for_at_first(mars):
+    line = f"{SCORES} --log log.csv --arms 1,2 --max-rounds 12"
+    assert {row["count"] for row in mars(line, "echo {arm}").rows} == {10}
+    outcome = mars(f"{line} --metric reward --metric cpu", "echo {arm}")
+    assert [row["count"] for row in outcome.rows] == [12] * 4

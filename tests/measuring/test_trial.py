@@ -1,0 +1,152 @@
+"""The stopping rule of `mars measure`, on made-up rewards."""
+
+import itertools
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import SIGMAS
+
+from mars_cli.deciding.question import ask
+from mars_cli.deciding.risk import Risk
+from mars_cli.measuring.log import Pull
+from mars_cli.measuring.pull_table import TIMED
+from mars_cli.measuring.trial import Budget, Trial, is_look
+
+DRIFTS = {
+    "ramp": lambda t, rng: 1 + t / 20 + rng.normal(0, 0.01),
+    "steps": lambda t, rng: 1 + t // 7 % 3 + rng.normal(0, 0.01),
+    "spikes": lambda t, rng: 1 + 9 * (t % 10 == 0) + rng.normal(0, 0.01),
+    "skew": lambda t, rng: rng.lognormal(0, 2),
+}
+GATE = {"expect_best": "new", "within": "3%"}
+
+
+def played(arms, pull, rounds=1000, seconds=math.inf, **asking):
+    def puller(turns):
+        return ((turn, pull(turn.arm)) for turn in turns)
+
+    trial = Trial(list(arms), ask(**asking), TIMED)
+    list(trial.play(puller, Budget(rounds, seconds)))
+    return trial
+
+
+def counts(trial):
+    return {row.arm: row.count for row in trial.decision().rows}
+
+
+def false_winners(arms, trials, **asking):
+    """Return by how many standard errors like arms on a fake clock get over 5% of winners."""
+    winners = 0
+    for seed, drift in zip(range(trials), itertools.cycle(DRIFTS.values())):
+        rng, clock = np.random.default_rng(seed), itertools.count()
+
+        def pull(_, drift=drift, rng=rng, clock=clock):
+            return Pull(drift(next(clock), rng))
+
+        [finding] = played("abcde"[:arms], pull, 17, seed=seed, **asking).decision().findings
+        winners += bool(finding.standing.beaten_by)  # which a winner would need
+    return (winners / trials - 0.05) / math.sqrt(0.05 * 0.95 / trials)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("statistic", ["mean", "median"])
+@pytest.mark.parametrize(("arms", "trials"), [(2, 1000), (5, 300)])
+def test_no_drift_makes_a_winner_unless_the_order_is_fixed(arms, trials, statistic, monkeypatch):
+    assert false_winners(arms, trials, statistic=statistic) < SIGMAS
+    monkeypatch.setattr(Trial, "order", lambda self, _: self.remaining)
+    assert false_winners(arms, 100, statistic=statistic) > SIGMAS
+
+
+def test_the_metrics_share_the_risk_and_so_take_more_rounds():
+    pulls = {"a": Pull(2, cpu=2, memory=2), "b": Pull(3, cpu=3, memory=3)}
+    assert len(played(pulls, pulls.get, metric=["time"]).rounds) == 10
+    assert len(played(pulls, pulls.get, metric=["time", "cpu", "memory"]).rounds) == 13
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median"])
+def test_a_steady_drift_makes_a_winner_only_in_a_fixed_order(statistic, monkeypatch):
+    def chosen():
+        clock = itertools.count(100)
+        return played("ab", lambda _: Pull(next(clock)), 13, statistic=statistic).decision().chosen
+
+    assert chosen() is None
+    monkeypatch.setattr(Trial, "order", lambda self, _: self.remaining)
+    assert chosen() == "a"
+
+
+def test_the_looks_and_one_more_spend_less_than_the_risk():
+    looks = [n for n in range(20_000) if is_look(n)]
+    assert looks[:6] == [8, 10, 13, 17, 22, 28]
+    spent = 2 * Risk(1, sequential=True).tails(np.array([*looks, 9])).sum()
+    later = 1 / (3 * math.log(1.25) * math.log(looks[-1]))  # by an integral
+    assert spent + later < 1
+
+
+def test_it_goes_on_until_each_metric_is_settled():
+    rng = np.random.default_rng(0)
+
+    def pull(arm):
+        return Pull(2 if arm == "a" else 3, memory=rng.normal(100 if arm == "a" else 99, 2))
+
+    assert len(played("ab", pull, metric=["time"]).rounds) == 10
+    both = played("ab", pull, metric=["time", "memory"])
+    assert [finding.standing.chosen for finding in both.decision().findings] == ["a", "b"]
+    assert 13 < len(both.rounds) < 1000
+
+
+def test_an_arm_is_dropped_only_when_no_open_metric_needs_it():
+    times = {"a": 2, "b": 2, "c": 3, "d": 3, "e": 3}
+    memories = {"a": 9, "b": 9, "c": 5, "d": 5, "e": 9}
+    trial = played(
+        times, lambda arm: Pull(times[arm], memory=memories[arm]), 20, metric=["time", "memory"]
+    )
+    assert counts(trial) == {"a": 20, "b": 20, "c": 20, "d": 20, "e": 17}
+
+
+def test_the_median_is_settled_where_a_stall_keeps_the_mean_open():
+    def with_an_early_stall(statistic):
+        pulls = {"a": itertools.cycle([20] + [2] * 15), "b": itertools.repeat(3)}
+        trial = played("ab", lambda arm: Pull(next(pulls[arm])), 30, statistic=statistic)
+        return trial.decision().chosen, len(trial.rounds)
+
+    assert with_an_early_stall("median") == ("a", 22)
+    assert with_an_early_stall("mean") == (None, 30)
+
+
+def test_a_beaten_arm_plays_on_until_its_gate_is_settled():
+    rng = np.random.default_rng(0)
+    trial = played(
+        ["old", "new"], lambda arm: Pull(rng.normal(100 + 2.5 * (arm == "new"), 0.5)), **GATE
+    )
+    assert trial.decision().findings[0].gate.outcome == "passed"
+    assert len(trial.rounds) > 10
+
+
+@pytest.mark.parametrize("statistic", ["mean", "median", "p90"])
+def test_the_default_time_does_not_end_a_gate_before_it_can_fail(statistic, monkeypatch):
+    clock = itertools.count(step=100)
+    fake = SimpleNamespace(monotonic=lambda: next(clock))
+    monkeypatch.setattr("mars_cli.measuring.trial.time", fake)
+
+    def trial(seconds, **gate):
+        times = {"old": 2, "new": 3}
+        return played(times, lambda a: Pull(times[a]), seconds=seconds, statistic=statistic, **gate)
+
+    assert trial(None, **GATE).decision().passed is False
+    assert len(trial(None).rounds) == 1
+    assert len(trial(60, **GATE).rounds) == 1
+
+
+@pytest.mark.slow
+def test_a_strict_gate_plays_long_enough_to_meet_a_rare_slow_pull():
+    passes = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+
+        def pull(arm, rng=rng):
+            return Pull(rng.normal(1, 0.002) + 3 * (arm == "new" and rng.random() < 0.1))
+
+        passes += played(["old", "new"], pull, 60, strict=True, seed=seed, **GATE).decision().passed
+    assert passes < 40 * 0.05 + SIGMAS * (40 * 0.05 * 0.95) ** 0.5  # ten rounds would pass 35%

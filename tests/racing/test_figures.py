@@ -1,0 +1,163 @@
+"""Curves, axes, and figures and tables that are fit to print."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, start
+
+from mars_cli.core.policies import POLICIES
+from mars_cli.output.tex_text import tex_text
+
+# The first arm pays 1 and the second 0 for 10 rounds, and then they pay 1 and 3.
+FIRST = "from mars_cli import Policy\nimport numpy as np\nclass First(Policy):\n name = 'first'\n"
+MOVING = "--arm gaussian:mean=1 --arm gaussian:mean=0 --change 10:1,3 -n 15 -r 4"
+SMALL = "-n 40 -r 20"
+
+
+def named(axes):
+    return {line.get_label(): line for line in axes.lines}
+
+
+@pytest.mark.parametrize(
+    ("curve", "heights", "name"),
+    [
+        ("regret", [0] * 10 + [2, 4, 6, 8, 10], "regret"),
+        ("reward", [1] * 15, "mean reward"),
+        ("best-arm", [1] * 10 + [0] * 5, "runs on a best arm"),
+    ],
+)
+def test_each_curve_and_the_mark_of_a_change(mars, figures, curve, heights, name):
+    Path("p.py").write_text(f"{FIRST} def choose(self): return np.zeros(self.runs, int)")
+    assert mars(f"run {MOVING} --plugin p.py -p first --curve {curve} --plot p.png").code == 0
+    axes = figures[0].axes[0]
+    assert (named(axes)["first"].get_ydata().tolist(), axes.get_ylabel()) == (heights, name)
+    assert list(named(axes)["the means change"].get_xdata()) == [10, 10]
+    assert "means change after round 10" in " ".join(figures[0].get_suptitle().split())
+
+
+def test_a_curve_that_an_old_folder_lacks_gets_a_note(mars, figures):
+    shutil.copytree(ROOT / "tests/stored/format-1", "old")
+    line = "compare old/experiment.toml -o old --plot p.png"
+    assert "no curve is drawn" in mars(f"{line} --curve reward").err
+    assert "no curve is drawn" not in mars(line).err
+
+
+def test_flags_for_a_plot_that_they_do_not_fit(mars, figures):
+    sweep = f"sweep uniform clicks gaussian -p ucb {SMALL} --plot p.png"
+    assert "Add --curve" in mars(f"{sweep} --log-x").err
+    assert "for uniform: no lower bound" in mars(f"{sweep} --curve regret --lower-bound").err
+    assert [axes.get_title() for axes in figures[1].axes] == ["uniform", "clicks", "gaussian"]
+    assert mars(f"{sweep} --curve reward --band runs").code == 2
+    assert mars(f"{sweep} --curve reward --vary shift=1,2,3,4,5,6").code == 2
+    assert "neither is given" in mars(f"run {SMALL} --paper").err
+
+
+@pytest.mark.parametrize(
+    ("flags", "name", "ticks"),
+    [
+        ("random-gaussian --vary arms.count=2,5,10,20", "number of arms", [2, 5, 10, 20]),
+        ("gaussian --vary arms.count=1,2", "copies of each arm", [1, 2]),
+        ("gaussian --vary update_every=1,2,20", "rounds between updates", None),
+        ("gaussian --vary arms.2.mean=0,1", "mean of arm 2", [0, 1]),
+        ("gaussian --vary ucb.variance=1,4 --log-x", "variance of ucb", [1, 4]),
+    ],
+)
+def test_a_varied_key_has_words_and_whole_ticks(mars, figures, flags, name, ticks):
+    mars(f"sweep {flags} -p ucb -n 25 -r 2 --plot p.png")
+    [axes] = figures[0].axes
+    assert axes.get_xlabel() == name
+    assert all(tick == int(tick) for tick in axes.get_xticks())
+    assert ticks is None or axes.get_xticks().tolist() == ticks
+
+
+@pytest.mark.parametrize(
+    ("line", "panels"),
+    [
+        ("compare gaussian", 1),
+        ("compare gaussian --goal best-arm", 1),
+        ("sweep gaussian --vary scale=1,10", 1),
+        ("sweep gaussian uniform clicks", 3),
+        ("sweep gaussian uniform --goal best-arm", 2),
+    ],
+)
+def test_a_papers_figure_has_a_columns_width_or_is_a_row(mars, figures, line, panels):
+    assert mars(f"{line} -p ucb -p ucb1 {SMALL} --paper --plot p.pdf").code == 0
+    [figure] = figures
+    assert (len(figure.axes), figure.get_suptitle()) == (panels, "")
+    assert figure.get_figwidth() == (3.15 if panels == 1 else 6.4)
+    assert {axes.get_subplotspec().rowspan.start for axes in figure.axes} == {0}
+    assert all(bool(axes.get_title()) == (panels > 1) for axes in figure.axes)
+    assert min(label.get_fontsize() for label in figure.axes[0].get_xticklabels()) >= 8
+
+
+def test_a_papers_lines_differ_without_their_colours():
+    from mars_cli.output.plots.styles import policy_styles
+
+    names = list(POLICIES)
+    for labels in (names[::5][:5], names[::12], [f"ucb:variance={n}" for n in range(5)]):
+        styles = policy_styles(labels, paper=True).values()
+        for key in ("linestyle", "marker", "color"):
+            assert len({style[key] for style in styles}) == len(labels)
+    assert policy_styles(names, paper=True)["mars"] == policy_styles(["mars"])["mars"]
+    styles = policy_styles(names, paper=True).values()
+    assert len({(style["linestyle"], style["marker"]) for style in styles}) == len(names)
+
+
+def test_fonts_are_embedded_as_publishers_ask(mars):
+    assert mars(f"run {SMALL} -p ucb:label=_ε --paper --plot p.pdf").err == ""
+    pdf = Path("p.pdf").read_bytes()
+    assert (b"/FontFile2" in pdf, b"/Type3" in pdf) == (True, False)
+
+
+@pytest.mark.slow
+def test_a_users_matplotlibrc_is_respected(tmp_path):
+    settings = ["font.size: 10", "svg.fonttype: none", "figure.figsize: 4, 3", "axes.grid: False"]
+    settings += ["font.family: DejaVu Serif", "axes.prop_cycle: cycler(color=['123456'])"]
+    (tmp_path / "matplotlibrc").write_text("\n".join(settings))
+    line = f"run {SMALL} -j 1 --paper --plot p.svg"
+    assert start(line, tmp_path, env=os.environ).communicate()[1] == ""
+    svg = (tmp_path / "p.svg").read_text()
+    assert re.search(r"10px.*'DejaVu Serif'.*>round<", svg)  # 10 is matplotlib's own default
+    assert ('width="288pt"' in svg, "#123456" in svg, "#ebebeb" in svg) == (True, True, False)
+
+
+def test_bold_replaces_the_marks(mars):
+    line = f"uniform -p besa -p besa:label=twin -p ucb:variance=99 {SMALL} -f latex"
+    assert r"\textbf{{*}" in mars(f"sweep {line}").out
+    for command in ("sweep", "compare"):
+        text = mars(f"{command} {line} --paper").out
+        bold = re.findall(r"(?m)^(\S+) &.* \\textbf\{\d", text)
+        assert (bold, "*" in text, "{=" in text) == (["besa", "twin"], False, False)
+        assert "Bold marks" in text
+
+
+def test_greek_letters_are_themselves():
+    letters = [chr(code) for code in (*range(0x391, 0x3AA), *range(0x3B1, 0x3CA)) if code != 0x3A2]
+    assert "U+" not in tex_text("".join(letters))
+    assert tex_text("λφΩΛ-UCB") == r"$\lambda$$\varphi$$\Omega$$\Lambda$-UCB"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_page_of_two_columns_has_no_overfull_box(mars):
+    greek = "αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϕϑµ"
+    policies = f"-p mars -p epsilon-greedy:epsilon=0.1 -p ucb:label={greek}"
+    lines = {
+        "compare uniform": "figure",
+        "compare uniform --goal best-arm --scale 1e9": "figure",
+        "sweep uniform gaussian heavy-tailed latency --tune ucb.variance=1,2": "figure*",
+    }
+    page = [r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}\begin{document}"]
+    for at, (line, kind) in enumerate(lines.items()):
+        table = mars(f"{line} {policies} {SMALL} --paper --plot {at}.pdf -f latex").out
+        page += [rf"\begin{{table}}{table}\end{{table}}"]
+        page += [rf"\begin{{{kind}}}\includegraphics{{{at}}}\end{{{kind}}} Text."]
+    page += [mars(f"run latency {SMALL} --paper -f latex").out, r"\end{document}"]
+    Path("page.tex").write_text("\n".join(page), "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "page.tex"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout
