@@ -16,10 +16,8 @@ from mars_cli.core.policy import Policy, pick
 from mars_cli.core.streams import generator
 from mars_cli.core.windowed import Windowed
 from mars_cli.errors import InputError
+from mars_cli.lineup import build_policies, check_range, policy_entries, with_delta
 from mars_cli.plugins import Plugin, blame
-from mars_cli.racing.experiment.draft import policy_entries, with_delta
-from mars_cli.racing.experiment.lineup import check_range
-from mars_cli.racing.experiment.load import build_policies
 from mars_cli.specs import validate
 
 _INDICES_AT_ONCE = 2**20

@@ -15,8 +15,8 @@ from mars_cli.core.policy import Policy
 from mars_cli.core.sample import Sample
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import split_names
+from mars_cli.data.roles import Role, role_of
 from mars_cli.data.table import NOTHING_MORE, Table, Wanted
-from mars_cli.deciding.signs.roles import Role, role_of
 from mars_cli.errors import InputError, listing
 from mars_cli.plugins import blame
 from mars_cli.workers.machine import room_for

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from mars_cli import limits
 from mars_cli.core.intervals.method import exact
 from mars_cli.data.names import find_arm
+from mars_cli.data.roles import role_of
 from mars_cli.data.table import Table, Wanted
 from mars_cli.deciding.metric import Metric, MetricSpec
 from mars_cli.deciding.risk import Risk
-from mars_cli.deciding.signs.roles import role_of
 from mars_cli.deciding.split import Split, read_split
 from mars_cli.deciding.statistics import statistic_named
 from mars_cli.errors import InputError

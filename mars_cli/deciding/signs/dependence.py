@@ -3,10 +3,10 @@
 from shlex import quote
 
 from mars_cli.core.arrays import Ints
+from mars_cli.data.roles import Role
 from mars_cli.deciding.evidence import has_several, totals
 from mars_cli.deciding.parts import pairs_of
 from mars_cli.deciding.record import Remark
-from mars_cli.deciding.signs.roles import Role
 from mars_cli.deciding.signs.scene import Scene, filled_rows
 
 

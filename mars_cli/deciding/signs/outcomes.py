@@ -5,10 +5,10 @@ from shlex import quote
 import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.data.roles import Role
 from mars_cli.deciding.balance import chance_of_marks
 from mars_cli.deciding.evidence import totals
 from mars_cli.deciding.record import Remark
-from mars_cli.deciding.signs.roles import Role
 from mars_cli.deciding.signs.scene import Scene
 
 

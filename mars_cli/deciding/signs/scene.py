@@ -7,12 +7,12 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data.cells import MISSING
+from mars_cli.data.roles import Role, role_of
 from mars_cli.data.table import Labels, Table
 from mars_cli.deciding.balance import UNLIKELY
 from mars_cli.deciding.evidence import first_rows, totals
 from mars_cli.deciding.parts import units_of
 from mars_cli.deciding.question import Question
-from mars_cli.deciding.signs.roles import Role, role_of
 
 
 @dataclass(frozen=True)

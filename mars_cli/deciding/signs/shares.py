@@ -6,10 +6,10 @@ import numpy as np
 
 from mars_cli.core.arrays import Ints
 from mars_cli.core.streams import generator
+from mars_cli.data.roles import Role
 from mars_cli.deciding.balance import chance_of_shares, chance_of_split
 from mars_cli.deciding.evidence import first_rows
 from mars_cli.deciding.record import Remark
-from mars_cli.deciding.signs.roles import Role
 from mars_cli.deciding.signs.scene import Scene, filled_rows
 from mars_cli.errors import listing
 

@@ -9,9 +9,9 @@ from mars_cli import limits
 from mars_cli.core.arms import Bernoulli, Distribution, Observed
 from mars_cli.core.drawn import Drawn
 from mars_cli.data.observations import Observations
+from mars_cli.entries import Entry
 from mars_cli.errors import InputError
 from mars_cli.plugins import check_arm, distributions
-from mars_cli.racing.experiment.document import Entry
 from mars_cli.racing.experiment.draft import Draft
 from mars_cli.specs import configure, look_up, validate
 

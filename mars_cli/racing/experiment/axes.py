@@ -10,10 +10,10 @@ from mars_cli.core.families import traits
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
+from mars_cli.entries import Entry
 from mars_cli.errors import InputError, unknown
 from mars_cli.plugins import distributions
 from mars_cli.racing.experiment.arm_entries import one_by_one
-from mars_cli.racing.experiment.document import Entry
 from mars_cli.racing.experiment.draft import Draft
 from mars_cli.racing.experiment.model import find_policy
 from mars_cli.specs import as_key, as_name, configure, format_spec, validate

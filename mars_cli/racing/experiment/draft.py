@@ -1,6 +1,5 @@
 """An experiment as it was written, and the flags that override it."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,9 +8,11 @@ from typing import Any
 from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading
+from mars_cli.entries import Entry, entries
 from mars_cli.errors import InputError
+from mars_cli.lineup import policy_entries
 from mars_cli.plugins import Plugin
-from mars_cli.racing.experiment.document import SECTIONS, Entry, entries, locate, read_document
+from mars_cli.racing.experiment.document import SECTIONS, locate, read_document
 from mars_cli.specs import as_name, by_key
 
 
@@ -105,31 +106,6 @@ def _arms(
     if flags.arms:
         return list(entries(list(flags.arms), "distribution", "--arm"))
     return list(entries(document.get("arms", []), "distribution", f"{where}: arms"))
-
-
-def policy_entries(section: Any, where: str) -> list[Entry | Policy]:
-    """Read a line-up of specs, tables or ready policies."""
-    found: list[Entry | Policy] = []
-    for item in section if isinstance(section, list) else [section]:
-        found += [item] if isinstance(item, Policy) else entries(item, "name", where)
-    return found
-
-
-def with_delta(policies: list[Entry | Policy], delta: str | None) -> list[Entry | Policy]:
-    """Apply --delta to every MARS entry, and to a label that spells its delta out."""
-    if delta is None or not policies:
-        return policies
-    found = [_with_delta(entry, delta) for entry in policies]
-    if all(new is old for new, old in zip(found, policies, strict=True)):
-        raise InputError("--delta sets MARS's delta, but MARS is not playing. Leave it out.")
-    return found
-
-
-def _with_delta(entry: Entry | Policy, delta: str) -> Entry | Policy:
-    if not isinstance(entry, Entry) or as_name(entry.name) != "mars":
-        return entry
-    label = re.sub(r"(?i)(delta\s*=)[^,]*", lambda match: match[1] + delta, entry.label)
-    return replace(entry, values=entry.values | {"delta": delta}, label=label)
 
 
 def _observations(document: dict[str, Any], path: Path, flags: Overrides) -> Observations:

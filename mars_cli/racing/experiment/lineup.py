@@ -26,12 +26,6 @@ def fair(bandit: Bandit) -> list[str]:
     return specs
 
 
-def check_range(label: str, policy: Policy, bandit: Bandit) -> None:
-    """Refuse a policy that is undefined for these rewards, or for their coming late."""
-    if traits(policy).strict and (reason := traits(policy).unsuited(bandit)):
-        raise InputError(f"{label} {reason}. {traits(policy).remedy()}")
-
-
 def check_budget(label: str, policy: Policy, arms: int, horizon: int) -> None:
     """Refuse a horizon that is too short for a policy's phases."""
     least = traits(policy).least_horizon(arms)

@@ -1,6 +1,5 @@
 """From a draft to a validated experiment."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,20 +8,18 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arms import Distribution
 from mars_cli.core.bandit import Bandit, Rewards
-from mars_cli.core.families import traits
-from mars_cli.core.parameters import changed
 from mars_cli.core.policies import POLICIES
-from mars_cli.core.policy import Policy
 from mars_cli.data.observations import Observations
 from mars_cli.errors import InputError, listing
-from mars_cli.plugins import Plugin, check_policy, name_notes, registry
+from mars_cli.lineup import build_policies, check_range, policy_entries, with_delta
+from mars_cli.plugins import name_notes, registry
 from mars_cli.racing.experiment import lineup
 from mars_cli.racing.experiment.arm_entries import build_arms
 from mars_cli.racing.experiment.changes import build_changes
-from mars_cli.racing.experiment.document import Entry, Settings
-from mars_cli.racing.experiment.draft import Draft, Overrides, draft, policy_entries, with_delta
+from mars_cli.racing.experiment.document import Settings
+from mars_cli.racing.experiment.draft import Draft, Overrides, draft
 from mars_cli.racing.experiment.model import Experiment
-from mars_cli.specs import configure, format_spec, look_up
+from mars_cli.specs import configure
 
 
 def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -> Experiment:
@@ -32,7 +29,7 @@ def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -
         raise InputError(f"{source} has a [tune] table. Use `mars compare` or `mars sweep`.")
     experiment = build(written, keep)
     for label, policy in experiment.policies.items():
-        lineup.check_range(label, policy, experiment.bandit)
+        check_range(label, policy, experiment.bandit)
         lineup.check_budget(label, policy, len(experiment.arms), experiment.horizon)
     return experiment
 
@@ -84,30 +81,6 @@ def with_every_policy(experiment: Experiment) -> Experiment:
         else:
             policies[name] = kind()
     return replace(experiment, policies=policies, notes=tuple(notes))
-
-
-def build_policies(
-    line_up: list[Entry | Policy], plugins: Sequence[Plugin], horizon: int | None
-) -> dict[str, Policy]:
-    if len(line_up) > limits.POLICIES:
-        raise InputError(f"there are over {limits.POLICIES} policies, the limit. Race fewer.")
-    kinds, policies = registry(plugins), {}
-    for entry in line_up:
-        if isinstance(entry, Policy):
-            policy = check_policy(entry)
-            label = format_spec(policy.name, changed(policy))
-        else:
-            kind = look_up(kinds, entry.name, "policy", "A plugin's policy needs --plugin FILE.py.")
-            policy = check_policy(configure(kind, entry.values, f"{entry.where} {kind.name}"))
-            label = entry.label
-        if label in policies:
-            raise InputError(
-                f"two policies are labelled '{label}'. Give one another label, "
-                f"as in {policy.name}:label=second."
-            )
-        traits(policy).check(horizon)
-        policies[label] = policy
-    return policies
 
 
 def make_bandit(draft: Draft, arms: dict[str, Distribution], values: Settings) -> Bandit:

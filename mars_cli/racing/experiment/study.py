@@ -10,6 +10,7 @@ from mars_cli.core.families import traits
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, counted
+from mars_cli.lineup import check_range
 from mars_cli.racing.experiment.arm_entries import build_arms, count_of
 from mars_cli.racing.experiment.axes import (
     Axis,
@@ -24,7 +25,7 @@ from mars_cli.racing.experiment.axes import (
 )
 from mars_cli.racing.experiment.document import Settings
 from mars_cli.racing.experiment.draft import Draft
-from mars_cli.racing.experiment.lineup import check_budget, check_range
+from mars_cli.racing.experiment.lineup import check_budget
 from mars_cli.racing.experiment.load import build, check_changes, make_bandit, with_every_policy
 from mars_cli.racing.experiment.model import Experiment, Goal, resolved
 from mars_cli.racing.experiment.outline import Outline
