@@ -175,7 +175,7 @@ def decide(
     )
     if reward is not None:
         question = replace(question, metrics=(replace(question.metrics[0], column=reward),))
-    table = as_table(data, arm=arm, count=count, paired=question.paired, wanted=question.wanted())
+    table = as_table(data, arm=arm, count=count, paired=question.paired, request=question.request())
     found = decide_on(table, question)
     notes = [*table.notes, *found.notes]
     if found.check and found.check.outcome == "refused":

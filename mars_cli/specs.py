@@ -114,6 +114,14 @@ def validate(value: Any, hint: Any, what: str, **limits: float) -> Any:
     return value
 
 
+def percentage(given: Any, what: str, **limits: float) -> float | None:
+    """Return the 10 of "10%", or None if what was given is no percentage."""
+    if not isinstance(given, str) or not given.strip().endswith("%"):
+        return None
+    percent: float = validate(given.strip().removesuffix("%"), float, f"{what}, in %,", **limits)
+    return percent
+
+
 def confidence_level(given: Any) -> float:
     level: float = validate(given, float, "--level (a fraction, as in 0.95)", gt=0, le=LEVEL)
     return level

@@ -16,7 +16,7 @@ from mars_cli.core.sample import Sample
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import split_names
 from mars_cli.data.roles import Role, role_of
-from mars_cli.data.table import NOTHING_MORE, Table, Wanted
+from mars_cli.data.table import NOTHING_MORE, Request, Table
 from mars_cli.errors import InputError, listing
 from mars_cli.plugins import blame
 from mars_cli.workers.machine import room_for
@@ -81,11 +81,11 @@ def advise(
     return Advice(counted, label, policy, choice, index, notes, choices)
 
 
-def dates_for(policy: Policy) -> Wanted:
+def dates_for(policy: Policy) -> Request:
     """Ask the reader for the columns of dates, if the policy counts only the last rewards."""
     if window_of(policy) is None and not isinstance(policy, RestartUcb):
         return NOTHING_MORE
-    return Wanted(watch=lambda name, cells: role_of(name, cells) is Role.TIME)
+    return Request(others=True)
 
 
 def doubts_about_order(table: Table, advice: Advice) -> list[str]:
@@ -93,7 +93,9 @@ def doubts_about_order(table: Table, advice: Advice) -> list[str]:
     counted = advice.log.rows
     if not counted.size or counted[0] == 0:
         return []
-    for name, column in table.unused.items():
+    for name, column in table.labels.items():
+        if role_of(name, column.texts) is not Role.TIME:
+            continue
         ranks = column.ranks()
         if ranks[: counted[0]].max() > np.median(ranks[counted]):
             return [

@@ -33,15 +33,15 @@ def command(
     from mars_cli.cli import steps
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
-    from mars_cli.data.table import Wanted
+    from mars_cli.data.table import Request
     from mars_cli.deciding.bounds import bound
     from mars_cli.deciding.question import ask
     from mars_cli.deciding.report.bounds import bounds_report
 
     steps.check_plots(plot, files)
     question = ask(level=level, minimize=minimize, baseline=baseline, seed=seed)
-    wanted = Wanted() if baseline is None else question.wanted()
-    table = read_table(files, Reading.of(reading.given(), "data"), wanted)
+    request = Request() if baseline is None else question.request()
+    table = read_table(files, Reading.of(reading.given(), "data"), request)
     steps.note(output, table.notes)
     found = bound(table, question, method)
     asked = {"data": files, **reading.given(), "seed": seed, "method": method}

@@ -62,7 +62,7 @@ def command(
     steps.check_plots(plot, files)
     flags = asdict(asking) | asdict(design)
     question = ask(**flags)
-    table = read_table(files, Reading.of(reading.given(), "data"), question.wanted())
+    table = read_table(files, Reading.of(reading.given(), "data"), question.request())
     steps.note(output, table.notes)
     decision = decide(table, question)
     report = decide_report(decision, {"data": files, **reading.given(), **flags})

@@ -70,7 +70,7 @@ def command(
         )
     question = ask(level=planning.level, unit=unit, pair_by=pair_by, paired=paired)
     if files and planning.rate is None:
-        table = read_table(files, Reading.of(reading.given(), "data"), question.wanted())
+        table = read_table(files, Reading.of(reading.given(), "data"), question.request())
         steps.note(output, table.notes)
         prospect = prospect_of_pilot(table, question, planning.effect)
     elif planning.rate is not None and not files:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mars_cli import limits
 from mars_cli.data.observations import Observations
-from mars_cli.data.table import REWARD, Labels, RewardColumn, Table
+from mars_cli.data.table import REWARD, Labels, Numbers, Table
 from mars_cli.errors import series
 from mars_cli.racing.experiment.study import Study
 
@@ -38,7 +38,7 @@ def _unbeaten(data: Observations, minimize: bool) -> list[str]:
 
     values = data.rewards if data.weights is None else np.multiply(data.rewards, data.weights)
     table = Table(
-        Labels(data.names, data.arms), {REWARD: RewardColumn(values)}, counts=data.weights
+        Labels(data.names, data.arms), {REWARD: Numbers(values)}, (REWARD,), counts=data.weights
     )
     [finding] = decide(table, Question(minimize=minimize)).findings
     return list(finding.standing.unbeaten)

@@ -8,7 +8,7 @@ from mars_cli.data.cells import as_value
 from mars_cli.data.options import Reading, fold, tidy
 from mars_cli.data.preview import Preview, ask_about
 from mars_cli.data.records import BENCHMARK, PROCESS, SAMPLE, Columns, Records
-from mars_cli.data.table import REWARD, Wanted
+from mars_cli.data.table import REWARD, Request
 from mars_cli.errors import InputError, listing, unknown
 
 # How the headers of the tools' summaries start, and the flag that saves the samples instead.
@@ -23,9 +23,9 @@ _NAME_OF_A_COUNT = re.compile(
 )
 
 
-def choose_columns(records: Records, reading: Reading, wanted: Wanted) -> Columns:
+def choose_columns(records: Records, reading: Reading, request: Request) -> Columns:
     """Give the columns their parts."""
-    columns = Columns(keys={name: find(records, name) for name in wanted.keys})
+    columns = Columns(keys={name: find(records, name) for name in request.keys})
     for test in reading.where:
         name, _, value = test.partition("=")
         columns.tests.setdefault(find(records, name, "--where"), set()).add(as_value(value))
@@ -33,7 +33,7 @@ def choose_columns(records: Records, reading: Reading, wanted: Wanted) -> Column
         columns.count = find(records, reading.count_column, "--count-column")
     if records.from_tool and PROCESS in records.header:
         columns.process = records.header.index(PROCESS)
-    if not (reading.reward_column or reading.columns or wanted.rewards):
+    if not (reading.reward_column or reading.columns or request.rewards):
         _refuse_summaries(records)
 
     taken = {*columns.keys.values(), *columns.tests, *unit_columns.of_known_units(records)}
@@ -42,12 +42,12 @@ def choose_columns(records: Records, reading: Reading, wanted: Wanted) -> Column
     if reading.wide:
         columns.rewards = _wide_form(records, reading, taken)
     else:
-        columns.arm, columns.rewards = _long_form(records, reading, wanted, taken)
+        columns.arm, columns.rewards = _long_form(records, reading, request, taken)
         _note_likely_counts(records, columns)
     _refuse_two_parts(records, columns)
     if columns.count is None:
         columns.units = unit_columns.of_rewards(records, columns, reading.wide)
-    columns.watched = _watched(records, columns, wanted)
+    columns.watched = _watched(records, columns, request)
     return columns
 
 
@@ -85,11 +85,11 @@ def _wide_form(records: Records, reading: Reading, taken: Collection[int]) -> li
 
 
 def _long_form(
-    records: Records, reading: Reading, wanted: Wanted, taken: set[int]
+    records: Records, reading: Reading, request: Request, taken: set[int]
 ) -> tuple[int | None, list[int]]:
     """Return the arm's column, unless the file is the arm, and the rewards' columns."""
     arm = _named_arm(records, reading)
-    rewards = _named_rewards(records, reading, wanted)
+    rewards = _named_rewards(records, reading, request)
     used = {arm, *rewards, *taken}
     others = [column for column in records.previews if column.name and column.at not in used]
     if reading.arm_per_file:
@@ -129,9 +129,9 @@ def _named_arm(records: Records, reading: Reading) -> int | None:
     return None
 
 
-def _named_rewards(records: Records, reading: Reading, wanted: Wanted) -> list[int]:
-    if wanted.rewards:
-        return [_find_metric(records, name) for name in wanted.rewards]
+def _named_rewards(records: Records, reading: Reading, request: Request) -> list[int]:
+    if request.rewards:
+        return [_find_metric(records, name) for name in request.rewards]
     usual = next(iter(records.figures), REWARD)
     if reading.reward_column or _has(records, usual):
         return [find(records, reading.reward_column or usual, "--reward-column")]
@@ -223,12 +223,12 @@ def _refuse_two_parts(records: Records, columns: Columns) -> None:
         )
 
 
-def _watched(records: Records, columns: Columns, wanted: Wanted) -> dict[str, int]:
-    if wanted.watch is None or records.from_tool:
+def _watched(records: Records, columns: Columns, request: Request) -> dict[str, int]:
+    if not request.others or records.from_tool:
         return {}
     used = {columns.arm, *columns.numbers, *columns.keys.values(), *columns.units.values()}
     return {
         column.name: column.at
         for column in records.previews
-        if column.name and column.at not in used and wanted.watch(column.name, column.cells)
+        if column.name and column.at not in used
     }

@@ -9,31 +9,33 @@ from mars_cli import limits
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.data import counts, labels
 from mars_cli.data.pruning import pruned
-from mars_cli.data.records import SAMPLE
-from mars_cli.data.table import REWARD, Labels, RewardColumn, Table, Wanted
+from mars_cli.data.table import REWARD, Labels, Numbers, Request, Table
 from mars_cli.errors import InputError, counted, listing, unknown
 
 _MISSING = {"None", "nan", "<NA>", "NaT"}  # how Python, numpy and pandas print a missing value
 
 
-def long_table(data: Any, arm: str, count: str | None, wanted: Wanted) -> Table:
+def long_table(data: Any, arm: str, count: str | None, request: Request) -> Table:
     columns = _columns(data)
-    other_parts = [arm, *dict.fromkeys(wanted.keys)]
+    other_parts = [arm, *dict.fromkeys(request.keys)]
     if count is not None:
         other_parts.append(count)
-    metrics = list(dict.fromkeys(wanted.rewards)) or [_only_reward(columns, other_parts)]
+    metrics = list(dict.fromkeys(request.rewards)) or [_only_reward(columns, other_parts)]
     _check_parts(columns, [*other_parts, *metrics])
 
     rewards = {name: as_numbers(columns[name], f"the column '{name}'") for name in metrics}
     arms = _as_labels(columns[arm])
+    keys = {name: _as_labels(columns[name]) for name in request.keys}
+    others = _watched(columns, [*other_parts, *metrics], request)
     table = Table(
         arms=arms,
-        rewards={name: RewardColumn(values) for name, values in rewards.items()},
-        keys={name: _as_labels(columns[name]) for name in wanted.keys},
-        unused=_watched(columns, [*other_parts, *metrics], wanted),
+        numbers={name: Numbers(values) for name, values in rewards.items()},
+        metrics=tuple(rewards),
+        labels=keys | others,
+        others=tuple(others),
         counts=None if count is None else _counts(columns[count], count, rewards, arms),
     )
-    _refuse_blanks({arm: arms, **table.keys}, table.has_reward())
+    _refuse_blanks({arm: arms, **keys}, table.has_reward())
     table = pruned(table)
     if not 0 < len(table.arms.texts) <= limits.ARMS:
         raise InputError(f"data should have rewards for 1 to {limits.ARMS:,} arms.")
@@ -115,17 +117,10 @@ def _as_text(value: Any) -> str:
     return "" if text in _MISSING and not isinstance(value, str) else text
 
 
-def _watched(columns: dict[str, Any], parts: list[str], wanted: Wanted) -> dict[str, Labels]:
-    if wanted.watch is None:
+def _watched(columns: dict[str, Any], parts: list[str], request: Request) -> dict[str, Labels]:
+    if not request.others:
         return {}
-    watched = {}
-    for name, values in columns.items():
-        if name in parts:
-            continue
-        first = _as_labels(values.iloc[:SAMPLE] if hasattr(values, "iloc") else values[:SAMPLE])
-        if wanted.watch(name, [first.texts[code] for code in first.codes.tolist()]):
-            watched[name] = _as_labels(values)
-    return watched
+    return {name: _as_labels(values) for name, values in columns.items() if name not in parts}
 
 
 def _counts(values: Any, count: str, rewards: dict[str, Floats], arms: Labels) -> Ints:

@@ -13,7 +13,7 @@ from mars_cli.data.observations import Observations
 from mars_cli.data.options import fold
 from mars_cli.data.preview import Preview
 from mars_cli.data.records import SAMPLE
-from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, RewardColumn, Table, Wanted
+from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, Numbers, Request, Table
 from mars_cli.errors import InputError, counted
 
 _FLAT = "observations should be a flat list of one or more finite numbers."
@@ -35,7 +35,7 @@ def as_table(
     arm: str | None = None,
     count: str | None = None,
     paired: bool = False,
-    wanted: Wanted = NOTHING_MORE,
+    request: Request = NOTHING_MORE,
 ) -> Table:
     """Return the table in some Python data. NaN and masked values are missing rewards.
 
@@ -45,8 +45,8 @@ def as_table(
     if arm is not None:
         if paired:
             raise InputError("with arm=, name the column that pairs the rows: pair_by=.")
-        return long_table(data, arm, count, wanted)
-    if count is not None or wanted.keys or list(wanted.rewards) not in ([], [REWARD]):
+        return long_table(data, arm, count, request)
+    if count is not None or request.keys or list(request.rewards) not in ([], [REWARD]):
         raise InputError(
             "columns can be named only in data with a row for each pull. Give a long DataFrame "
             "or a dict of columns, and name the arms' column with arm=."
@@ -108,7 +108,7 @@ def _stacked(rewards: dict[str, Floats]) -> Table:
     values = np.concatenate(list(rewards.values()))
     missing = int(np.isnan(values).sum())
     notes = (f"skipped {counted(missing, 'missing reward')}.",) if missing else ()
-    return Table(Labels(list(rewards), codes), {REWARD: RewardColumn(values)}, notes=notes)
+    return Table(Labels(list(rewards), codes), {REWARD: Numbers(values)}, (REWARD,), notes=notes)
 
 
 def _refuse_row_labels(frame: dict[str, Any]) -> None:

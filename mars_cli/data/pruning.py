@@ -18,13 +18,14 @@ def pruned(table: Table) -> Table:
     rewarded_arms = table.arms.codes[has_reward & is_useful]
     arm_has_reward = np.bincount(rewarded_arms, minlength=len(table.arms.texts)) > 0
     is_useful &= arm_has_reward[table.arms.codes]
-    for column in table.keys.values():
-        is_useful &= ~is_blank(column)
+    for name, column in table.labels.items():
+        if name not in table.others:
+            is_useful &= ~is_blank(column)
     if not is_useful.all():
         table = table.take(np.flatnonzero(is_useful))
         has_reward = has_reward[is_useful]
     return replace(
         table,
         arms=in_order(table.arms, has_reward),
-        keys={name: in_order(column, has_reward) for name, column in table.keys.items()},
+        labels={name: in_order(column, has_reward) for name, column in table.labels.items()},
     )

@@ -12,7 +12,7 @@ from mars_cli.data.columns import choose_columns
 from mars_cli.data.frame import Frame, collect
 from mars_cli.data.options import Reading, tidy
 from mars_cli.data.records import Columns, Records
-from mars_cli.data.table import REWARD, Labels, Wanted
+from mars_cli.data.table import REWARD, Labels, Request
 from mars_cli.data.totals import drop_totals
 from mars_cli.data.units import header_unit, time_unit
 from mars_cli.errors import InputError, counted, listing
@@ -45,10 +45,10 @@ class Pulls:
 
 
 def read_pulls(
-    records: Records, reading: Reading, wanted: Wanted, known_arms: Collection[str], file_arm: str
+    records: Records, reading: Reading, request: Request, known_arms: Collection[str], file_arm: str
 ) -> Pulls:
     """Read a file. `file_arm` names its arm under --arm-per-file."""
-    columns = choose_columns(records, reading, wanted)
+    columns = choose_columns(records, reading, request)
     frame = collect(records, columns, reading)
     drop_totals(records, columns, frame, reading, known_arms)
     _refuse_faults(records, columns, frame)

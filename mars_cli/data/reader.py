@@ -16,14 +16,14 @@ from mars_cli.data.pruning import pruned
 from mars_cli.data.pulls import Pulls, read_pulls
 from mars_cli.data.records import check_rows
 from mars_cli.data.scales import in_one_unit
-from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, RewardColumn, Table, Wanted
+from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, Numbers, Request, Table
 from mars_cli.errors import InputError, listing
 
 
 def read_table(
     paths: Sequence[str],
     reading: Reading,
-    wanted: Wanted = NOTHING_MORE,
+    request: Request = NOTHING_MORE,
     *,
     known: Sequence[str] = (),
     live: bool = False,
@@ -33,15 +33,15 @@ def read_table(
     If the arms are `known`, any other is an error, and the table may be empty. A `live` log may
     still be growing.
     """
-    wanted = replace(wanted, rewards=list(dict.fromkeys(wanted.rewards)))
-    _check_request(paths, reading, wanted)
+    request = replace(request, rewards=list(dict.fromkeys(request.rewards)))
+    _check_request(paths, reading, request)
     sources = tuple(map(source_name, paths))
     files: list[Pulls] = []
     notes: list[str] = []
     opened = open_files(paths, reading, known, live)
     for path, records, arm in zip(paths, opened, _file_arms(sources), strict=True):
         if records and records.sample:
-            files.append(read_pulls(records, reading, wanted, known, arm))
+            files.append(read_pulls(records, reading, request, known, arm))
             check_rows(listing(sources), sum(int(file.has_reward.sum()) for file in files))
         elif len(paths) > 1:
             notes.append(f"{path} holds no rewards.")
@@ -49,12 +49,12 @@ def read_table(
             notes += records.notes
 
     if any(file.has_reward.any() for file in files):
-        table = _joined(files, reading, wanted, known)
+        table = _joined(files, reading, request, known)
         return replace(table, sources=sources, notes=(*notes, *table.notes))
     if known:
         no_arms = Labels([], np.zeros(0, np.int64))
-        no_rewards = {REWARD: RewardColumn(np.zeros(0))}
-        return Table(no_arms, no_rewards, sources=sources, notes=tuple(notes))
+        no_rewards = {REWARD: Numbers(np.zeros(0))}
+        return Table(no_arms, no_rewards, (REWARD,), sources=sources, notes=tuple(notes))
     if live:
         remedy = "To start a log, name the arms: --arms a,b,c"
     else:
@@ -69,12 +69,12 @@ def read_observations(
     return Observations.of(read_table(paths, reading, known=known, live=live), known)
 
 
-def _check_request(paths: Sequence[str], reading: Reading, wanted: Wanted) -> None:
+def _check_request(paths: Sequence[str], reading: Reading, request: Request) -> None:
     if len({Path(path).resolve() for path in paths}) < len(paths):
         raise InputError("a data file is given twice, which would count it twice. Give it once.")
-    if wanted.rewards and reading.reward_column:
+    if request.rewards and reading.reward_column:
         raise InputError("--metric takes the place of --reward-column. Give only one of them.")
-    if reading.wide and list(wanted.rewards) not in ([], [REWARD]):
+    if reading.wide and list(request.rewards) not in ([], [REWARD]):
         raise InputError(
             f"in wide form each column is an arm, so there is one metric, called {REWARD}. Leave "
             "out --metric, or give the file a row for each pull and a column for each metric."
@@ -87,17 +87,20 @@ def _file_arms(sources: Sequence[str]) -> Sequence[str]:
     return stems if len(set(map(fold, stems))) == len(stems) else sources
 
 
-def _joined(files: list[Pulls], reading: Reading, wanted: Wanted, known: Sequence[str]) -> Table:
+def _joined(files: list[Pulls], reading: Reading, request: Request, known: Sequence[str]) -> Table:
     notes: list[str] = []
     arms = name_arms(files, reading, known)
-    metrics = wanted.rewards or [files[0].rewards[0].name]
+    metrics = request.rewards or [files[0].rewards[0].name]
     rewards = {name: _rewards(files, at, reading.wide, notes) for at, name in enumerate(metrics)}
     counts = [file.counts for file in files if file.counts is not None]
+    keys = {name: labels.joined([file.keys[name] for file in files]) for name in request.keys}
+    others = _unused(files)
     table = Table(
         arms=arms,
-        rewards=rewards,
-        keys={name: labels.joined([file.keys[name] for file in files]) for name in wanted.keys},
-        unused=_unused(files),
+        numbers=rewards,
+        metrics=tuple(rewards),
+        labels=keys | others,
+        others=tuple(others),
         counts=np.concatenate(counts) if counts else None,
         items=_items(files) if reading.wide else None,
         processes=_processes(files),
@@ -117,7 +120,7 @@ def _joined(files: list[Pulls], reading: Reading, wanted: Wanted, known: Sequenc
     return replace(table, notes=tuple(notes))
 
 
-def _rewards(files: list[Pulls], metric: int, wide: bool, notes: list[str]) -> RewardColumn:
+def _rewards(files: list[Pulls], metric: int, wide: bool, notes: list[str]) -> Numbers:
     """Join one column of rewards, with what a benchmark tool means by it."""
     figures = [file.records.figures.get(file.rewards[metric].name) for file in files]
     meanings = {figure for figure in figures if figure}
@@ -159,7 +162,7 @@ def _processes(files: list[Pulls]) -> Labels | None:
     return labels.joined(parts)
 
 
-def _about_the_tool(rewards: Mapping[str, RewardColumn]) -> str:
+def _about_the_tool(rewards: Mapping[str, Numbers]) -> str:
     if list(rewards) == ["time"]:
         return "read a benchmark tool's times, in seconds. Lower is better (--minimize)."
     lower = [name for name, column in rewards.items() if column.minimize]

@@ -8,7 +8,7 @@ import numpy as np
 from mars_cli.core.arrays import Bools, Floats
 from mars_cli.data import labels
 from mars_cli.data.pulls import Pulls
-from mars_cli.data.table import SECONDS, Labels, RewardColumn
+from mars_cli.data.table import SECONDS, Labels, Numbers
 from mars_cli.data.units import in_seconds, is_time, time_unit
 from mars_cli.errors import InputError, listing
 
@@ -16,7 +16,7 @@ _WORD_FOR_TIME = re.compile(r"(?i)time|duration|latency|elapsed")
 _UNIT_IN_BRACKETS = re.compile(r"[(\[](\w{2,})[)\]]$")  # one letter may be a size, as in (s)
 
 
-def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str]) -> RewardColumn:
+def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str]) -> Numbers:
     """Join one column of rewards over the files, and add to the notes what was done to it.
 
     Times become seconds, unless a header or a column gives all of them one unit.
@@ -26,7 +26,7 @@ def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str
     in_cells = labels.joined([part.units_in_cells for part in parts])
     declared = labels.joined([part.units_declared for part in parts])
     if not any(in_cells.texts) and not any(declared.texts):
-        return RewardColumn(values)
+        return Numbers(values)
 
     cell_has_unit = ~labels.is_blank(in_cells)
     units = _either(in_cells, declared, cell_has_unit)
@@ -38,20 +38,20 @@ def in_one_unit(files: Sequence[Pulls], metric: int, wide: bool, notes: list[str
     only_in_headers = none_in_cells and not any(part.has_unit_column for part in parts)
 
     if used == [SECONDS]:
-        return RewardColumn(values, SECONDS)
+        return Numbers(values, SECONDS)
     if none_in_cells and len(named) <= 1:
-        return RewardColumn(values)
+        return Numbers(values)
     if only_in_headers and wide:
         _check_arms_headers(files, values, units, used)
     if only_in_headers and "" in used:
         notes.append(f"only some headers give a unit ({listing(named)}), so none was converted.")
-        return RewardColumn(values)
+        return Numbers(values)
     if all(map(is_time, used)):
         notes.append(f"converted the times in {listing(used)} to seconds.")
-        return RewardColumn(_as_seconds(values, units), SECONDS, converted=True)
+        return Numbers(_as_seconds(values, units), SECONDS, converted=True)
     if len(used) > 1:
         raise _do_not_mix(files, units, used, counted)
-    return RewardColumn(values)
+    return Numbers(values)
 
 
 def _units_in_use(units: Labels, counted: Bools) -> list[str]:

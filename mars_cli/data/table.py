@@ -1,27 +1,38 @@
 """What the reader gives: a table with a row for each pull, and named columns."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.core.sample import Sample
 
 SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
 REWARD = "reward"  # the name of the one column of rewards in wide form
 
 
+class Kind(Enum):
+    """What the filled cells of a column of labels all are."""
+
+    TEXT = auto()
+    WHOLE = auto()  # whole numbers
+    DATE = auto()  # dates or moments, spelt as in ISO 8601, so that they sort as text
+
+
 @dataclass(frozen=True)
 class Labels:
-    """A column of text. Row r holds texts[codes[r]]."""
+    """A column of text. Row r holds texts[codes[r]], which is "" where the cell is missing."""
 
     texts: Sequence[str]
     codes: Ints
+    kind: Kind = Kind.TEXT
 
     def take(self, rows: Ints) -> "Labels":
         """Return these rows, and only the texts that they hold."""
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Labels([self.texts[code] for code in used.tolist()], codes)
+        return Labels([self.texts[code] for code in used.tolist()], codes, self.kind)
 
     def rows(self) -> dict[str, Ints]:
         """Return the rows that hold each text."""
@@ -38,7 +49,7 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class RewardColumn:
+class Numbers:
     """A column of numbers. NaN is a missing reward."""
 
     values: Floats
@@ -48,16 +59,18 @@ class RewardColumn:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class Request:
     """The columns that a question needs, besides the arm's."""
 
     rewards: Sequence[str] = ()  # if none, the one that the reading flags or the format give
-    keys: Sequence[str] = ()  # each must exist, and be filled wherever there is a reward
-    # Given an unused column's name and first cells, says whether to read it into `Table.unused`.
-    watch: Callable[[str, Sequence[str]], bool] | None = None
+    # Each must exist, and be filled wherever there is a reward. `centre,id` joins two columns, and
+    # `time:day` cuts timestamps.
+    keys: Sequence[str] = ()
+    others: bool = False  # also read every other column that could be a label
+    numbers: Sequence[str] = ()  # further columns of numbers, such as a covariate
 
 
-NOTHING_MORE = Wanted()
+NOTHING_MORE = Request()
 
 
 @dataclass(frozen=True)
@@ -65,14 +78,17 @@ class Table:
     """Pulls in the order of the files. A wide file gives a row for each of its cells.
 
     Every arm has a reward in some row, and arms are numbered in the order of their first. A row
-    whose rewards are missing is kept. Columns go by the names in `Wanted`, as they were typed, and
+    whose rewards are missing is kept. Columns go by the names in `Request`, as they were typed, and
     otherwise by the file's own.
     """
 
     arms: Labels
-    rewards: Mapping[str, RewardColumn]
-    keys: Mapping[str, Labels] = field(default_factory=dict)
-    unused: Mapping[str, Labels] = field(default_factory=dict)  # may have empty cells
+    numbers: Mapping[str, Numbers]
+    metrics: tuple[str, ...]  # which of the numbers are rewards
+    labels: Mapping[str, Labels] = field(default_factory=dict)
+    others: tuple[str, ...] = ()  # which of the labels nobody asked for. They may have empty cells
+    empty_arms: tuple[str, ...] = ()  # arms that the data name, but give no reward
+    failed: Bools | None = None  # the runs that a benchmark tool says failed. They have no reward
     # With counts, a row stands for that many 0/1 rewards, and its reward counts the ones.
     counts: Ints | None = None
     # In wide form, which row of the files, or which item of the Python objects, a pull is from.
@@ -82,6 +98,24 @@ class Table:
     from_tool: bool = False  # a benchmark tool wrote it, and so ran each arm in a block
     sources: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def rewards(self) -> dict[str, Numbers]:
+        return {name: self.numbers[name] for name in self.metrics}
+
+    def samples(self) -> dict[str, Sample]:
+        """Return each arm's rewards in the first metric, without the missing ones."""
+        values = self.numbers[self.metrics[0]].values
+        samples = {}
+        for arm, rows in self.arms.rows().items():
+            rows = rows[~np.isnan(values[rows])]
+            if self.counts is None:
+                samples[arm] = Sample(values[rows])
+            else:
+                samples[arm] = Sample.of_counts(
+                    int(values[rows].sum()), int(self.counts[rows].sum())
+                )
+        return samples
 
     def has_reward(self) -> Bools:
         """Mark the rows that have a reward in any column."""
@@ -94,12 +128,12 @@ class Table:
         return replace(
             self,
             arms=self.arms.take(rows),
-            rewards={
+            numbers={
                 name: replace(column, values=column.values[rows])
-                for name, column in self.rewards.items()
+                for name, column in self.numbers.items()
             },
-            keys={name: column.take(rows) for name, column in self.keys.items()},
-            unused={name: column.take(rows) for name, column in self.unused.items()},
+            labels={name: column.take(rows) for name, column in self.labels.items()},
+            failed=None if self.failed is None else self.failed[rows],
             counts=None if self.counts is None else self.counts[rows],
             items=None if self.items is None else self.items[rows],
             processes=None if self.processes is None else self.processes.take(rows),

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from mars_cli.data.table import BYTES, REWARD, SECONDS, RewardColumn
+from mars_cli.data.table import BYTES, REWARD, SECONDS, Numbers
 from mars_cli.data.units import in_seconds, is_time, split_unit
 from mars_cli.deciding.standing import Tolerance
 from mars_cli.deciding.statistics import statistic_named
@@ -65,7 +65,7 @@ class MetricSpec:
                 raise InputError(f"--metric {spec}: {unknown('key', key, _KEYS)}")
         return found
 
-    def applied_to(self, name: str, column: RewardColumn, minimize: bool) -> Metric:
+    def applied_to(self, name: str, column: Numbers, minimize: bool) -> Metric:
         directions = (self.minimize, column.minimize, minimize)
         return Metric(
             name=name,
@@ -76,7 +76,7 @@ class MetricSpec:
         )
 
 
-def tolerance(given: str | float, column: RewardColumn, flag: str = "--within") -> Tolerance:
+def tolerance(given: str | float, column: Numbers, flag: str = "--within") -> Tolerance:
     """Read a number, a percentage, or an amount with a unit that suits the column."""
     number, written = _split_amount(given) if isinstance(given, str) else (given, "")
     size = validate(number, float, f"{flag} (a number, or a percentage as in 3%)", ge=0)

@@ -29,7 +29,7 @@ class Part:
 def groups_of(table: Table, question: Question) -> dict[str | None, Table]:
     if question.by is None:
         return {None: table}
-    groups = table.keys[question.by]
+    groups = table.labels[question.by]
     if len(groups.texts) > limits.GROUPS:
         raise InputError(
             f"--by makes {len(groups.texts):,} groups; the limit is {limits.GROUPS:,}."
@@ -55,13 +55,13 @@ def parts_of(groups: dict[str | None, Table], question: Question) -> list[Part]:
 def units_of(table: Table, question: Question) -> Labels | None:
     """Return the column of units that was asked for, or else a benchmark tool's own."""
     if question.unit is not None:
-        return table.keys[question.unit]
+        return table.labels[question.unit]
     return None if question.has_pairs else table.processes
 
 
 def pairs_of(table: Table, question: Question) -> Ints | None:
     if question.pair_by is not None:
-        return table.keys[question.pair_by].ranks()
+        return table.labels[question.pair_by].ranks()
     if question.paired and table.items is None:
         raise InputError(
             "--paired pairs the rewards in a row, so it needs --wide or --columns. With a reward "
@@ -83,7 +83,7 @@ def _part(group: str | None, metric: Metric, table: Table, question: Question) -
         rewards=table.rewards[metric.name].values,
         counts=table.counts,
         units=unit_numbers,
-        strata=None if question.strata is None else renumber(table.keys[question.strata].codes),
+        strata=None if question.strata is None else renumber(table.labels[question.strata].codes),
         pairs=pairs,
         measured=table.from_tool,
     )
@@ -104,7 +104,7 @@ def _refuse_keys_in_several_units(
 ) -> None:
     strays = np.flatnonzero(has_several(units, pairs))
     if strays.size and question.pair_by is not None:
-        keys = table.keys[question.pair_by]
+        keys = table.labels[question.pair_by]
         raise InputError(
             f"--unit with --pair-by needs each key to lie in one unit, but the {question.pair_by} "
             f"'{clipped(keys.texts[keys.codes[strays[0]]])}' has several values of "

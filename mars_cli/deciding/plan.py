@@ -8,7 +8,7 @@ import numpy as np
 
 from mars_cli import limits
 from mars_cli.core.arrays import Floats
-from mars_cli.data.table import RewardColumn, Table
+from mars_cli.data.table import Numbers, Table
 from mars_cli.deciding.contrasts.formula import fewest_rewards
 from mars_cli.deciding.evidence import Evidence
 from mars_cli.deciding.metric import tolerance
@@ -88,7 +88,7 @@ def plan(
 
 def prospect_of_rate(rate: str, effect: str) -> Prospect:
     today = _share(rate, "--rate")
-    return _for_a_rate(today, _size_of(effect, today, RewardColumn(np.zeros(0))))
+    return _for_a_rate(today, _size_of(effect, today, Numbers(np.zeros(0))))
 
 
 def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect:
@@ -139,7 +139,7 @@ def _share(given: str, flag: str) -> float:
     return float(validate(given, float, what, gt=0, lt=1))
 
 
-def _size_of(effect: str, mean: float, column: RewardColumn) -> float:
+def _size_of(effect: str, mean: float, column: Numbers) -> float:
     if effect.strip().startswith("-"):
         raise InputError("--effect has no sign. A fall takes about as much data as a like rise.")
     least = tolerance(effect, column, "--effect")

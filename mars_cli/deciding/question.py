@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from mars_cli import limits
 from mars_cli.core.intervals.method import exact
 from mars_cli.data.names import find_arm
-from mars_cli.data.roles import role_of
-from mars_cli.data.table import Table, Wanted
+from mars_cli.data.table import Request, Table
 from mars_cli.deciding.metric import Metric, MetricSpec
 from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.split import Split, read_split
@@ -40,14 +39,14 @@ class Question:
     def has_pairs(self) -> bool:
         return self.paired or self.pair_by is not None
 
-    def wanted(self) -> Wanted:
+    def request(self) -> Request:
         """Return the columns that the reader must give."""
         rewards = [spec.column for spec in self.metrics if spec.column is not None]
         keys = [key for key in (self.by, self.pair_by, self.unit, self.strata) if key is not None]
-        return Wanted(
+        return Request(
             rewards=list(dict.fromkeys(rewards)),
             keys=list(dict.fromkeys(keys)),
-            watch=lambda name, cells: role_of(name, cells) is not None,
+            others=True,
         )
 
     def metrics_of(self, table: Table) -> list[Metric]:

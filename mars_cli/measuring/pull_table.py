@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mars_cli.data.table import BYTES, SECONDS, Labels, RewardColumn, Table
+from mars_cli.data.table import BYTES, SECONDS, Labels, Numbers, Table
 from mars_cli.measuring.log import Round
 
 ROUND = "round"
@@ -35,9 +35,10 @@ def pull_table(arms: Sequence[str], rounds: Sequence[Round], figures: dict[str, 
     rewards = {}
     for name, figure in figures.items():
         values = np.array([getattr(pull, figure.column) for pull in every_pull], np.float64)
-        rewards[name] = RewardColumn(values, figure.measured_in, minimize=figure.minimize)
+        rewards[name] = Numbers(values, figure.measured_in, minimize=figure.minimize)
     return Table(
         arms=Labels(arms, arm_codes),
-        rewards=rewards,
-        keys={ROUND: Labels(round_names, round_codes)},
+        numbers=rewards,
+        metrics=tuple(rewards),
+        labels={ROUND: Labels(round_names, round_codes)},
     )

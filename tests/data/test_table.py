@@ -16,19 +16,19 @@ from mars_cli.data.objects import as_table
 from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading
 from mars_cli.data.reader import read_table
-from mars_cli.data.table import Wanted
+from mars_cli.data.table import Request
 
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("table")
 
-    def read(*texts, rewards=(), keys=(), watch=None, **flags):
+    def read(*texts, rewards=(), keys=(), others=False, **flags):
         paths = [folder / f"{n}.csv" for n in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text.replace(" / ", "\n") + "\n", "utf-8")
-        wanted = Wanted(rewards, keys, watch)
-        return read_table(list(map(str, paths)), Reading.of(flags, "data"), wanted)
+        request = Request(rewards, keys, others)
+        return read_table(list(map(str, paths)), Reading.of(flags, "data"), request)
 
     return read
 
@@ -56,8 +56,8 @@ def test_each_metric_has_its_own_gaps_and_unit(read):
 def test_arms_and_keys_are_numbered_by_their_first_rewards(read):
     table = read("arm,day,x / a,1, / b,2,5 / a,1,6 / a,,", keys=["day", "DAY"])
     assert list(table.arms.texts) == ["b", "a"]
-    assert list(table.keys["day"].texts) == ["2", "1"]
-    assert cells(table.keys["DAY"]) == ["1", "2", "1"]
+    assert list(table.labels["day"].texts) == ["2", "1"]
+    assert cells(table.labels["DAY"]) == ["1", "2", "1"]
     assert values(table) == {"x": [None, 5, 6]}
 
 
@@ -75,11 +75,8 @@ def test_several_metrics_share_a_count(read):
 
 
 def test_watched_columns_are_joined_over_the_files(read):
-    def watch(name, first_cells):
-        return first_cells[0].startswith("u")
-
-    table = read("arm,reward,who,why / u,1,u1,x / u,2,,y", "arm,reward / b,3", watch=watch)
-    assert {name: cells(column) for name, column in table.unused.items()} == {"who": ["u1", "", ""]}
+    table = read("arm,reward,who,why / u,1,u1,x / u,2,,y", "arm,reward / b,3", others=True)
+    assert cells(table.labels["who"]) == ["u1", "", ""]
 
 
 def test_wide_files_give_each_row_an_item(read):
@@ -117,10 +114,13 @@ def test_a_long_frame_gives_the_table_of_its_file(read, rows, kind):
     arms, users, rewards = map(list, zip(*rows, strict=True))
     rewards = [np.nan if x is None else x for x in rewards]
     columns = {"arm": kind(arms), "user": kind(users), "x": kind(rewards)}
-    table = as_table(columns, arm="arm", wanted=Wanted(keys=["user"]))
+    table = as_table(columns, arm="arm", request=Request(keys=["user"]))
     expected = read(pd.DataFrame(columns).to_csv(index=False), keys=["user"], totals="keep")
     assert values(table) == values(expected)
-    for ours, theirs in [(table.arms, expected.arms), (table.keys["user"], expected.keys["user"])]:
+    for ours, theirs in [
+        (table.arms, expected.arms),
+        (table.labels["user"], expected.labels["user"]),
+    ]:
         assert list(ours.texts) == list(theirs.texts)
         assert ours.codes.tolist() == theirs.codes.tolist()
 
@@ -148,11 +148,11 @@ def test_a_frames_dates_categories_and_gaps_become_text():
         },
         index=[5, 3],
     )
-    table = as_table(frame, arm="arm", count="n", wanted=Wanted(["k"], watch=lambda *_: True))
+    table = as_table(frame, arm="arm", count="n", request=Request(["k"], others=True))
     assert list(table.arms.texts) == ["a", "b"]
     assert table.counts.tolist() == [10, 20]
-    assert cells(table.unused["day"]) == ["2024-01-02", ""]
-    assert cells(table.unused["user"]) == ["7", ""]
+    assert cells(table.labels["day"]) == ["2024-01-02", ""]
+    assert cells(table.labels["user"]) == ["7", ""]
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_a_frames_dates_categories_and_gaps_become_text():
         ({"arm": ["a"], "x": [1]}, {"paired": True}, "pair_by="),
         ({"group": ["a"], "x": [1]}, {}, "unknown column 'arm'"),
         ({"arm": pd.Series(["a", "b"]), "x": pd.Series([1, 2], [1, 0])}, {}, "indexes differ"),
-        ({"a": [1]}, {"arm": None, "wanted": Wanted(keys=["a"])}, "with arm="),
+        ({"a": [1]}, {"arm": None, "request": Request(keys=["a"])}, "with arm="),
     ],
 )
 def test_bad_long_data(data, asked, message):

@@ -11,7 +11,7 @@ import pytest
 from mars_cli import InputError
 from mars_cli.data.options import Reading
 from mars_cli.data.reader import read_table
-from mars_cli.data.table import Wanted
+from mars_cli.data.table import Request
 
 TOOLS = Path(__file__).parent / "tools"
 CRITERION = TOOLS / "criterion" / "sum"
@@ -19,7 +19,7 @@ CRITERION = TOOLS / "criterion" / "sum"
 
 def read(*files, metrics=(), keys=(), **flags):
     paths = [str(TOOLS / file) for file in files]
-    return read_table(paths, Reading.of(flags, "data"), Wanted(metrics, keys))
+    return read_table(paths, Reading.of(flags, "data"), Request(metrics, keys))
 
 
 def by_arm(table, metric=None):

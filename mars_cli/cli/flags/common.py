@@ -86,6 +86,7 @@ Plugins = Annotated[
     ),
 ]
 Minimize = Annotated[bool, experiment_flag("--minimize", help="Lower rewards are better.")]
+Maximize = Annotated[bool, experiment_flag("--maximize", help="Higher rewards are better.")]
 Seed = Annotated[
     int | None,
     experiment_flag("--seed", metavar="N", min=0, help="Seeds all randomness. Default: 0."),
@@ -123,6 +124,13 @@ Quiet = Annotated[bool, output_flag("--quiet", "-q", help="No progress and no no
 class Output:
     form: Format = None
     quiet: Quiet = False
+
+
+def direction(minimize: bool, maximize: bool) -> bool | None:
+    """Return whether lower is better, or None if neither flag says."""
+    if minimize and maximize:
+        raise InputError("--minimize and --maximize contradict each other. Give one of them.")
+    return minimize if minimize or maximize else None
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -17,7 +17,7 @@ def spelt_in_two_ways(scene: Scene) -> list[Remark]:
     for name in dict.fromkeys([question.unit, question.strata, question.pair_by]):
         if name is None:
             continue
-        texts = scene.table.keys[name].texts
+        texts = scene.table.labels[name].texts
         by_meaning = dict(zip(map(_meaning, texts), texts, strict=True))
         if len(texts) - len(by_meaning) <= _BY_CHANCE * len(texts):
             continue
@@ -40,7 +40,7 @@ def many_left_out(scene: Scene) -> list[Remark]:
     name = scene.question.pair_by or scene.question.strata
     if name is None:
         return []
-    alone = ~has_several(scene.arms, scene.table.keys[name].codes)
+    alone = ~has_several(scene.arms, scene.table.labels[name].codes)
     shares = totals(scene.arms, scene.row_sizes * alone) / totals(scene.arms, scene.row_sizes)
     worst = int(np.argmax(shares))
     if shares[worst] <= _MOST_LEFT_OUT:

@@ -51,7 +51,7 @@ class Scene:
         """Without --strata, all the rows are in one."""
         if self.question.strata is None:
             return np.zeros(len(self.arms), np.int64)
-        return self.table.keys[self.question.strata].codes
+        return self.table.labels[self.question.strata].codes
 
     @cached_property
     def arm_sizes(self) -> Floats:
@@ -65,13 +65,13 @@ class Scene:
         """Return each arm's rows, in the order of a date or of the strata if there is one."""
         times = [*self.unused(Role.TIME).values()]
         if self.question.strata is not None:
-            times.insert(0, self.table.keys[self.question.strata])
+            times.insert(0, self.table.labels[self.question.strata])
         ranks = times[0].ranks() if times else np.zeros(len(self.arms), np.int64)
         rows_by_arm = self.table.arms.rows().values()
         return [rows[ranks[rows].argsort(kind="stable")] for rows in rows_by_arm]
 
     def unused(self, role: Role) -> dict[str, Labels]:
-        columns = self.table.unused.items()
+        columns = [(name, self.table.labels[name]) for name in self.table.others]
         return {name: column for name, column in columns if role_of(name, column.texts) is role}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from mars_cli.errors import unknown
 from mars_cli.specs import as_name
 
-_PACKAGE = Path(__file__).parent.parent  # a wheel has the presets in it, and a clone beside it
+_PACKAGE = Path(__file__).parents[2]  # a wheel has the presets in it, and a clone beside it
 _FOLDER = (_PACKAGE if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent) / "presets"
 
 # What `mars sweep` plays by default. Scripts gate on it, so a new preset does not join.

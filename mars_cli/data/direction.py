@@ -1,0 +1,34 @@
+"""Whether lower or higher rewards are better. Where they look like a cost, the user must say."""
+
+import re
+
+from mars_cli.data.table import SECONDS, Table
+from mars_cli.errors import InputError
+
+_COSTS = {
+    *("time", "duration", "latency", "elapsed", "runtime", "delay", "wait", "cpu", "memory"),
+    *("second", "ms", "ns", "cost", "error", "loss", "regret", "failure", "rmse", "mse", "mae"),
+}
+
+
+def lower_is_better(table: Table, metric: str, given: bool | None) -> bool | None:
+    """Return what the user said, or else what the format says. None means that nothing tells."""
+    column = table.numbers[metric]
+    if given is not None:
+        return given
+    if column.minimize is not None:
+        return column.minimize
+    if table.counts is not None:
+        return False
+    if column.measured_in == SECONDS or _is_named_as_a_cost(metric):
+        raise InputError(
+            f"'{metric}' looks like a time or a cost. Give --minimize if lower is better, or "
+            "--maximize if higher is."
+        )
+    return False if metric.lower() in ("reward", "score") else None
+
+
+def _is_named_as_a_cost(name: str) -> bool:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    words = re.findall(r"[a-z]+", spaced)
+    return any(word in _COSTS or word.removesuffix("s") in _COSTS for word in words)
