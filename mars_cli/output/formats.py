@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from mars_cli.data.cells import escape
-from mars_cli.output.console import render
 from mars_cli.output.latex import latex
 from mars_cli.output.markdown import markdown
 from mars_cli.output.page import Report
@@ -19,6 +18,8 @@ FORMAT = 1  # of the JSON output
 
 def as_text(report: Report, form: str) -> str:
     if form == "table":
+        from mars_cli.output.terminal import render  # rich is slow to load
+
         return render([*report.view, *report.doubts], report.conclusion)
     if form == "latex":
         return latex([*report.view, *report.doubts, report.conclusion], report.paper)

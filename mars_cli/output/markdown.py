@@ -5,25 +5,31 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from mars_cli.output.page import Grid, OutputRow, Report, Title
-from mars_cli.output.text import printable
+from mars_cli.output.page import Grid, Picture, Report, Title
+from mars_cli.output.text import precise, printable
 
 
 def markdown(report: Report, columns: list[str]) -> str:
-    blocks = [_results(report, columns), *report.markdown_closing, *report.doubts]
-    if report.conclusion:
-        blocks.append(report.conclusion)
-    return "\n".join(map(_block, blocks))
+    shown = report.view if report.markdown_view else [_results(report, columns)]
+    blocks = [*shown, *report.markdown_closing, *report.doubts, report.conclusion]
+    return "\n".join(_block(block) for block in blocks if block and not isinstance(block, Picture))
 
 
 def _results(report: Report, columns: list[str]) -> Grid:
-    formats = _number_formats(report.rows, columns)
-    cells = [{name: _cell(row[name], formats[name]) for name in columns} for row in report.rows]
+    """Return the rows as a table, with four digits, or more where a column's values are close."""
+    rows: list[dict[str, str]] = [{} for _ in report.rows]
+    headings = []
+    for name in columns:
+        values = [row[name] for row in report.rows]
+        numbers = {value for value in values if isinstance(value, float) and math.isfinite(value)}
+        alike = len({f"{number:.4g}" for number in numbers}) < len(numbers)
+        show = precise(numbers, least=6 if alike else 4)
+        headings.append(name if any(isinstance(value, str) for value in values) else f">{name}")
+        for row, value in zip(rows, values, strict=True):
+            row[name] = _cell(value, show)
     for at, own_text in enumerate(report.markdown_cells):
-        cells[at] |= own_text
-    texts = {name for row in report.rows for name in columns if isinstance(row[name], str)}
-    headings = [name if name in texts else f">{name}" for name in columns]
-    return Grid(headings, [[row[name] for name in columns] for row in cells])
+        rows[at] |= own_text
+    return Grid(headings, [[row[name] for name in columns] for row in rows])
 
 
 def _cell(value: Any, show: Callable[[float], str]) -> str:
@@ -32,37 +38,6 @@ def _cell(value: Any, show: Callable[[float], str]) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else show(value)
     return "" if value is None else str(value)
-
-
-def _number_formats(rows: list[OutputRow], columns: list[str]) -> dict[str, Callable[[float], str]]:
-    """Return each column's format. A figure and the ends of its interval share one."""
-    figures: dict[str, list[float]] = {_figure(name): [] for name in columns}
-    for row in rows:
-        for name in columns:
-            if isinstance(row[name], int | float) and math.isfinite(row[name]):
-                figures[_figure(name)].append(float(row[name]))
-    return {name: _sensible(figures[_figure(name)]) for name in columns}
-
-
-def _figure(column: str) -> str:
-    """Name the figure that a column holds, or holds an end of the interval for."""
-    return "mean" if column in ("low", "high") else re.sub("_(low|high)$", "", column)
-
-
-def _sensible(values: list[float]) -> Callable[[float], str]:
-    """Return a format with four digits, or more for values that are close. Whole parts stay."""
-    size = max(map(abs, values), default=0)
-    spread = max(values, default=0) - min(values, default=0)
-    digits = 4
-    if spread > 1e-14 * size:
-        digits = max(math.ceil(math.log10(size / spread)) + 2, digits)
-
-    def distinct(digits: int) -> int:
-        return len({f"{value:.{digits}g}" for value in values})
-
-    while digits < 6 and distinct(digits) < distinct(6):
-        digits += 1
-    return lambda x: f"{x:.0f}" if 10**digits - 1 < abs(x) < 1e15 else f"{x:.{digits}g}"
 
 
 def _block(block: str | Grid) -> str:

@@ -51,15 +51,6 @@ class Grid:
         ]
         return Grid(self.headings, rows, self.lesser)
 
-    def forms(self) -> list["Grid"]:
-        """Return the ways to show this table, from the fullest to the barest."""
-        forms = []
-        for count in range(len(self.lesser) + 1):
-            dropped = self.lesser[:count]
-            kept = self.only([at for at, name in enumerate(self.names) if name not in dropped])
-            forms += [kept, kept.shortened()]
-        return forms
-
 
 class Title(str):
     """A line that heads what follows it."""
@@ -85,6 +76,7 @@ class Report:
     conclusion: str = ""
     notes: list[str] = field(default_factory=list)  # on standard error, unless --quiet
     doubts: list[str] = field(default_factory=list)  # before the conclusion, even under --quiet
+    markdown_view: bool = False  # Markdown shows the view, and not the rows
     # For each row, the text that Markdown shows in some columns, in place of the row's values.
     markdown_cells: list[dict[str, str]] = field(default_factory=list)
     # What Markdown shows between its table and the doubts.

@@ -23,7 +23,6 @@ _SYMBOLS = {
     '"': r'\texttt{"}',
 }
 _LETTER = r"[ -~ßæÆøØœŒłŁ€£]|[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]"
-_CODE_WIDTH = len("[U+6771]")
 
 
 def tex_text(text: str) -> str:
@@ -39,24 +38,8 @@ def tex_number(text: str) -> str:
     return re.sub(r"\binf\b", r"$\\infty$", cell)
 
 
-def tex_width(text: str) -> float:
-    """Return roughly how many digits would be as wide."""
-    powers = len(re.findall(r"\de[+-]", text))
-    return 2 * powers + sum(map(_character_width, text))
-
-
-def _character_width(char: str) -> float:
-    if not _has_glyph(char):
-        return _CODE_WIDTH
-    if char in " .,:;'()-fijlrt":
-        return 0.7
-    return 1.6 if char.isupper() or char in "%±=+→×&#mw" else 1.0
-
-
-def _has_glyph(char: str) -> bool:
-    return char in _SYMBOLS or bool(re.fullmatch(_LETTER, unicodedata.normalize("NFD", char)))
-
-
 def _character(char: str) -> str:
     """Escape a character, or give its code if pdflatex has no glyph for it."""
-    return _SYMBOLS.get(char, char) if _has_glyph(char) else f"{{[}}U+{ord(char):04X}]"
+    if char in _SYMBOLS or re.fullmatch(_LETTER, unicodedata.normalize("NFD", char)):
+        return _SYMBOLS.get(char, char)
+    return f"{{[}}U+{ord(char):04X}]"

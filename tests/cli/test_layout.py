@@ -13,9 +13,10 @@ from mars_cli.cli.flags.common import Output
 from mars_cli.cli.steps import show
 from mars_cli.data.cells import escape, unescape
 from mars_cli.errors import InputError
-from mars_cli.output.console import render, say
+from mars_cli.output.console import say
 from mars_cli.output.formats import as_text
 from mars_cli.output.page import Grid, Report, Shortenable, Title
+from mars_cli.output.terminal import render
 
 GRID = Grid(
     ["arm", ">count", ">diff", "verdict"],
@@ -41,6 +42,26 @@ def test_a_table_is_shortened_then_thinned_then_split(monkeypatch, width, rows):
     assert [" ".join(line.split()) for line in lines if line.startswith("a ")] == rows
     assert max(map(len, lines)) <= width
     assert ("room: count" in " ".join(text.split())) == ("1,000" not in text)
+
+
+def test_prose_wraps_and_a_table_that_cannot_fit_loses_nothing(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    prose = "word " * 20 + "end"
+    wrapped = render([Grid([">n", "~about"], [["1,234,567.89", prose]])], "")
+    assert max(map(len, wrapped.splitlines())) <= 40
+    assert f"1,234,567.89 {prose}" in " ".join(wrapped.split())
+    name = "long-" * 12
+    assert f"{name} 1,234,567.89" in render([Grid(["arm", ">n"], [[name, "1,234,567.89"]])], "")
+
+
+def test_markdown_can_show_the_view():
+    view = [Title("Suite"), Grid(["arm", ">wins"], [["a|b", "2"]])]
+    report = Report([{"hidden": 1}], {}, view, "Done.", markdown_view=True)
+    assert as_text(report, "markdown").split("\n\n") == [
+        "**Suite**",
+        "| arm | wins |\n| --- | ---: |\n| a\\|b | 2 |",
+        "Done.\n",
+    ]
 
 
 def test_verdicts_stay_beside_their_figures(mars):
