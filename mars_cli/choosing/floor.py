@@ -6,7 +6,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Ints, ragged
 from mars_cli.errors import InputError
-from mars_cli.specs import validate
+from mars_cli.specs import percentage, validate
 
 _ROUNDING = 1e-12  # relative, so that 7% of 100 is 7 and not 8
 
@@ -29,9 +29,8 @@ def least_choices(floor: float | str, count: int, arms: int) -> int:
 
 
 def _share(floor: float | str) -> float:
-    if isinstance(floor, str) and floor.strip().endswith("%"):
-        number = floor.strip().removesuffix("%")
-        return float(validate(number, float, "the floor (in percent)", ge=0, le=100)) / 100
+    if (percent := percentage(floor, "the floor", ge=0, le=100)) is not None:
+        return percent / 100
     return float(validate(floor, float, "the floor (a share, as in 10% or 0.1)", ge=0, le=1))
 
 

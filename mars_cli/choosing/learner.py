@@ -103,7 +103,7 @@ class Learner:
                 f"a policy that draws: {suggestion}."
             )
         with blame(self._label, self._policy):
-            choices = self._in_bulk(count, break_ties=least > 0)
+            choices = self._in_bulk(count)
             if choices is None:
                 choices = self._one_by_one(count)
         return topped_up(choices, arms, least, generator(self._seed, "floor", self._logged))
@@ -112,12 +112,8 @@ class Learner:
         player = self._deciding()
         return np.concatenate([self._spare(player).explain()[0] for _ in range(count)])
 
-    def _in_bulk(self, count: int, break_ties: bool) -> Ints | None:
-        """Return the choices of `_one_by_one` quickly, or None if that cannot be done.
-
-        Breaking a tie takes draws from between those of two choices. With `break_ties` they are
-        taken afterwards, which gives other choices of the same law.
-        """
+    def _in_bulk(self, count: int) -> Ints | None:
+        """Return choices with the law of `_one_by_one`, or None if there is no quick way."""
         player = self._deciding()
         policy, tally = player.policy, player.tally
         at_once = max(_INDICES_AT_ONCE // policy.arms, 1)
@@ -128,8 +124,6 @@ class Learner:
             if indices is None:
                 return None
             leading = tally.leaders(np.where(tally.pulls > 0, indices, np.inf))
-            if np.count_nonzero(leading) > len(leading) and not break_ties:
-                return None
             parts.append(pick(leading, policy.rng))
         return np.concatenate(parts)
 

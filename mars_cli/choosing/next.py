@@ -1,11 +1,12 @@
 """`mars next`: the arm to try, from a log alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mars_cli import limits
 from mars_cli.choosing.learner import Learner, window_of
+from mars_cli.choosing.log import Log
 from mars_cli.core.arms import Observed
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
@@ -13,10 +14,8 @@ from mars_cli.core.families import traits
 from mars_cli.core.policies.restart_ucb import RestartUcb
 from mars_cli.core.policy import Policy
 from mars_cli.core.sample import Sample
-from mars_cli.data.observations import Observations
 from mars_cli.data.options import split_names
-from mars_cli.data.roles import Role, role_of
-from mars_cli.data.table import NOTHING_MORE, Request, Table
+from mars_cli.data.table import NOTHING_MORE, Kind, Request, Table
 from mars_cli.errors import InputError, listing
 from mars_cli.plugins import blame
 from mars_cli.workers.machine import room_for
@@ -24,7 +23,7 @@ from mars_cli.workers.machine import room_for
 
 @dataclass(frozen=True)
 class Advice:
-    log: Observations  # the pulls that the policy counts
+    log: Log  # the pulls that the policy counts
     label: str
     policy: Policy
     choice: int
@@ -40,17 +39,16 @@ def known_arms(typed: str | None) -> list[str]:
     return known
 
 
-def beyond_mars(log: Observations, count: int | None) -> bool:
+def beyond_mars(log: Log, count: int | None) -> bool:
     """Say whether these are 0/1 rewards in a job that MARS cannot do: counts, or a split."""
-    counts = log.weights is not None and len(log.weights) > 0
     split = count is not None and count > 1
-    return (counts or split) and Sample(log.rewards).binary
+    return log.counts is not None or (split and Sample(log.rewards).binary)
 
 
 def advise(
     label: str,
     policy: Policy,
-    log: Observations,
+    log: Log,
     seed: int,
     minimize: bool,
     count: int | None = None,
@@ -61,20 +59,22 @@ def advise(
         need = int(policy.memory(len(log.names), len(log.rewards)))
     room_for(need, label, "Use fewer arms or rows, or a larger delta")
     window = window_of(policy)
-    counted = log if window is None else _latest(log, window)
-    skipped = _size(log) - _size(counted)
+    counted = log if window is None else log.latest(window)
+    skipped = log.size - counted.size
     learner = Learner(label, policy, len(log.names), seed, minimize, skipped)
-    learner.check(log.rewards)
-    learner.learn(counted.arms, counted.rewards, counted.weights)
+    _, rewards, weights = log.pulls()
+    pooled = Sample(rewards, weights)
+    learner.check(rewards)
+    learner.learn(*counted.pulls())
     choice, index = learner.choose()
 
-    notes = [*log.notes, *_cautions(label, policy, log, minimize)]
-    if learner.remembered < _size(log):  # through a window, or a restart
-        counted = _latest(log, learner.remembered)
-        notes.append(f"{label} counts the last {_size(counted):,} of the {_size(log):,} rewards.")
+    notes = _cautions(label, policy, pooled, minimize)
+    if learner.remembered < log.size:  # through a window, or a restart
+        counted = log.latest(learner.remembered)
+        notes.append(f"{label} counts the last {counted.size:,} of the {log.size:,} rewards.")
     if count is None:
         return Advice(counted, label, policy, choice, index, notes)
-    suggestion = "-p beta-thompson" if Sample(log.rewards).binary else "-p student-thompson"
+    suggestion = "-p beta-thompson" if pooled.binary else "-p student-thompson"
     choices = learner.split(count, floor, suggestion)
     if index is not None and count > 1:
         notes += _newcomer_notes(log, np.isinf(index), floor, windowed=skipped > 0)
@@ -90,14 +90,12 @@ def dates_for(policy: Policy) -> Request:
 
 def doubts_about_order(table: Table, advice: Advice) -> list[str]:
     """Warn if a reward that was forgotten is newer than most of those that were counted."""
-    counted = advice.log.rows
-    if not counted.size or counted[0] == 0:
-        return []
+    counted = len(advice.log.arms)
     for name, column in table.labels.items():
-        if role_of(name, column.texts) is not Role.TIME:
+        ranks = column.ranks()[table.has_reward()]
+        if column.kind is not Kind.DATE or not 0 < counted < len(ranks):
             continue
-        ranks = column.ranks()
-        if ranks[: counted[0]].max() > np.median(ranks[counted]):
+        if ranks[:-counted].max() > np.median(ranks[-counted:]):
             return [
                 f"{advice.label} counts the last rows, but by '{name}' they are not the newest. "
                 "Sort the file with the oldest row first."
@@ -105,45 +103,21 @@ def doubts_about_order(table: Table, advice: Advice) -> list[str]:
     return []
 
 
-def _size(log: Observations) -> int:
-    return Sample(log.rewards, log.weights).count
-
-
-def _latest(log: Observations, size: int) -> Observations:
-    """Return the last `size` rewards. Of counts, take the fewest whole rows that hold as many."""
-    if size >= _size(log):
-        return log
-    if log.weights is None:
-        first = len(log.arms) - size
-        return replace(
-            log, arms=log.arms[first:], rewards=log.rewards[first:], rows=log.rows[first:]
-        )
-    from_each_row = np.bincount(log.rows, log.weights)[::-1].cumsum()[::-1]
-    kept = log.rows >= np.flatnonzero(from_each_row >= size)[-1]
-    return replace(
-        log,
-        arms=log.arms[kept],
-        rewards=log.rewards[kept],
-        weights=log.weights[kept],
-        rows=log.rows[kept],
-    )
-
-
-def _cautions(label: str, policy: Policy, log: Observations, minimize: bool) -> list[str]:
+def _cautions(label: str, policy: Policy, sample: Sample, minimize: bool) -> list[str]:
     """Return notes on how the rewards break what the policy assumes."""
-    if not len(log.rewards):
+    if not sample.count:
         return []
-    mean = float(np.average(log.rewards, weights=log.weights))
-    pooled = Bandit((Observed(mean=mean, rewards=log.rewards),), minimize=minimize)
+    mean = float(np.average(sample.rewards, weights=sample.weights))
+    pooled = Bandit((Observed(mean=mean, rewards=sample.rewards),), minimize=minimize)
     notes = []
-    if Sample(log.rewards).binary and (reason := traits(policy).unsuited(pooled)):
+    if sample.binary and (reason := traits(policy).unsuited(pooled)):
         notes.append(f"{label} {reason}.")
-    if caution := traits(policy).log_caution(pooled, _size(log)):
+    if caution := traits(policy).log_caution(pooled, sample.count):
         notes.append(caution.replace("{}", label))
     return notes
 
 
-def _newcomer_notes(log: Observations, new: Bools, floor: str | None, windowed: bool) -> list[str]:
+def _newcomer_notes(log: Log, new: Bools, floor: str | None, windowed: bool) -> list[str]:
     """Say so if some arms take a whole split only because they have too few rewards."""
     if new.all() or not new.any():
         return []

@@ -23,15 +23,18 @@ def next_report(advice: Advice, asked: dict[str, Any]) -> Report:
 
 
 def _rows(advice: Advice) -> list[OutputRow]:
+    log = advice.log
+    counts = np.bincount(log.arms, log.counts, len(log.names))
+    totals = np.bincount(log.arms, log.rewards, len(log.names))
     rows: list[OutputRow] = [
         {
-            "arm": arm,
-            "count": sample.count,
-            "mean": sample.mean if sample.count else None,
-            "index": None if advice.index is None else float(advice.index[number]),
-            "chosen": number == advice.choice,
+            "arm": name,
+            "count": int(counts[arm]),
+            "mean": float(totals[arm] / counts[arm]) if counts[arm] else None,
+            "index": None if advice.index is None else float(advice.index[arm]),
+            "chosen": arm == advice.choice,
         }
-        for number, (arm, sample) in enumerate(advice.log.samples().items())
+        for arm, name in enumerate(log.names)
     ]
     if advice.choices is not None:
         for row, pulls in zip(rows, np.bincount(advice.choices, minlength=len(rows)), strict=True):

@@ -58,6 +58,7 @@ def command(
     ] = None,
 ) -> None:
     from mars_cli.choosing.learner import adviser
+    from mars_cli.choosing.log import Log
     from mars_cli.choosing.next import (
         advise,
         beyond_mars,
@@ -67,7 +68,6 @@ def command(
     )
     from mars_cli.choosing.report import next_report
     from mars_cli.cli import steps
-    from mars_cli.data.observations import Observations
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
     from mars_cli.errors import InputError
@@ -83,12 +83,12 @@ def command(
     how = Reading.of(reading.given(), "data")
     known = known_arms(arms)
     table = read_table(files, how, dates_for(chosen), known=known, live=True)
-    log = Observations.of(table, known)
+    log = Log.of(table, known)
     if not policy and delta is None and beyond_mars(log, count):
         label, chosen = adviser("beta-thompson", None, plugins)
-    minimize = minimize or log.minimize
+    minimize = minimize or bool(table.numbers[table.metrics[0]].minimize)
     advice = advise(label, chosen, log, seed or 0, minimize, count, floor)
-    steps.note(output, [*name_notes(plugins), *advice.notes])
+    steps.note(output, [*name_notes(plugins), *table.notes, *advice.notes])
     for doubt in doubts_about_order(table, advice):
         say("warning", doubt)
     if form is None:

@@ -5,8 +5,8 @@ import pytest
 from helpers import ADVISERS, NEED_A_HORIZON, SIGMAS, assert_rate, result
 
 from mars_cli import load_experiment
+from mars_cli.choosing.log import Log
 from mars_cli.choosing.next import advise
-from mars_cli.data.observations import Observations
 
 LOG = "arm,reward\n" + "a,1\nb,5\na,2\nb,7\n" * 6
 
@@ -20,7 +20,7 @@ def test_a_loop_of_next_has_the_simulators_regret(spec):
     for seed in range(runs):
         pulled, rewards = np.zeros(horizon, int), np.zeros(horizon)
         for t in range(horizon):
-            log = Observations(("a", "b"), pulled[:t], rewards[:t])
+            log = Log(["a", "b"], pulled[:t], rewards[:t])
             pulled[t] = advise(spec, policy, log, seed, False).choice
             rewards[t] = rng.normal(1 - pulled[t])
         regrets.append(pulled.sum())

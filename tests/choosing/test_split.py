@@ -16,10 +16,9 @@ CLOSE = [("a", 0.1), ("b", 0.3), ("a", 0.9), ("b", 0.4), ("c", 0.2), ("c", 0.8)]
 
 
 @pytest.mark.parametrize("name", ["thompson", "beta-thompson", "student-thompson"])
-@pytest.mark.parametrize("arms", ["abc", "abcde"])  # d and e tie, for lack of rewards
-def test_a_quick_split_makes_the_choices_of_one_at_a_time(monkeypatch, name, arms):
+def test_a_quick_split_makes_the_choices_of_one_at_a_time(monkeypatch, name):
     monkeypatch.setattr("mars_cli.choosing.learner._INDICES_AT_ONCE", 100)
-    agent = Agent(list(arms), name, history=CLOSE, minimize=True)
+    agent = Agent(list("abc"), name, history=CLOSE, minimize=True)
     quick = agent.split(300)
     monkeypatch.setattr(POLICIES[name], "indices", lambda self, count: None)
     assert quick == agent.split(300)
