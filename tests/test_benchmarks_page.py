@@ -73,7 +73,8 @@ def test_the_job_runs_each_arm_in_its_own_checkout(tmp_path, old, new, code, cau
         (checkout / "bench.sh").write_text("#!/bin/sh\nsh ./work.sh\n")
         (checkout / "bench.sh").chmod(0o755)
     done = bash(textwrap.dedent(job.split("run: |\n")[1]), tmp_path)
-    assert (done.returncode, cause in done.stderr) == (code, True), done.stderr
+    assert done.returncode == code, done.stderr
+    assert cause in done.stderr, done.stderr
     assert "new against old" in (tmp_path / "summary.md").read_text(encoding="utf-8")
 
 

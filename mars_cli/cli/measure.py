@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import os
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,6 +11,7 @@ import typer
 
 from mars_cli.cli.flags.common import Output, Plot, flag
 from mars_cli.cli.flags.deciding import Asking
+from mars_cli.errors import InputError
 
 if TYPE_CHECKING:
     from mars_cli.measuring.commands import Commands
@@ -92,6 +94,10 @@ def command(
     from mars_cli.measuring.report import measure_report
     from mars_cli.measuring.trial import plan_trial
 
+    if os.name != "posix":
+        raise InputError(
+            "`mars measure` needs Linux, macOS or the like. On Windows, run it in WSL."
+        )
     budget = _budget(running)
     commands = _commands(lines, running)
     trial = plan_trial(commands, ask(**dataclasses.asdict(asking)), budget)

@@ -5,20 +5,19 @@ import math
 import os
 import subprocess
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from mars_cli.errors import RunError
+from mars_cli.measuring.command_lines import Command
 from mars_cli.workers.threads import USER_ENVIRONMENT
 
-Command = list[str] | str  # a program and its arguments, or a line for the shell
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 
@@ -42,11 +41,11 @@ class Ended:
 
 
 class Children:
-    """Runs up to `jobs` commands at once. `children` makes one."""
+    """Runs as many commands at once as it has launchers. `children` makes one."""
 
-    def __init__(self, threads: ThreadPoolExecutor, launchers: list["_Launcher"], jobs: int):
+    def __init__(self, threads: ThreadPoolExecutor, launchers: list["_Launcher"]) -> None:
         self._threads = threads
-        self._jobs = jobs
+        self._jobs = len(launchers)
         self._idle: SimpleQueue[_Launcher] = SimpleQueue()
         for launcher in launchers:
             self._idle.put(launcher)
@@ -55,12 +54,9 @@ class Children:
         self, command: Command, variables: dict[str, str], timeout: float | None, keep_output: bool
     ) -> Ended:
         """Run a command in the user's own environment, with these variables added."""
-        environment = USER_ENVIRONMENT | variables
-        if sys.platform == "win32":
-            return _run_directly(command, environment, timeout, keep_output)
         launcher = self._idle.get()
         try:
-            return launcher.run(command, environment, timeout, keep_output)
+            return launcher.run(command, USER_ENVIRONMENT | variables, timeout, keep_output)
         finally:
             self._idle.put(launcher)
 
@@ -89,11 +85,8 @@ class Children:
 def children(jobs: int) -> Iterator[Children]:
     """Yield what runs the commands. None of them outlives the block."""
     with ThreadPoolExecutor(jobs) as threads, ExitStack() as stack:
-        launchers = []
-        for _ in range(0 if sys.platform == "win32" else jobs):
-            launchers.append(_Launcher())
-            stack.callback(launchers[-1].close)
-        yield Children(threads, launchers, jobs)
+        launchers = [stack.enter_context(closing(_Launcher())) for _ in range(jobs)]
+        yield Children(threads, launchers)
 
 
 class _Launcher:
@@ -120,9 +113,8 @@ class _Launcher:
         timeout: float | None,
         keep_output: bool,
     ) -> Ended:
-        words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
         request = {
-            "words": [os.fsencode(word) for word in words],
+            "words": [os.fsencode(word) for word in command],
             "environment": {os.fsencode(k): os.fsencode(v) for k, v in environment.items()},
             "timeout": timeout,
             "keep_output": keep_output,
@@ -166,31 +158,3 @@ def _failure(reply: dict[str, Any], timeout: float | None) -> str:
     if reply["code"] < 0:
         return f"was ended by signal {-reply['code']}"
     return f"exited with {reply['code']}" if reply["code"] else ""
-
-
-def _run_directly(
-    command: Command, environment: dict[str, str], timeout: float | None, keep_output: bool
-) -> Ended:
-    """Run a command on Windows, which has no `wait4` to tell its CPU time and memory."""
-    start = time.perf_counter()
-    try:
-        done = subprocess.run(
-            command,
-            shell=isinstance(command, str),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE if keep_output else subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            env=environment,
-            timeout=timeout,
-            errors="replace",
-        )
-    except OSError as error:
-        return Ended(_failure({"ending": "unstarted", "cause": error.strerror}, timeout))
-    except subprocess.TimeoutExpired:
-        return Ended(_failure({"ending": "late"}, timeout))
-    return Ended(
-        failure=_failure({"ending": "exited", "code": done.returncode}, timeout),
-        seconds=time.perf_counter() - start,
-        output=done.stdout or "",
-        errors=done.stderr,
-    )

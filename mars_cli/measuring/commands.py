@@ -9,8 +9,8 @@ from mars_cli import limits
 from mars_cli.data.cells import Numbers
 from mars_cli.data.options import split_names, tidy
 from mars_cli.errors import InputError, RunError, clipped
-from mars_cli.measuring.child import Children, Command, Ended, children
-from mars_cli.measuring.command_lines import ARM, parse
+from mars_cli.measuring.child import Children, Ended, children
+from mars_cli.measuring.command_lines import ARM, Command, parse
 from mars_cli.measuring.log import Pull
 
 

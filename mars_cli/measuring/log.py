@@ -1,31 +1,28 @@
-"""The --log of `mars measure`: a CSV file that gains a whole round at a time.
-
-A log of release 0.2.0 has no `cpu` or `memory`. It goes on in its own three columns.
-"""
+"""The --log of `mars measure`: a CSV file that gains a whole round at a time."""
 
 import codecs
 import csv
 import io
 import math
 import os
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from mars_cli import limits
 from mars_cli.data.cells import escape, unescape
 from mars_cli.errors import InputError, RunError, listing
-from mars_cli.files import keep_copy, read_stream
+from mars_cli.files import atomic, keep_copy, read_bytes
 from mars_cli.lock import lock_open_file, locked
 
 _HEADER = b"round,arm,reward,cpu,memory"
-_FIRST_HEADER = b"round,arm,reward"
+_OLD_HEADERS = (b"round,arm,reward",)  # of release 0.2.0
+_BUSY = "another command is using {}. Wait for it, or choose another --log."
 
 
-@dataclass(frozen=True, slots=True)
-class Pull:
+class Pull(NamedTuple):
     """What one run of a command gave. A figure that is unknown is NaN."""
 
     reward: float
@@ -37,90 +34,71 @@ Round = dict[str, Pull]  # by arm, in the order of the pulls
 
 
 class Log:
-    def __init__(self, path: Path, file: BinaryIO, arms: Sequence[str]) -> None:
+    """A log as it was found. `begin` makes it ready for more rounds."""
+
+    def __init__(self, path: Path, arms: Sequence[str], stack: ExitStack) -> None:
         self.path = path
-        self._file = file
-        self._arms = arms
         self.rounds: list[Round] = []
+        self._arms = arms
+        self._stack = stack
+        self._file = self._open()
+        self._found = read_bytes(path, limits.DATA_BYTES)
 
-        header, *lines = self._lines()
-        columns = header.removeprefix(codecs.BOM_UTF8).rstrip()
-        if columns not in (_HEADER, _FIRST_HEADER):
+        header, *lines = self._found.splitlines(keepends=True) or [_HEADER]
+        self._header = header.removeprefix(codecs.BOM_UTF8).rstrip()
+        if self._header not in (_HEADER, *_OLD_HEADERS):
             raise self._refusal(f"its header is not {_HEADER.decode()}")
-        self.has_costs = columns == _HEADER  # that is, cpu and memory
-        self._ends = [len(header)]  # the bytes up to the end of the header, and of each round
-
         # A last line with no line end may have lost digits, so it is not read.
-        self.torn = bool(lines) and not _is_ended(lines[-1])
+        self.torn = bool(lines) and not lines[-1].endswith((b"\n", b"\r"))
         for number, line in enumerate(lines[:-1] if self.torn else lines, 2):
             if line.strip():
                 self._read(number, line)
-            self._ends[-1] += len(line)
-
         first_is_whole = len(self.rounds) > (1 if self.torn else 0)
         if first_is_whole and len(self.rounds[0]) < len(arms):
             raise self._refusal(f"its arms are {listing(self.rounds[0])}")
 
-    def _lines(self) -> list[bytes]:
-        """Return the file's lines, having first given it a header if it has only part of one."""
-        content = self._content()
-        if _HEADER.startswith(content):
-            self._write(_HEADER[len(content) :] + b"\n")
-            return [_HEADER + b"\n"]
-        lines = content.splitlines(keepends=True)
-        if not _is_ended(lines[0]):
-            raise self._refusal(f"its header is not {_HEADER.decode()}")
-        return lines
-
-    def _content(self) -> bytes:
-        self._file.seek(0)
-        return read_stream(self._file, self.path, limits.DATA_BYTES)
+    def _open(self) -> BinaryIO:
+        file = self._stack.enter_context(self.path.open("ab", buffering=0))
+        lock_open_file(file, _BUSY.format(self.path))
+        return file
 
     def _read(self, number: int, line: bytes) -> None:
         try:
-            [[round_cell, arm_cell, reward_cell, *cost_cells]] = csv.reader([line.decode()])
-            round_number = int(round_cell)
-            costs = [float(cell or "nan") for cell in cost_cells]
-            if len(costs) != (2 if self.has_costs else 0):
-                raise ValueError
-            pull = Pull(float(reward_cell), *costs)
+            [cells] = csv.reader([line.decode()])
+            row = dict(zip(self._header.decode().split(","), cells, strict=True))
+            round_number = int(row["round"])
+            pull = Pull(*(float(row.get(name) or "nan") for name in Pull._fields))
         except (ValueError, csv.Error):
             raise self._refusal(f"line {number} does not fit the header") from None
-        if not math.isfinite(pull.reward) or any(map(math.isinf, costs)):
+        if math.isnan(pull.reward) or any(map(math.isinf, pull)):
             raise self._refusal(f"line {number} has a figure that is not finite")
-        arm = unescape(arm_cell)
+        arm = unescape(row["arm"])
         if arm not in self._arms:
             raise self._refusal(f"it has the arm '{arm}'")
         if round_number == len(self.rounds) + 1:
             self.rounds.append({})
-            self._ends.append(self._ends[-1])
         if not self.rounds or round_number != len(self.rounds) or arm in self.rounds[-1]:
             raise self._refusal(f"line {number} is out of place")
         self.rounds[-1][arm] = pull
 
-    def keep(self, rounds: int) -> Path | None:
-        """Cut off what follows that many rounds. If that is anything, return a copy made first."""
-        content = self._content()
-        end = self._ends[rounds]
-        copy = None
-        if content[end:].strip():
-            copy = keep_copy(self.path, content)
-        del self.rounds[rounds:]
-        self._file.truncate(end)
-        return copy
+    def begin(self, rounds: Sequence[Round]) -> list[str]:
+        """Make the file hold these rounds, in today's columns. Return a note if it was copied."""
+        changes = []
+        if self.torn:
+            changes.append("ended in a line that may have been cut short, whose round is taken out")
+        if self._header != _HEADER:
+            changes.append("is from an earlier release, and gains columns")
+        copy = keep_copy(self.path, self._found) if changes else None
+        content = _HEADER + b"\n" + _lines(enumerate(rounds, 1))
+        if content != self._found:
+            with atomic(self.path.resolve()) as file:
+                file.write(content)
+                shutil.copymode(self.path, file.name)
+            self._file = self._open()
+        return [f"{self.path} {change}. The log as it was is in {copy}." for change in changes]
 
     def append(self, number: int, pulls: Round) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        for arm, pull in pulls.items():
-            row = [number, escape(arm), pull.reward]
-            if self.has_costs:
-                row.append("" if math.isnan(pull.cpu) else pull.cpu)
-                row.append("" if math.isnan(pull.memory) else round(pull.memory))
-            writer.writerow(row)
-        self._write(text.getvalue().encode())
-
-    def _write(self, content: bytes) -> None:
+        content = _lines([(number, pulls)])
         size = self._file.seek(0, os.SEEK_END)
         try:
             while content:
@@ -137,23 +115,31 @@ class Log:
         return InputError(f"{self.path} is no log of these arms: {cause}. Choose another --log.")
 
 
-def _is_ended(line: bytes) -> bool:
-    return line.endswith((b"\n", b"\r"))
+def _lines(rounds: Iterable[tuple[int, Round]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for number, pulls in rounds:
+        for arm, pull in pulls.items():
+            cpu = "" if math.isnan(pull.cpu) else pull.cpu
+            memory = "" if math.isnan(pull.memory) else round(pull.memory)
+            writer.writerow([number, escape(arm), pull.reward, cpu, memory])
+    return text.getvalue().encode()
 
 
 @contextmanager
 def open_log(path: Path, arms: Sequence[str]) -> Iterator[Log]:
     if path.exists() and not path.is_file():
         raise InputError(f"--log {path} is no ordinary file. Name one.")
-    busy = f"another command is using {path}. Wait for it, or choose another --log."
+    target = path.resolve()
     with ExitStack() as stack:
         try:
-            file = stack.enter_context(path.open("a+b", buffering=0))
-            target = path.resolve()
-            stack.enter_context(locked(target.with_name(f".{target.name}.lock"), busy))
-            lock_open_file(file, busy)
+            path.open("ab").close()  # or the lock would make a folder that is missing
+            stack.enter_context(
+                locked(target.with_name(f".{target.name}.lock"), _BUSY.format(path))
+            )
+            log = Log(path, arms, stack)
         except OSError as error:
             raise InputError(
                 f"cannot write {path}: {error.strerror}. Choose another --log."
             ) from None
-        yield Log(path, file, arms)
+        yield log

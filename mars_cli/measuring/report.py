@@ -8,9 +8,8 @@ from typing import Any
 from mars_cli.deciding.record import Finding
 from mars_cli.deciding.report.decide import decide_report, decision_grid
 from mars_cli.errors import counted, series
-from mars_cli.measuring.replay import replay_command
 from mars_cli.measuring.trial import DEFAULT_SECONDS, Budget, Trial
-from mars_cli.output.page import Grid, Report, Title, Unwrapped
+from mars_cli.output.page import Grid, Report, Title
 
 _QUICK = 0.005  # seconds, of which starting a process is a large part
 _SMALL = 15e6  # bytes, which the process that starts a command may itself come near
@@ -24,9 +23,6 @@ def measure_report(
     notes = [*report.notes, *_on_small_figures(decision.findings)]
     if trial.remaining and any(map(_needs_a_tolerance, decision.findings)):
         notes.append("arms that are alike never part. --within says how close is good enough.")
-    if trial.log:
-        command = replay_command(trial, trial.log.path)
-        notes.append(Unwrapped(f"the same conclusion, from the log: {command}"))
     view = [_what_was_played(trial, budget, interrupted), *report.view]
     return replace(report, view=view, notes=notes)
 

@@ -1,7 +1,6 @@
 """`mars measure`: shuffled rounds, and at each look a decision on who plays on."""
 
 import math
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from mars_cli.deciding.risk import FIRST_LOOK
 from mars_cli.errors import InputError, counted, unknown
 from mars_cli.measuring.commands import Commands, Puller, Turn
 from mars_cli.measuring.log import Log, Pull, Round
-from mars_cli.measuring.pull_table import ROUND, SCORED, TIMED, Gauge, pull_table
+from mars_cli.measuring.pull_table import pull_table
 
 DEFAULT_SECONDS = 60.0
 _STRICT_ROUNDS = 55  # so as to meet, 19 times in 20, a slow pull that comes 1 time in 19
@@ -46,13 +45,7 @@ def is_look(rounds: int) -> bool:
 
 def plan_trial(commands: Commands, question: Question, budget: Budget) -> "Trial":
     """Return a trial of these commands, having refused whatever would fail once they had run."""
-    figures = TIMED if commands.timed else SCORED
-    names = [spec.column for spec in question.metrics if spec.column is not None]
-    for name in names:
-        if name not in figures:
-            raise unknown("metric", name, figures)
-        if sys.platform == "win32" and figures[name].column != "reward":
-            raise InputError(f"on Windows, mars cannot measure a command's {name}.")
+    names = [spec.column for spec in question.metrics]
     if commands.jobs > 1 and (commands.timed or "cpu" in names):
         raise InputError(
             "commands that run at once disturb each other's times, so --jobs needs "
@@ -61,60 +54,57 @@ def plan_trial(commands: Commands, question: Question, budget: Budget) -> "Trial
     if any(spec.statistic == MEAN for spec in question.metrics):
         risk = question.risk(math.comb(len(commands.arms), 2) * len(question.metrics))
         bits_for(budget.rounds, risk.tail(max(budget.rounds, FIRST_LOOK)))  # for the last look
-    return Trial(list(commands.arms), question, figures)
+    return Trial(list(commands.arms), question, commands.timed)
 
 
 class Trial:
     """The rounds so far, from which all else follows."""
 
-    def __init__(self, arms: Sequence[str], question: Question, figures: dict[str, Gauge]) -> None:
+    def __init__(self, arms: Sequence[str], question: Question, timed: bool) -> None:
         self.arms = arms
         self.question = _about_rounds(question, arms)
-        self.figures = figures
+        self.timed = timed
         self.log: Log | None = None
         self.rounds: list[Round] = []
         self.remaining = list(arms)  # none, once the answer is known
         self._decided: dict[int, Decision] = {}  # the latest, by its number of rounds
 
         # Deciding on one made-up round checks the question, and tells how many rounds it needs.
-        made_up = dict.fromkeys(arms, Pull(reward=2, cpu=2, memory=2))
-        findings = decide(pull_table(arms, [made_up], figures), self.question).findings
-        self.metrics = [finding.metric for finding in findings]
+        made_up = pull_table(arms, [dict.fromkeys(arms, Pull(2, cpu=2, memory=2))], timed)
+        for spec in question.metrics:
+            if spec.column is not None and spec.column not in made_up.metrics:
+                raise unknown("metric", spec.column, made_up.metrics)
+        findings = decide(made_up, self.question).findings
         self._fewest_rounds = max(finding.outlook.fewest for finding in findings)
 
     def decision(self) -> Decision:
         """Return what `mars decide` finds in the rounds so far."""
         count = len(self.rounds)
         if count not in self._decided:
-            table = pull_table(self.arms, self.rounds, self.figures)
+            table = pull_table(self.arms, self.rounds, self.timed)
             self._decided = {count: decide(table, self.question)}
         return self._decided[count]
 
     def resume(self, log: Log) -> list[str]:
         """Go on from a log's rounds, and add to it from now on. Return notes on what it held."""
-        for metric in self.metrics:
-            if self.figures[metric.name].column != "reward" and not log.has_costs:
-                raise InputError(
-                    f"{log.path} was begun by an earlier release, and has no {metric.name}. "
-                    "Choose another --log."
-                )
+        if any(math.isnan(pull.cpu) for pulls in log.rounds for pull in pulls.values()):
+            for spec in self.question.metrics:
+                if spec.column in ("cpu", "memory"):
+                    raise InputError(
+                        f"{log.path} was begun by an earlier release, and has no {spec.column}. "
+                        "Choose another --log."
+                    )
         self.log = log
-        self.rounds = log.rounds[:-1]
-        if log.rounds:
-            last = log.rounds[-1]
-            if not log.torn or last.keys() >= set(self._due()):  # any torn line began a new round
+        self.rounds = log.rounds
+        if log.torn and self.rounds:
+            last = self.rounds.pop()
+            if set(last) >= set(self._due()):  # it is whole, so the torn line began a new round
                 self.rounds.append(last)
         self.remaining = self._due()
         if self.rounds and self.remaining and len(self.rounds[-1]) < len(self.arms):
             self._bring_back_unbeaten()
 
-        notes = []
-        copy = log.keep(len(self.rounds))
-        if copy:
-            notes.append(
-                f"the last line of {log.path} has no line end, so it may have been cut short, and "
-                f"its round was taken out. The log as it was is in {copy}."
-            )
+        notes = log.begin(self.rounds)
         if self.rounds:
             notes.append(f"going on from {counted(len(self.rounds), 'round')} in the log.")
         return notes
@@ -122,15 +112,18 @@ class Trial:
     def play(self, puller: Puller, budget: Budget) -> Iterator[None]:
         """Play until the answer is known or the budget is spent, and yield after each round."""
         deadline = time.monotonic() + (budget.seconds or DEFAULT_SECONDS)
-        owed = len(self.rounds) + 1  # the last round that is played however late it is
+        at_least = len(self.rounds) + 1  # rounds, however long they take
         if self.question.expect_best and budget.seconds is None:
-            owed = max(owed, self._fewest_rounds)
+            at_least = max(at_least, self._fewest_rounds)
 
         def may_start(number: int) -> bool:
-            return number <= budget.rounds and (number <= owed or time.monotonic() < deadline)
+            if number > budget.rounds:
+                return False
+            return number <= at_least or time.monotonic() < deadline
 
         if self.remaining and may_start(len(self.rounds) + 1):
-            list(puller(Turn(0, arm) for _ in range(budget.warmup) for arm in self.remaining))
+            warm_up = (Turn(0, arm) for _ in range(budget.warmup) for arm in self.remaining)
+            list(puller(warm_up))
         while self.remaining and may_start(len(self.rounds) + 1):
             pulls: Round = {}
             for turn, pull in puller(self._turns_to_next_look(may_start)):
@@ -200,7 +193,7 @@ def _about_rounds(question: Question, arms: Sequence[str]) -> Question:
 
     Several metrics are shown against one arm. It is named here, as a log's first arm is chance's.
     """
-    question = replace(question.about(arms), pair_by=ROUND, sequential=True)
+    question = replace(question.about(arms), pair_by="round", sequential=True)
     if len(question.metrics) > 1 and question.baseline is None:
         baseline = next(arm for arm in arms if arm != question.expect_best)
         question = replace(question, baseline=baseline)

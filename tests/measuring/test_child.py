@@ -39,8 +39,9 @@ def has_ended(process):
 
 
 def run(command, timeout=None):
+    words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
     with child.children(1) as running:
-        return running.run(command, {}, timeout, keep_output=True)
+        return running.run(words, {}, timeout, keep_output=True)
 
 
 def test_memory_is_the_commands_and_not_ours():
@@ -83,12 +84,6 @@ def test_a_late_command_is_killed_with_what_it_started(tmp_path, monkeypatch):
     wait_until(lambda: not psutil.pid_exists(pid) or has_ended(psutil.Process(pid)), 10)
 
 
-def test_the_way_that_windows_runs_a_command():
-    ended = child._run_directly("echo $X; echo no >&2; exit 4", {"X": "7"}, None, True)
-    assert (ended.failure, ended.output, ended.errors) == ("exited with 4", "7\n", "no\n")
-    assert child._run_directly(["sleep", "9"], None, 0.01, False).failure == "passed --timeout 0.01"
-
-
 def test_a_child_gets_the_users_environment(tmp_path):
     env = {k: v for k, v in os.environ.items() if k != "OMP_NUM_THREADS"} | {"MKL_NUM_THREADS": "7"}
     arms = ["echo ${OMP_NUM_THREADS:-5}", "echo $MKL_NUM_THREADS"]
@@ -113,7 +108,8 @@ def test_however_it_ends_only_the_round_in_flight_is_lost(mars, tmp_path, how, c
     assert process.returncode == code
     assert ("\na,3,1.0," in out) == (code == 130)
     outcome = mars(SCORES, *words)
-    assert ("from 3 rounds" in outcome.err, outcome.rows[0]["count"]) == (True, 5)
+    assert "from 3 rounds" in outcome.err
+    assert outcome.rows[0]["count"] == 5
 
 
 def test_ctrl_c_leaves_none_of_four_jobs_behind(tmp_path):
@@ -200,4 +196,5 @@ def test_an_interactive_shell_is_measured_without_the_terminal(tmp_path, termina
         tmp_path, "--quiet", "--max-rounds=2", "--name=a", "--name=b", shell, "echo 2"
     )
     out, _ = process.communicate(timeout=30)
-    assert (process.returncode, "\na,2,7.0," in out) == (0, True)
+    assert process.returncode == 0
+    assert "\na,2,7.0," in out

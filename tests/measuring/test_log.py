@@ -19,14 +19,15 @@ def scores():
     return [line.split(",")[:3] for line in LOG.read_text().splitlines()]
 
 
-@pytest.mark.parametrize(("name", "columns"), [("log-1.csv", 3), ("log-2.csv", 5)])
-def test_a_stored_log_goes_on_in_its_own_columns(mars, name, columns):
-    stored = ROOT / "tests/stored" / name
-    shutil.copy(stored, LOG)
+@pytest.mark.parametrize("name", ["log-1.csv", "log-2.csv"])
+def test_a_stored_log_goes_on_with_all_that_it_held(mars, name):
+    stored = (ROOT / "tests/stored" / name).read_text().splitlines()
+    shutil.copy(ROOT / "tests/stored" / name, LOG)
     line = "measure --log log.csv --max-rounds 6 -f csv --arms 0.001,0.002"
     assert [row["count"] for row in mars(line, "sleep {arm}").rows] == [6, 6]
-    assert LOG.read_bytes().startswith(stored.read_bytes())
-    assert [len(line.split(",")) for line in LOG.read_text().splitlines()] == [columns] * 13
+    lines = LOG.read_text().splitlines()
+    assert all(map(str.startswith, lines, stored))
+    assert [len(line.split(",")) for line in lines] == [5] * 13
     rows = mars("decide log.csv --pair-by round --sequential -f csv").rows
     assert [(row["count"], row["mean"]) for row in reversed(rows)] == [
         (row["count"], row["mean"]) for row in mars(line, "sleep {arm}").rows
@@ -36,7 +37,8 @@ def test_a_stored_log_goes_on_in_its_own_columns(mars, name, columns):
 def test_a_log_without_memory_is_refused_for_that_metric(mars):
     shutil.copy(ROOT / "tests/stored/log-1.csv", LOG)
     outcome = mars("measure --log log.csv --metric memory --arms 0.001,0.002", "sleep {arm}")
-    assert (outcome.code, "has no memory" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "has no memory" in outcome.err
 
 
 @pytest.mark.parametrize(("whole_lines", "more_bytes"), [(10, 1), (11, 9), (12, 3), (13, -1)])
@@ -94,8 +96,9 @@ def test_a_log_in_use_is_refused_under_any_name(mars, link):
     with open_log(LOG, ["a", "b"]):
         link(LOG, "other.csv")
         outcome = mars("measure true true --max-rounds 1 --log other.csv")
-    assert (outcome.code, "another command" in outcome.err) == (2, True)
-    assert len(scores()) == 1
+    assert outcome.code == 2
+    assert "another command" in outcome.err
+    assert scores() == []
 
 
 @pytest.mark.parametrize(
@@ -116,4 +119,5 @@ def test_another_users_lock_is_not_passed_by(mars, monkeypatch, line, lock):
 
     monkeypatch.setattr(os, "open", as_another_user)
     outcome = mars(line)
-    assert (outcome.code, "another user's" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "another user's" in outcome.err

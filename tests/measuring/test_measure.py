@@ -1,6 +1,5 @@
 """`mars measure` from its flags to its report."""
 
-import shlex
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,8 +20,8 @@ def test_it_drops_losers_and_the_log_gives_the_same_decision(mars):
         ("A", 13, "false"),
         ("Total", 13, "false"),
     ]
-    command = shlex.split(outcome.err.split("from the log: ")[1])
-    assert mars("", *command[1:], "-f", "csv").out == outcome.out
+    flags = "--pair-by round --sequential --minimize --arm-case keep --totals keep"
+    assert mars(f"decide log.csv {flags} -f csv").out == outcome.out
     before = Path("log.csv").read_bytes()
     assert mars(f"{SCORES} --minimize --log log.csv", *arms).out == outcome.out
     assert mars(f"{SCORES} --log log.csv", "echo 1", "echo 2").code == 2
@@ -66,7 +65,9 @@ def test_another_level_loses_no_round_and_brings_an_arm_back(mars):
 )
 def test_failures_are_no_measurements(mars, command, code, cause):
     outcome = mars(f"{SCORES} --prepare", "touch ran", "echo 1", command)
-    assert (outcome.code, outcome.out, cause in outcome.err) == (code, "", True)
+    assert outcome.code == code
+    assert outcome.out == ""
+    assert cause in outcome.err
     assert Path("ran").exists() == (code == 3)
 
 
@@ -87,8 +88,16 @@ def test_failures_are_no_measurements(mars, command, code, cause):
 )
 def test_flags_that_do_not_fit_are_refused_before_anything_runs(mars, flags, cause):
     outcome = mars(f"measure --log log.csv --arms a,b,c {flags}", "touch {arm}")
-    assert (outcome.code, list(Path().iterdir())) == (2, [])
+    assert outcome.code == 2
+    assert list(Path().iterdir()) == []
     assert cause in outcome.err
+
+
+def test_a_system_that_is_not_posix_is_refused(mars, monkeypatch):
+    monkeypatch.setattr("mars_cli.cli.measure.os", SimpleNamespace(name="nt"))
+    outcome = mars("measure true true")
+    assert outcome.code == 2
+    assert "WSL" in outcome.err
 
 
 def test_a_time_is_in_seconds_and_lower_is_better(mars):
@@ -179,7 +188,8 @@ def test_the_score_is_the_last_line(mars, scorer, score):
 
 def test_the_end_of_a_long_line_is_no_score(mars):
     outcome = mars(f"{SCORES} --max-rounds 1", "printf 'x%5000s' 7", "echo 0")
-    assert (outcome.code, "a number alone" in outcome.err) == (3, True)
+    assert outcome.code == 3
+    assert "a number alone" in outcome.err
 
 
 @pytest.mark.slow
@@ -189,7 +199,8 @@ def test_a_gate_on_memory_fails_though_the_score_is_better(mars):
     assert mars(line, hog).code == 0
     outcome = mars(f"{line} --metric reward --metric memory", hog)
     [memory] = [row for row in outcome.rows if (row["arm"], row["metric"]) == ("30", "memory")]
-    assert (outcome.code, memory["verdict"]) == (1, "worse")
+    assert outcome.code == 1
+    assert memory["verdict"] == "worse"
     assert 30e6 < memory["estimate"] < 40e6
     assert "1 may have taken less memory" in outcome.err
 

@@ -11,7 +11,6 @@ from helpers import SIGMAS
 from mars_cli.deciding.question import ask
 from mars_cli.deciding.risk import Risk
 from mars_cli.measuring.log import Pull
-from mars_cli.measuring.pull_table import TIMED
 from mars_cli.measuring.trial import Budget, Trial, is_look
 
 DRIFTS = {
@@ -27,7 +26,7 @@ def played(arms, pull, rounds=1000, seconds=math.inf, **asking):
     def puller(turns):
         return ((turn, pull(turn.arm)) for turn in turns)
 
-    trial = Trial(list(arms), ask(**asking), TIMED)
+    trial = Trial(list(arms), ask(**asking), timed=True)
     list(trial.play(puller, Budget(rounds, seconds)))
     return trial
 
