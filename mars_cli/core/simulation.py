@@ -8,10 +8,10 @@ import numpy as np
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.environment import AHEAD, Environment
+from mars_cli.core.loops.periods import SHORTEST_PERIOD, Periods
+from mars_cli.core.loops.rounds import Game, Rounds
+from mars_cli.core.loops.streaks import SHORTEST_HORIZON, Streaks
 from mars_cli.core.outcome import Curves, Outcome
-from mars_cli.core.paces.periods import SHORTEST_PERIOD, Periods
-from mars_cli.core.paces.rounds import Game, Rounds
-from mars_cli.core.paces.streaks import SHORTEST_HORIZON, Streaks
 from mars_cli.core.player import Player
 from mars_cli.core.streaking import Periodic, Streaking
 

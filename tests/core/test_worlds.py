@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from mars_cli import InputError, Policy, RunError, load_experiment, regret_bound
 from mars_cli.core.bandit import Rewards
-from mars_cli.core.paces.periods import SHORTEST_PERIOD
+from mars_cli.core.loops.periods import SHORTEST_PERIOD
 from mars_cli.core.player import Player
 from mars_cli.core.policies import POLICIES
 from mars_cli.core.simulation import play

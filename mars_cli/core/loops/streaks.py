@@ -11,8 +11,8 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints, ragged
 from mars_cli.core.environment import Payer
+from mars_cli.core.loops.rounds import Game, Rounds
 from mars_cli.core.outcome import Curves
-from mars_cli.core.paces.rounds import Game, Rounds
 from mars_cli.core.streaking import CELLS, Streak, Streaking
 
 SHORTEST_HORIZON = 20_001  # below this, the figures at a seed are those of earlier releases

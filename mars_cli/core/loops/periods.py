@@ -3,7 +3,7 @@
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.core.paces.rounds import Game
+from mars_cli.core.loops.rounds import Game
 from mars_cli.core.streaking import CELLS, Periodic
 
 SHORTEST_PERIOD = 32  # below this, a round at a time is as fast

@@ -8,8 +8,8 @@ from helpers import SIGMAS
 
 from mars_cli import load_experiment
 from mars_cli.core import simulation, streaking
-from mars_cli.core.paces import streaks
-from mars_cli.core.paces.rounds import Rounds
+from mars_cli.core.loops import streaks
+from mars_cli.core.loops.rounds import Rounds
 from mars_cli.core.player import Player
 from mars_cli.core.streaking import Streak
 from mars_cli.core.streams import generator
