@@ -126,7 +126,10 @@ def test_the_first_subsamples_are_a_uniform_draw_of_distinct_subsets():
 
 def test_m_allows_for_rounding():
     assert all(pieces(1 / size) == size for size in range(2, 5000))
-    assert (pieces(0.9), pieces(0.3), pieces(0.05, 2), pieces(0.3, 2)) == (2, 4, 40, 7)
+    assert pieces(0.9) == 2
+    assert pieces(0.3) == 4
+    assert pieces(0.05, 2) == 40
+    assert pieces(0.3, 2) == 7
 
 
 def test_by_hand_all_subsamples_of_two_rewards():

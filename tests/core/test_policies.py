@@ -58,7 +58,9 @@ def test_it_is_deterministic_for_a_seed(name):
 def test_it_copes_with_one_run_one_arm_or_few_rounds(name, arms, horizon):
     horizon = max(horizon, POLICIES[name]().least_horizon(arms))
     found = result(name, arms=["bernoulli:mean=1"] * arms, horizon=horizon, runs=1)
-    assert (found.regret, found.pulls.sum(), found.wrong_arm_rate) == (0, horizon, 0)
+    assert found.regret == 0
+    assert found.pulls.sum() == horizon
+    assert found.wrong_arm_rate == 0
 
 
 @pytest.mark.parametrize("name", TOLD_NOTHING)
@@ -301,7 +303,8 @@ def test_jump_ucb_keeps_its_definition_pull_by_pull_and_from_a_log(logs):
 @pytest.mark.slow
 def test_jump_ucb_does_not_lock_on_with_rare_rewards():
     found = result("jump-ucb", "clicks", runs=1000)
-    assert (found.regret < 11, found.wrong_arm_rate < 0.02) == (True, True)
+    assert found.regret < 11
+    assert found.wrong_arm_rate < 0.02
 
 
 def test_epsilon_greedy():

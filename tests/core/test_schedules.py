@@ -49,7 +49,8 @@ def test_explore_then_commit_commits_at_the_next_update(every, explored):
 
 def test_explore_then_commit_never_goes_back():
     player = scripted(POLICIES["explore-then-commit"](pulls=1), [[2] + [-9] * 9, [1] * 10], 10)
-    assert (player.tally.pulls.tolist(), player.recommend().tolist()) == ([[9, 1]], [0])
+    assert player.tally.pulls.tolist() == [[9, 1]]
+    assert player.recommend().tolist() == [0]
 
 
 def test_successive_rejects():
@@ -94,7 +95,8 @@ def test_the_phases_fit_the_budget_and_leave_one_arm(name, arms, spare):
     phases = policy.phases(arms, horizon)
     playing = [arms] + [phase.survivors for phase in phases[:-1]]
     assert np.dot(playing, [phase.pulls for phase in phases]) <= horizon
-    assert (phases[0].pulls > 0, phases[-1].survivors) == (True, 1)
+    assert phases[0].pulls > 0
+    assert phases[-1].survivors == 1
 
 
 @pytest.mark.parametrize(("name", "least"), [("successive-rejects", 6), ("sequential-halving", 15)])
@@ -102,14 +104,16 @@ def test_the_phases_fit_the_budget_and_leave_one_arm(name, arms, spare):
 def test_a_budget_that_is_too_small_is_refused(mars, name, least, size):
     line = f"{size} uniform -p {name} -r 2"
     outcome = mars(line.format(least - 1))
-    assert (outcome.code, f"a horizon of at least {least} " in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert f"a horizon of at least {least} " in outcome.err
     assert mars(line.format(least)).code == 0
 
 
 @pytest.mark.parametrize("name", ELIMINATORS)
 def test_phases_cannot_wait_for_late_rewards(mars, name):
     outcome = mars(f"run uniform -p {name} --update-every 10")
-    assert (outcome.code, "Leave out --update-every" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "Leave out --update-every" in outcome.err
 
 
 @pytest.mark.parametrize("spec", ["round-robin", "explore-then-commit:pulls=7"])

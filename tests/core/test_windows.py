@@ -61,7 +61,8 @@ def test_without_a_window_a_policy_has_the_keys_that_were_released():
 @pytest.mark.parametrize("window", ["0", "-3", "2.5", "true", "week"])
 def test_a_bad_window_is_refused(mars, window):
     outcome = mars(f"run uniform -p ucb:window={window}")
-    assert (outcome.code, "window" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "window" in outcome.err
 
 
 def test_a_window_can_be_varied_and_saved(mars):

@@ -74,7 +74,8 @@ def workers(cluster):
 def test_a_cluster_without_workers(mars, cluster, monkeypatch):
     monkeypatch.setattr(module, "WORKER_SECONDS", 0.2)
     outcome = mars(f"run --scheduler {cluster[0]}")
-    assert (outcome.code, "no workers" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "no workers" in outcome.err
 
 
 @pytest.mark.slow
@@ -120,12 +121,14 @@ def test_audits_failures_and_versions(mars, cluster, workers, monkeypatch):
         "from mars_cli import Policy\nclass P(Policy):\n name = 'bad'\n def index(self): 1 / 0"
     )
     outcome = mars(f"run --plugin bad.py -p bad -r 2 --scheduler {address}")
-    assert (outcome.code, "bad.py, line 4" in outcome.err) == (3, True)
+    assert outcome.code == 3
+    assert "bad.py, line 4" in outcome.err
 
     with module.connect(address) as connected:
         connected.client.run(exec, "import numpy; numpy.__version__ = '1.0'", {})
     outcome = mars(f"run --scheduler {address}")
-    assert (outcome.code, "numpy 1.0, but" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "numpy 1.0, but" in outcome.err
 
 
 @pytest.mark.slow
@@ -161,7 +164,8 @@ def test_a_silent_scheduler_ends_the_race(mars, cluster, workers, monkeypatch):
         outcome = mars(f"run -r 2 --scheduler {cluster[0]}")
     finally:
         os.kill(scheduler, signal.SIGCONT)
-    assert (outcome.code, "silent" in outcome.err) == (3, True)
+    assert outcome.code == 3
+    assert "silent" in outcome.err
 
 
 @pytest.mark.slow
@@ -193,7 +197,8 @@ def test_an_unreachable_scheduler(mars, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         outcome = mars(f"run --scheduler tcp://127.0.0.1:{closed.getsockname()[1]}")
-    assert (outcome.code, "cannot reach a Dask scheduler" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "cannot reach a Dask scheduler" in outcome.err
 
 
 @pytest.mark.slow

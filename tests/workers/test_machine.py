@@ -66,4 +66,5 @@ def test_ctrl_c_as_the_workers_start(tmp_path):
         ):
             assert psutil.Process(process.pid).status() != psutil.STATUS_ZOMBIE
         os.killpg(process.pid, signal.SIGINT)
-        assert (process.communicate(timeout=60)[1], process.returncode) == ("", 130)
+        assert process.communicate(timeout=60)[1] == ""
+        assert process.returncode == 130
