@@ -25,6 +25,7 @@ from mars_cli.errors import InputError
 _CHUNK = 64_000  # numbers worked on at once, to stay in the processor's cache
 _LOOKUPS = 256_000  # table look-ups made at once: here fewer numpy calls matter more than cache
 _BITS = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.float64)  # bit i of each byte
+_BELOW = (2 ** np.arange(9) - 1).astype(np.uint8)  # the byte whose lowest i bits are set
 _TABLES = 256 * np.arange(256, dtype=np.uint16)[:, None]  # where each of up to 256 tables starts
 
 
@@ -83,35 +84,33 @@ class Subsamples:
         before = self.seen[slots] - self.prefix  # positions count from the first later reward
         after = before + lengths
         self.seen[slots] += lengths
-        owner, place = ragged(lengths)
-        position = before[owner] + place
         if before.min() < 0:
+            owner, place = ragged(lengths)
+            position = before[owner] + place
             early = position < 0
             self._first[position[early], slots[owner[early]]] = rewards[early]
             self._draw_prefixes(slots[(before < 0) & (after >= 0)])
-            if early.all():
-                return
-            owner, position, rewards = owner[~early], position[~early], rewards[~early]
+            rewards = rewards[~early]
+        if rewards.size:
+            self._add_later(slots, np.maximum(before, 0), np.maximum(after, 0), rewards)
 
-        # Lay the later rewards out in their blocks of 8, with zeros where a block is partly new.
-        first = np.maximum(before, 0) >> 3
-        spans = np.maximum(((after + 7) >> 3) - first, 0)
-        ends = spans.cumsum()
-        skipped = first + spans - ends  # a block's number in its slot, less its row here
-        cells = position - 8 * skipped[owner]
-        blocks = np.zeros((ends[-1], 8))
-        blocks.ravel()[cells] = rewards
-        filled = np.zeros(blocks.size, bool)
-        filled[cells] = True
-        masks = np.packbits(filled, bitorder="little")[:, None]
-        slots = slots.repeat(spans)
-        numbers = skipped.repeat(spans) + np.arange(len(blocks))
+    def _add_later(self, slots: Ints, start: Ints, stop: Ints, rewards: Floats) -> None:
+        """Add each slot's later rewards from position `start` to `stop`, in blocks of 8."""
+        first_block = start // 8
+        owner, place = ragged((stop + 7) // 8 - first_block)
+        numbers = first_block[owner] + place  # of each block, within its slot
+        # A slot's first and last blocks may be only partly new. Their other places hold zeros.
+        masks = _BELOW[np.minimum(stop[owner] - 8 * numbers, 8)]
+        masks &= ~_BELOW[np.maximum(start[owner] - 8 * numbers, 0)]
+        blocks = np.zeros((len(numbers), 8))
+        blocks.ravel()[np.unpackbits(masks, bitorder="little").view(bool)] = rewards
+        slots = slots[owner]
         keys = self._block_keys(slots, numbers)[:, None]
 
         step = min(max(_LOOKUPS // (8 * self._words), 8), len(_TABLES))
-        for start in range(0, len(slots), step):
-            some = slice(start, start + step)
-            self._add_blocks(slots[some], keys[some], blocks[some], masks[some])
+        for row in range(0, len(slots), step):
+            some = slice(row, row + step)
+            self._add_blocks(slots[some], keys[some], blocks[some], masks[some, None])
 
     def means(self) -> Floats:
         """Return the sub-sample means of samples past the warm-up, shape (slots, M − 1)."""
