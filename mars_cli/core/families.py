@@ -6,7 +6,7 @@ from mars_cli.core.arms import with_mean
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.drawn import Drawn
-from mars_cli.core.policy import Policy, tally_of
+from mars_cli.core.policy import Policy
 from mars_cli.core.tally import Fractions, Offsets, Tally
 
 
@@ -20,7 +20,7 @@ class BuiltIn(Policy):
 
     @property
     def tally(self) -> Tally:
-        return tally_of(self)
+        return self._mars_tally
 
     def new_tally(self, runs: int, arms: int) -> Tally:
         return Tally(runs, arms)
@@ -41,10 +41,6 @@ class BuiltIn(Policy):
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         """Learn from a whole log of one run at once and return True, if that can be done."""
-        return False
-
-    def absorb_counts(self, arms: Ints, rewards: Floats, weights: Ints) -> bool:
-        """The same for pulls that each stand for many, in no order."""
         return False
 
     def check(self, horizon: int | None) -> None:

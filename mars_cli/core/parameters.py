@@ -29,11 +29,7 @@ class Configurable:
 
 
 def parameters(thing: Configurable) -> dict[str, Any]:
-    """Return every parameter's value, by name, but for the optional ones that are not set.
-
-    Random streams and checkpoints are keyed by these. So a released policy can gain a parameter
-    only if its default is None.
-    """
+    """Return every parameter's value, by name, but for the optional ones that are not set."""
     values = {field.name: getattr(thing, field.name) for field in dataclasses.fields(thing)}
     return {name: value for name, value in values.items() if value is not None}
 

@@ -9,7 +9,8 @@ import numpy as np
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import traits
 from mars_cli.core.parameters import parameters
-from mars_cli.core.policy import TALLY, BadChoiceError, Policy, pick, scores
+from mars_cli.core.policy import BadChoiceError, Policy, pick, scores
+from mars_cli.core.streaking import Periodic
 
 
 def identity(policy: Policy, horizon: int | None) -> object:
@@ -42,17 +43,21 @@ class Player:
         policy.rng = rng
         policy.round = 0
         policy.pulls = self.tally.pulls
-        setattr(policy, TALLY, self.tally)
+        policy._mars_tally = self.tally
         policy.start()
 
     def choose(self) -> Ints:
         """Return the arm that the policy pulls next in each run."""
         return self._checked("choose", self.policy.choose())
 
+    def choose_many(self, rounds: int) -> Ints:
+        """Return its choices for some rounds in which it learns nothing, a row for each."""
+        if isinstance(self.policy, Periodic):
+            return self.policy.choose_many(rounds)
+        return np.array([self.choose() for _ in range(rounds)])
+
     def recommend(self) -> Ints:
         """Return the arm that the policy takes to be best in each run."""
-        if not inspect.ismethod(self.policy.recommend):  # a plugin has its own use for the name
-            return Policy.recommend(self.policy)
         return self._checked("recommend", self.policy.recommend())
 
     def _checked(self, method: str, answer: object) -> Ints:
@@ -99,13 +104,15 @@ class Player:
 
     def replay(self, arms: Ints, rewards: Floats, weights: Ints | None = None) -> bool:
         """Record a single run's pulls, in order. Return False if it cannot take their weights."""
-        policy, hooks = self.policy, traits(self.policy)
-        if type(policy).update is Policy.update and not self.tally.trackers:
-            self.tally.record(arms, rewards, 1 if weights is None else weights)
-        elif weights is not None:
-            if not hooks.absorb_counts(arms, rewards, weights):
+        policy = self.policy
+        needs_only_sums = type(policy).update is Policy.update and not self.tally.trackers
+        if weights is not None:
+            if not needs_only_sums:
                 return False
-        elif policy.round or not hooks.absorb(arms, rewards):
+            self.tally.record_counts(arms, rewards, weights)
+        elif needs_only_sums:
+            self.tally.record(arms, rewards)
+        elif policy.round or not traits(policy).absorb(arms, rewards):
             for arm, reward in zip(arms[:, None], rewards[:, None], strict=True):
                 self.observe(arm, reward)
         policy.round = int(self.tally.pulls.sum())

@@ -8,8 +8,6 @@ from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.parameters import Configurable
 from mars_cli.core.tally import Tally
 
-TALLY = "the tally"  # an attribute that is no identifier, so that no plugin's own can collide
-
 
 class BadChoiceError(Exception):
     """What a policy returned names no arm."""
@@ -38,10 +36,11 @@ class Policy(Configurable):
             self.round: int  # the rounds that it has learnt from so far
             self.pulls: Ints  # like `means`, of shape (runs, arms)
             self.rng: np.random.Generator  # the source of all its randomness
+            self._mars_tally: Tally  # named so that no plugin's own attribute will collide
 
     @property
     def means(self) -> Floats:
-        return tally_of(self).means()
+        return self._mars_tally.means()
 
     def start(self) -> None:
         """Set up any state of the policy's own, before the first round."""
@@ -52,7 +51,7 @@ class Policy(Configurable):
 
     def choose(self) -> Ints:
         """Return an arm for each run: by default the largest index, with ties broken at random."""
-        return pick(tally_of(self).leaders(scores(self)), self.rng)
+        return pick(self._mars_tally.leaders(scores(self)), self.rng)
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         """Learn from one pull in each run, which need not be the one chosen."""
@@ -62,7 +61,7 @@ class Policy(Configurable):
 
         By default it is the most pulled arm. A tie goes to the better mean, and then to chance.
         """
-        tally = tally_of(self)
+        tally = self._mars_tally
         most = tally.pulls == tally.pulls.max(axis=1, keepdims=True)
         return pick(tally.leaders(np.where(most, tally.means(), -np.inf)), self.rng)
 
@@ -72,8 +71,7 @@ class Policy(Configurable):
 
 
 def tally_of(policy: Policy) -> Tally:
-    tally: Tally = getattr(policy, TALLY)
-    return tally
+    return policy._mars_tally
 
 
 def scores(policy: Policy) -> Floats:

@@ -10,7 +10,7 @@ from mars_cli.core.bandit import Bandit
 from mars_cli.core.environment import AHEAD, Environment
 from mars_cli.core.loops.periods import SHORTEST_PERIOD, Periods
 from mars_cli.core.loops.rounds import Game, Rounds
-from mars_cli.core.loops.streaks import SHORTEST_HORIZON, Streaks
+from mars_cli.core.loops.streaks import Streaks
 from mars_cli.core.outcome import Curves, Outcome
 from mars_cli.core.player import Player
 from mars_cli.core.streaking import Periodic, Streaking
@@ -36,18 +36,18 @@ def play(
     halfway = (max(eras) + horizon) // 2  # through the last era
     environment = Environment(eras.pop(0), runs)
     curves = Curves(environment, horizon, sketched)
-    pace = _fastest(Game(player, environment, curves, advance, horizon, bandit.update_every))
+    loop = _fastest(Game(player, environment, curves, advance, horizon, bandit.update_every))
 
     for start, stop in pairwise(sorted({0, *eras, halfway, horizon})):
         if start in eras:
             environment.change(eras[start])
         if start == halfway:
             halfway_pulls = environment.pulls.copy()
-        pace.play(start, stop)
+        loop.play(start, stop)
 
     errors = None
     if recommends:
-        pace.deliver()
+        loop.deliver()
         recommended = environment.slots(player.recommend())
         errors = (environment.gaps.take(recommended) > 0).astype(np.float64)
     wrong, tied = _endings(environment.pulls - halfway_pulls, environment.gaps > 0)
@@ -73,7 +73,7 @@ def _fastest(game: Game) -> Rounds | Streaks | Periods:
     if isinstance(policy, Periodic) and not policy.forgets():
         if game.period >= SHORTEST_PERIOD:
             return Periods(game, policy)
-        if isinstance(policy, Streaking) and game.period == 1 and game.horizon >= SHORTEST_HORIZON:
+        if isinstance(policy, Streaking) and game.period == 1:
             return Streaks(game, policy)
     return Rounds(game)
 

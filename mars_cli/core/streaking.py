@@ -35,7 +35,7 @@ class Periodic(BuiltIn):
 
 
 class Streaking(Periodic):
-    """A policy opts in by subclassing this, or `Drawing`, and defining `follow`."""
+    """A policy opts in by subclassing this and defining `follow`."""
 
     tie: ClassVar[float] = 0.0  # indices that differ by this much may tie, however small they are
 
@@ -59,34 +59,6 @@ class Streaking(Periodic):
         if np.count_nonzero(leading) == self.runs:
             return np.broadcast_to(leading.argmax(axis=1), (rounds, self.runs))
         return np.array([pick(leading, self.rng) for _ in range(rounds)])
-
-
-class Drawing(Streaking):
-    """Draws each arm's index afresh in every round, from a continuous law."""
-
-    def draw(self, slots: Ints, shape: tuple[int, ...]) -> Floats:
-        """Return independent indices of the slots as they stand, broadcast to that shape."""
-        raise NotImplementedError
-
-    def indices(self, count: int) -> Floats:
-        return self.draw(np.arange(self.arms), (count, self.arms))
-
-    def draws_a_round(self) -> int:
-        return self.arms
-
-    def choose_many(self, rounds: int) -> Ints:
-        most = max(CELLS // self.pulls.size, 1)
-        pieces = [min(most, rounds - done) for done in range(0, rounds, most)]
-        return np.vstack([self._choose_at_once(piece) for piece in pieces])
-
-    def _choose_at_once(self, rounds: int) -> Ints:
-        slots = np.arange(self.pulls.size).reshape(self.arms, self.runs, 1)
-        with np.errstate(all="ignore"):
-            index = self.draw(slots, (self.arms, self.runs, rounds))
-        if self.tally.unpulled:
-            index[self.pulls.T == 0] = np.inf
-        by_arm = index.reshape(self.arms, -1).T
-        return pick(by_arm == by_arm.max(axis=1, keepdims=True), self.rng).reshape(-1, rounds).T
 
 
 class Streak:
@@ -155,8 +127,12 @@ class Streak:
         """Enter that many of each run's pulls in the tally, as far as it has room."""
         tally = self._policy.tally
         self.kept = np.minimum(lengths, self._room)
-        tally.sums.ravel("F")[self.slots] = self.last(self.sums)
+        self.enter(tally.sums, self.sums)
         tally.pulls.ravel("F")[self.slots] += self.kept
+
+    def enter(self, table: Floats, along: Floats | float) -> None:
+        """Bring the held arms' entries in a policy's table up to the last round that was kept."""
+        table.ravel("F")[self.slots] = self.last(np.asarray(along))
 
     def last(self, table: NDArray[Any]) -> NDArray[Any]:
         """Return each run's entry for the last round that was kept."""
@@ -183,13 +159,12 @@ class Streak:
         self.keep(lengths)
         return self._choose(own, rival_index(self.rival_slots, *map(self.last, drivers)))
 
-    def outdraw(self, own: Floats, draw: Callable[[Ints, tuple[int, ...]], Floats]) -> Ints:
+    def outdraw(self, own: Floats, rivals: Floats) -> Ints:
         """Keep the streak while `own` is the largest draw, and return each run's next arm.
 
         That arm comes from the very draws that ended the streak. To draw again would give the held
         arm a second chance.
         """
-        rivals = draw(self.rival_slots[..., None], (*self.rival_slots.shape, self.length))
         self.keep(lasting(own > rivals.max(axis=0, initial=-np.inf)))
         return self._choose(own, self.last(rivals))
 

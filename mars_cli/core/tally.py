@@ -36,23 +36,36 @@ class Tally:
         """Return a new (runs, arms) array, whose `ravel("F")` is a view by slot."""
         return np.full(self.pulls.shape, fill, order="F")
 
-    def record(self, slots: Ints, rewards: Floats, weights: Ints | int = 1) -> Floats:
+    def record(self, slots: Ints, rewards: Floats) -> Floats:
         """Count some pulls, and return their rewards in this tally's units."""
-        if self.unpulled:
-            fresh = self.pulls.ravel("F")[slots] == 0
-            first, at = np.unique(slots[fresh], return_index=True)
-            self.open(first, rewards[fresh][at])
+        self._open_fresh(slots, rewards)
         self.slots = slots
         rewards = self.measure(slots, rewards)
-        np.add.at(self.pulls.ravel("F"), slots, weights)
-        np.add.at(self.sums.ravel("F"), slots, rewards * weights)
+        np.add.at(self.pulls.ravel("F"), slots, 1)
+        np.add.at(self.sums.ravel("F"), slots, rewards)
         for tracker in self.trackers:
             tracker(slots, rewards)
         return rewards
 
+    def record_counts(self, slots: Ints, rewards: Floats, weights: Ints) -> None:
+        """Count rewards that each stand for many pulls. No tracker is told of them."""
+        self._open_fresh(slots, rewards)
+        np.add.at(self.pulls.ravel("F"), slots, weights)
+        np.add.at(self.sums.ravel("F"), slots, self.total(slots, rewards, weights))
+
+    def _open_fresh(self, slots: Ints, rewards: Floats) -> None:
+        if self.unpulled:
+            fresh = self.pulls.ravel("F")[slots] == 0
+            first, at = np.unique(slots[fresh], return_index=True)
+            self.open(first, rewards[fresh][at])
+
     def open(self, slots: Ints, rewards: Floats) -> None:
         """Take note of these slots' first rewards."""
         self.unpulled -= len(slots)
+
+    def total(self, slots: Ints, rewards: Floats, weights: Ints) -> Floats:
+        """Return what that many pulls of each reward add up to, in this tally's units."""
+        return self.measure(slots, rewards) * weights
 
     def measure(self, slots: Ints, rewards: Floats) -> Floats:
         """Return these slots' rewards in this tally's units."""

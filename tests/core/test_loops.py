@@ -15,31 +15,30 @@ from mars_cli.core.streaking import Streak
 from mars_cli.core.streams import generator
 
 STEADY = ["mars:delta=0.02", "jump-ucb", "ucb:variance=0.05", "ucb1:variance=0.05", "kl-ucb"]
-STEADY += ["imed:variance=0.05", "imed:family=bernoulli"]
+STEADY += ["imed:variance=0.05", "imed:family=bernoulli", "chk"]
 SMOOTH = [f"beta:mean={mean},concentration=4" for mean in (0.35, 0.6, 0.5)]
 COINS = ["bernoulli:mean=0.3", "bernoulli:mean=0.5", "bernoulli:mean=0.1"]
 
 
 @pytest.fixture
 def play(monkeypatch):
-    """Play by rounds, by the fastest pace, by streaks alone, or by both in turn."""
+    """Play by rounds, by the fastest loop, by streaks alone, or by both in turn."""
 
-    def run(pace, policy, horizon, runs, seed=0, **world):
+    def run(loop, policy, horizon, runs, seed=0, **world):
         experiment = load_experiment(policies=[policy], horizon=horizon, **world)
         [built], bandit = experiment.policies.values(), experiment.bandit
         player = Player(built, runs, len(bandit.arms), horizon, generator(seed), bandit.sign)
         reported = []
         with monkeypatch.context() as patch:
-            patch.setattr(simulation, "SHORTEST_HORIZON", 1)
             patch.setattr(simulation, "SHORTEST_PERIOD", 2)
-            patch.setattr(streaks, "_FIRST_LEG", 8)
-            if pace == "rounds":
+            patch.setattr(streaks, "_FIRST_EPOCH", 8)
+            if loop == "rounds":
                 patch.setattr(simulation, "_fastest", Rounds)
-            elif pace != "fastest":
+            elif loop != "fastest":
                 turns = iter(range(10**6))
 
                 def worth(_):
-                    return not player.tally.unpulled and (pace == "streaks" or next(turns) % 3)
+                    return not player.tally.unpulled and (loop == "streaks" or next(turns) % 3)
 
                 patch.setattr(streaks.Streaks, "_worth_streaks", worth)
             outcome = simulation.play(player, bandit, range(runs), horizon, reported.append, True)
@@ -57,7 +56,7 @@ def assert_same(one, other):
 
 @pytest.mark.parametrize("policy", STEADY)
 def test_streaks_make_the_very_same_pulls(play, policy):
-    assert_same(*(play(pace, policy, 250, 4, arms=SMOOTH) for pace in ("streaks", "rounds")))
+    assert_same(*(play(loop, policy, 250, 4, arms=SMOOTH) for loop in ("streaks", "rounds")))
 
 
 @pytest.mark.slow
@@ -72,13 +71,13 @@ def test_streaks_make_the_very_same_pulls(play, policy):
     ids=["changing", "drawn", "one arm"],
 )
 def test_streaks_and_rounds_take_turns_in_any_world(play, policy, world):
-    assert_same(*(play(pace, policy, 3001, 5, **world) for pace in ("in turn", "rounds")))
+    assert_same(*(play(loop, policy, 3001, 5, **world) for loop in ("in turn", "rounds")))
 
 
 @pytest.mark.parametrize("policy", ["jump-ucb", "mars:delta=0.02"])
 def test_streaks_survive_a_huge_shift(play, policy):
     world = {"arms": SMOOTH, "shift": 1e9, "scale": 0.5}
-    assert_same(*(play(pace, policy, 300, 4, **world) for pace in ("streaks", "rounds")))
+    assert_same(*(play(loop, policy, 300, 4, **world) for loop in ("streaks", "rounds")))
 
 
 @pytest.mark.parametrize("policy", ["jump-ucb", "ucb1", "imed", "mars:delta=0.02"])
@@ -87,27 +86,26 @@ def test_streaks_end_at_every_tie(play, monkeypatch, policy):
     for module in ("policy", "streaking", "policies.imed", "policies.mars"):
         monkeypatch.setattr(f"mars_cli.core.{module}.pick", lambda tied, _: tied.argmax(axis=1))
     arms = ["poisson:mean=2.5", "poisson:mean=3", "poisson:mean=2.9"]
-    assert_same(*(play(pace, policy, 150, 6, arms=arms) for pace in ("streaks", "rounds")))
+    assert_same(*(play(loop, policy, 150, 6, arms=arms) for loop in ("streaks", "rounds")))
 
 
 def distance(one, other):
-    """Return the standard errors between two paces, in the pulls of the worst matched arm."""
+    """Return the standard errors between two loops, in the pulls of the worst matched arm."""
     difference = one[0].tally.pulls - other[0].tally.pulls
     errors = difference.std(axis=0, ddof=1) / math.sqrt(len(difference))
     return (np.abs(difference.mean(axis=0)) / errors).max()
 
 
-def second_chance(self, own, draw):
+def second_chance(self, own, rivals):
     """A wrong version, which ends the streak rightly but then draws the next arm afresh."""
-    RIGHT(self, own, draw)
-    shape = len(self.rival_slots), len(self.runs)
-    fresh = draw(self.slots, (len(self.runs),))[:, None] + np.zeros(own.shape)
-    return self._choose(fresh, draw(self.rival_slots, shape))
+    RIGHT(self, own, rivals)
+    draw = self._policy._score
+    fresh = draw(self.slots, np.array(1))[:, None] + np.zeros(own.shape)
+    return self._choose(fresh, draw(self.rival_slots, np.array(1)))
 
 
-def from_past_the_end(self, own, draw):
+def from_past_the_end(self, own, rivals):
     """A wrong version, which takes the next arm from the last draws that were imagined."""
-    rivals = draw(self.rival_slots[..., None], (*self.rival_slots.shape, self.length))
     self.keep(streaking.lasting(own > rivals.max(axis=0)))
     return self._choose(own[:, -1:] + np.zeros(own.shape), rivals[..., -1])
 
@@ -129,10 +127,10 @@ def test_streaks_of_draws_have_the_law_of_rounds(play, monkeypatch, policy, runs
 @pytest.mark.parametrize("policy", STEADY)
 def test_a_period_at_once_makes_the_very_same_pulls(play, policy):
     world = {"arms": SMOOTH, "changes": ["95:0.8,0.3,0.5"], "shuffle": True, "update_every": 30}
-    assert_same(*(play(pace, policy, 310, 5, **world) for pace in ("fastest", "rounds")))
+    assert_same(*(play(loop, policy, 310, 5, **world) for loop in ("fastest", "rounds")))
 
 
-@pytest.mark.parametrize("policy", ["thompson:variance=0.25", "beta-thompson"])
+@pytest.mark.parametrize("policy", ["thompson:variance=0.25", "beta-thompson", "student-thompson"])
 def test_a_period_of_draws_has_the_law_of_rounds(play, policy):
     world = {"arms": COINS, "update_every": 20}
     at_once = play("fastest", policy, 80, 2000, **world)
@@ -142,30 +140,6 @@ def test_a_period_of_draws_has_the_law_of_rounds(play, policy):
     spreads = [(outcome.regret - outcome.regret.mean()) ** 2 for _, outcome in (at_once, rounds)]
     difference = spreads[0] - spreads[1]
     assert abs(difference.mean()) < SIGMAS * difference.std() / math.sqrt(2000)
-
-
-@pytest.mark.parametrize(
-    ("policy", "horizon", "expected"),
-    [
-        ("ucb1", 20_001, "Streaks"),
-        ("ucb1", 20_000, "Rounds"),
-        ("ucb1:window=100", 10**5, "Rounds"),
-        ("restart-ucb", 10**5, "Rounds"),
-        ("chk", 10**5, "Rounds"),
-    ],
-)
-def test_streaks_are_for_long_horizons_and_policies_that_keep_all(
-    monkeypatch, policy, horizon, expected
-):
-    def stop(pace, *_):
-        raise StopIteration(type(pace).__name__)
-
-    monkeypatch.setattr(Rounds, "play", stop)
-    monkeypatch.setattr(streaks.Streaks, "play", stop)
-    experiment = load_experiment(policies=[policy])
-    player = Player(experiment.policies[policy], 2, 5, horizon, generator(0))
-    with pytest.raises(StopIteration, match=expected):
-        simulation.play(player, experiment.bandit, range(2), horizon, print)
 
 
 @pytest.mark.parametrize(("means", "streaked"), [((1, -9), True), ((1, 1), False)])

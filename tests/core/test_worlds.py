@@ -64,7 +64,8 @@ def test_regret_is_against_each_rounds_best_arm():
     assert found.curve == pytest.approx([0.5, 1, 1.5, 2, 2, 2, 2, 2.1, 2.2, 2.3])
     assert found.curve_reward == pytest.approx([0.2] * 4 + [0.9] * 3 + [0.5] * 3)
     assert found.curve_best.tolist() == [0] * 4 + [1] * 3 + [0] * 3
-    assert (found.best_arm_share, found.wrong_arm_rate) == (0.3, 1)
+    assert found.best_arm_share == 0.3
+    assert found.wrong_arm_rate == 1
 
 
 def test_changes_follow_minimize_scale_and_shift():
@@ -95,7 +96,8 @@ def test_a_pull_has_the_same_luck_whatever_the_mean_and_however_late(after, peri
     for at, (arms, rewards) in enumerate(spy.told_of):
         arm = spy.chosen[at][1]
         mean = (0, 1)[arm] if at < after else (50, -7)[arm]
-        assert (arms[1], rewards[1]) == (arm, pytest.approx(mean + luck[arm][pulls[arm]]))
+        assert arms[1] == arm
+        assert rewards[1] == pytest.approx(mean + luck[arm][pulls[arm]])
         pulls[arm] += 1
 
 
@@ -155,7 +157,8 @@ def test_a_released_plugin_plays_in_both_worlds(mars):
 )
 def test_a_bad_world_is_refused(mars, flags, message):
     outcome = mars(f"{RUN} {flags} -o out")
-    assert (outcome.code, message in " ".join(outcome.err.split())) == (2, True)
+    assert outcome.code == 2
+    assert message in " ".join(outcome.err.split())
     assert not Path("out").exists()
 
 
@@ -179,12 +182,14 @@ def test_a_saved_world_is_played_again_from_its_file(mars):
     assert rows[0]["regret"] != rows[1]["regret"]
     assert mars("sweep out/experiment.toml -f csv").rows == rows
     other = mars(f"sweep clicks -p ucb1 -n 60 -r 6 {world.replace('30', '31')} -o out")
-    assert (other.code, "holds another experiment" in other.err) == (2, True)
+    assert other.code == 2
+    assert "holds another experiment" in other.err
 
 
 def test_the_bounds_need_fixed_means_and_prompt_rewards():
     moving = load_experiment("gaussian", changes=["9:0,1,0,0,0"])
-    assert (regret_bound(moving), lai_robbins(moving.bandit)) == (None, None)
+    assert regret_bound(moving) is None
+    assert lai_robbins(moving.bandit) is None
     assert regret_bound(load_experiment("gaussian", update_every=2)) is None
     assert result("mars:delta=theory", horizon=9, runs=2, update_every=3).regret_bound is None
 
@@ -220,7 +225,8 @@ def test_the_error_is_the_share_of_runs_that_recommend_a_worse_arm(world):
 def test_recommending_moves_no_other_figure():
     plain = result("thompson", horizon=50, runs=20)
     asked = result("thompson", horizon=50, runs=20, goal="best-arm")
-    assert (plain.error, plain.regrets.tolist()) == (None, asked.regrets.tolist())
+    assert plain.error is None
+    assert plain.regrets.tolist() == asked.regrets.tolist()
 
 
 @pytest.mark.parametrize(
@@ -234,13 +240,6 @@ def test_a_recommendation_that_is_no_arm_is_an_error(answer, message):
     assert result(Lost(), horizon=5, runs=2).error is None
     with pytest.raises(RunError, match=message):
         result(Lost(), horizon=5, runs=2, goal="best-arm")
-
-
-def test_a_plugin_may_have_a_parameter_called_recommend():
-    class Older(First):
-        recommend: float = 0.5
-
-    assert result(Older(), horizon=5, runs=2, goal="best-arm").error == 0
 
 
 def test_an_empty_list_takes_away_a_presets_changes():

@@ -1,4 +1,4 @@
-"""Playing one round at a time, which suits every policy and defines what the other paces do."""
+"""Playing one round at a time, which suits every policy and defines what the other loops do."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
-"""Playing a long horizon in streaks, with each run at its own pace.
+"""Playing in streaks, with each run at its own pace.
 
-The rounds are cut into legs, at whose ends the runs wait for each other. A leg is played in
-streaks if the runs seldom switched arms in the leg before, and otherwise a round at a time.
+The rounds are cut into epochs, at whose ends the runs wait for each other. An epoch is played in
+streaks if the runs seldom switched arms in the epoch before, and otherwise a round at a time.
 """
 
 import math
@@ -15,9 +15,8 @@ from mars_cli.core.loops.rounds import Game, Rounds
 from mars_cli.core.outcome import Curves
 from mars_cli.core.streaking import CELLS, Streak, Streaking
 
-SHORTEST_HORIZON = 20_001  # below this, the figures at a seed are those of earlier releases
-_FIRST_LEG = 64  # rounds
-_LEG_POINTS = 100  # of the curves, at most, in one leg
+_FIRST_EPOCH = 64  # rounds
+_EPOCH_POINTS = 100  # of the curves, at most, in one epoch
 _FADING = 0.9  # the weight that earlier steps keep, in judging the length of streaks
 # Measured costs, which decide speed alone:
 _ROUND_OVERHEAD = 1000  # a round's numpy calls cost as much as this many of its pulls
@@ -32,28 +31,28 @@ class Streaks:
         self._rounds = Rounds(game)
         self._payer: Payer | None = None  # of the streaks, or None while there are none
         self._next_arms = np.zeros(game.runs, np.int64)
-        self._breaks = np.ones(game.runs, np.int64)  # each run's broken streaks in the latest leg
-        self._leg = 1  # and its length
+        self._breaks = np.ones(game.runs, np.int64)  # each run's broken streaks in the latest epoch
+        self._epoch = 1  # and its length
 
     def play(self, start: int, stop: int) -> None:
         """Go from `start` rounds played to `stop`, during which no mean changes."""
-        longest = _LEG_POINTS * int(self._game.curves.rounds[0])
+        longest = _EPOCH_POINTS * int(self._game.curves.rounds[0])
         while start < stop:
-            leg = min(max(start // 2, _FIRST_LEG), longest, stop - start)
+            epoch = min(max(start // 2, _FIRST_EPOCH), longest, stop - start)
             if self._worth_streaks():
-                self._play_streaks(start, start + leg)
+                self._play_streaks(start, start + epoch)
             else:
-                self._play_rounds(start, start + leg)
-            self._leg = leg
-            start += leg
+                self._play_rounds(start, start + epoch)
+            self._epoch = epoch
+            start += epoch
 
     def deliver(self) -> None:
         """No pull is ever waiting."""
 
     def _worth_streaks(self) -> bool:
-        """Say whether the latest leg would have been faster in streaks."""
+        """Say whether the latest epoch would have been faster in streaks."""
         steps = self._breaks.max() + self._breaks.sum() / _ROUND_OVERHEAD
-        rounds = self._leg * (1 + self._game.runs / _ROUND_OVERHEAD)
+        rounds = self._epoch * (1 + self._game.runs / _ROUND_OVERHEAD)
         return bool(_STEP_ROUNDS * steps < rounds) and not self._policy.tally.unpulled
 
     def _play_rounds(self, start: int, stop: int) -> None:
@@ -67,7 +66,7 @@ class Streaks:
         if self._payer is None:
             self._next_arms = game.player.choose()
         self._pay_from(environment.payer)
-        lengths = _Lengths(self._leg * game.runs, int(self._breaks.sum()))
+        lengths = _Lengths(self._epoch * game.runs, int(self._breaks.sum()))
         self._breaks[:] = 0
         points = _Points(game.curves, game.runs, stop)
         played = np.full(game.runs, start)
@@ -120,7 +119,7 @@ class _Lengths:
 
 
 class _Points:
-    """What the curves need at their rounds in one leg, which each run passes in its own time."""
+    """What the curves need at their rounds in one epoch, which each run passes in its own time."""
 
     def __init__(self, curves: Curves, runs: int, stop: int) -> None:
         self._curves = curves
@@ -130,7 +129,7 @@ class _Points:
         self._slots = np.empty((len(self._rounds), runs), np.int64)
 
     def following(self, played: Ints) -> Ints:
-        """Return the next point after each of these numbers of rounds, or else the leg's end."""
+        """Return the next point after each of these numbers of rounds, or else the epoch's end."""
         return self._stops[self._rounds.searchsorted(played, "right")]
 
     def fill(self, runs: Ints, before: Ints, after: Ints, slots: Ints, regret: Floats) -> None:

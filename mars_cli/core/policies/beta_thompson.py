@@ -4,9 +4,25 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
-from mars_cli.core.streaking import Drawing, Streak, running
-from mars_cli.core.trackers.window import Window
+from mars_cli.core.formulas import Drawing, Totals
+from mars_cli.core.tally import Fractions, Tally
 from mars_cli.core.windowed import Windowed
+
+
+class _Heads(Fractions):
+    """Turns each reward into the toss of a coin that has that chance of heads."""
+
+    def __init__(self, policy: "BetaThompson", runs: int, arms: int) -> None:
+        super().__init__(runs, arms, policy.low, policy.high, clip=True)
+        self._policy = policy
+
+    def measure(self, slots: Ints, rewards: Floats) -> Floats:
+        chances = super().measure(slots, rewards)
+        return (self._policy.rng.random(chances.shape) < chances).astype(np.float64)
+
+    def total(self, slots: Ints, rewards: Floats, weights: Ints) -> Floats:
+        chances = super().measure(slots, rewards)
+        return self._policy.rng.binomial(weights, chances).astype(np.float64)
 
 
 class BetaThompson(Windowed, Ranged, Drawing):
@@ -15,40 +31,8 @@ class BetaThompson(Windowed, Ranged, Drawing):
     name = "beta-thompson"
     strict = True
 
-    def start(self) -> None:
-        super().start()
-        self._heads = self.tally.table()
-        length = self.sliding(self.horizon)
-        self._recent_heads = Window(self._heads, length) if length else None
+    def new_tally(self, runs: int, arms: int) -> Tally:
+        return _Heads(self, runs, arms)
 
-    def update(self, arms: Ints, rewards: Floats) -> None:
-        heads = self.rng.random(self.runs) < rewards
-        self._heads.ravel("F")[self.tally.slots] += heads
-        if self._recent_heads is not None:
-            self._recent_heads.slide(self.tally.slots, heads)
-
-    def absorb(self, arms: Ints, rewards: Floats) -> bool:
-        heads = self.rng.random(len(arms)) < self.tally.record(arms, rewards)
-        np.add.at(self._heads.ravel("F"), arms, heads * 1.0)
-        return True
-
-    def absorb_counts(self, arms: Ints, rewards: Floats, weights: Ints) -> bool:
-        heads = self.rng.binomial(weights, self.tally.record(arms, rewards, weights))
-        np.add.at(self._heads[0], arms, heads)
-        return True
-
-    def index(self) -> Floats:
-        return self.rng.beta(1 + self._heads.T, 1 + (self.pulls - self._heads).T).T
-
-    def draw(self, slots: Ints, shape: tuple[int, ...]) -> Floats:
-        heads = self._heads.ravel("F")[slots]
-        tails = self.pulls.ravel("F")[slots] - heads
-        return self.rng.beta(1 + heads, 1 + tails, shape)
-
-    def follow(self, streak: Streak) -> Ints:
-        tosses = self.rng.random(streak.rewards.shape) < streak.rewards
-        heads = running(self._heads.ravel("F")[streak.slots], tosses)
-        own = self.rng.beta(1 + heads, 1 + streak.pulls - heads)
-        arms = streak.outdraw(own, self.draw)
-        self._heads.ravel("F")[streak.slots] = streak.last(heads)
-        return arms
+    def draw(self, arms: Totals, shape: tuple[int, ...]) -> Floats:
+        return self.rng.beta(1 + arms.sums, 1 + arms.pulls - arms.sums, shape)

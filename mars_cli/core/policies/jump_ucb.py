@@ -152,9 +152,9 @@ class JumpUcb(ScaleFree, Streaking):
         own = _bound(_terms(streak.means, streak.pulls, squares, ties), *drivers)
         arms = streak.outlast(own, rival_index, *drivers)
 
-        self._moments.squares.ravel("F")[streak.slots] = streak.last(squares)
-        self._least[streak.slots] = streak.last(least)
-        self._ties[streak.slots] = streak.last(ties)
+        streak.enter(self._moments.squares, squares)
+        streak.enter(self._least, least)
+        streak.enter(self._ties, ties)
         self._refresh(streak.slots)
         return arms
 

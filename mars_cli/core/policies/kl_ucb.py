@@ -1,34 +1,22 @@
 """KL-UCB (Garivier and Cappé 2011)."""
 
-import math
-
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Ranged
-from mars_cli.core.streaking import Streak, Streaking
+from mars_cli.core.formulas import Totals
 from mars_cli.core.windowed import Windowed
 
 
-class KlUcb(Windowed, Ranged, Streaking):
+class KlUcb(Windowed, Ranged):
     """The largest q with T·kl(m, q) ≤ ln t."""
 
     name = "kl-ucb"
     strict = True
     tie = 1e-10  # above what is left of Newton's error
 
-    def index(self) -> Floats:
-        if self.remembered < 2:
-            return self.means
-        return _upper(self.means, math.log(self.remembered) / np.maximum(self.pulls, 1))
-
-    def follow(self, streak: Streak) -> Ints:
-        def rival_index(slots: Ints, level: Floats) -> Floats:
-            means, pulls = self.tally.of(slots)
-            return _upper(means, level / pulls)
-
-        level = np.log(streak.rounds)
-        return streak.outlast(_upper(streak.means, level / streak.pulls), rival_index, level)
+    def score(self, arms: Totals, t: Floats) -> Floats:
+        return _upper(arms.means, np.log(t) / arms.pulls)
 
 
 def _upper(means: Floats, allowed: Floats) -> Floats:
@@ -50,4 +38,4 @@ def _upper(means: Floats, allowed: Floats) -> Floats:
         previous, q = q, -np.expm1(-y)
         if (previous - q).max(initial=0) < 1e-11:
             break
-    return q
+    return np.where(allowed > 0, q, means)

@@ -2,33 +2,24 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import ScaleFree
-from mars_cli.core.trackers.moments import Moments
+from mars_cli.core.formulas import Drawing, Totals
 
 
-class StudentThompson(ScaleFree):
+class StudentThompson(ScaleFree, Drawing):
     """Four pulls each, then m + √(Q/(T·(T − 2))) × a Student-t draw."""
 
     name = "student-thompson"
+    needs_squares = True
 
     def unsuited(self, bandit: Bandit) -> str:
         continuous = all(arm.continuous() for arm in bandit.arms)
         return "" if continuous else "needs continuous rewards, but these often tie"
 
-    def start(self) -> None:
-        self._moments = Moments(self)
-
-    def index(self) -> Floats:
-        return self._posterior(self.rng.standard_t(self._freedom().T).T)
-
-    def indices(self, count: int) -> Floats:
-        return self._posterior(self.rng.standard_t(self._freedom(), (count, self.arms)))
-
-    def _freedom(self) -> Ints:
-        return np.maximum(self.pulls - 2, 1)
-
-    def _posterior(self, noise: Floats) -> Floats:
-        draw = self.means + np.sqrt(self._moments.squares / (self.pulls * self._freedom())) * noise
-        return np.where(self.pulls < 4, np.inf, draw)
+    def draw(self, arms: Totals, shape: tuple[int, ...]) -> Floats:
+        freedom = np.maximum(arms.pulls - 2, 1)
+        noise = self.rng.standard_t(freedom, shape)
+        index = arms.means + np.sqrt(arms.squares / (arms.pulls * freedom)) * noise
+        return np.where(arms.pulls < 4, np.inf, index)

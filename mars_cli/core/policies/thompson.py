@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Scaled
+from mars_cli.core.formulas import Drawing, Totals
 from mars_cli.core.parameters import parameter
-from mars_cli.core.streaking import Drawing, Streak
 from mars_cli.core.windowed import Windowed
 
 
@@ -15,18 +15,8 @@ class Thompson(Windowed, Scaled, Drawing):
     name = "thompson"
     variance: float = parameter(1.0, gt=0)
 
-    def index(self) -> Floats:
-        noise = self.rng.standard_normal((self.arms, self.runs)).T
-        return self.means + np.sqrt(self.variance / self.pulls) * noise
-
-    def draw(self, slots: Ints, shape: tuple[int, ...]) -> Floats:
-        means, pulls = self.tally.of(slots)
+    def draw(self, arms: Totals, shape: tuple[int, ...]) -> Floats:
         index = self.rng.standard_normal(shape)
-        index *= np.sqrt(self.variance / pulls)
-        index += means
+        index *= np.sqrt(self.variance / arms.pulls)
+        index += arms.means
         return index
-
-    def follow(self, streak: Streak) -> Ints:
-        noise = self.rng.standard_normal(streak.rewards.shape)
-        own = streak.means + np.sqrt(self.variance / streak.pulls) * noise
-        return streak.outdraw(own, self.draw)

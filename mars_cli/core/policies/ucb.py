@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Floats
 from mars_cli.core.families import Scaled
+from mars_cli.core.formulas import Totals
 from mars_cli.core.parameters import parameter
-from mars_cli.core.streaking import Streak, Streaking
 from mars_cli.core.windowed import Windowed
 
 
-class Ucb(Windowed, Scaled, Streaking):
+class Ucb(Windowed, Scaled):
     """m + √(2·variance·ln(1/delta)/T)."""
 
     name = "ucb"
@@ -19,12 +19,5 @@ class Ucb(Windowed, Scaled, Streaking):
     variance: float = parameter(1.0, gt=0)
     delta: float = parameter(0.001, gt=0, lt=1)
 
-    def index(self) -> Floats:
-        return self._bound(self.means, self.pulls)
-
-    def follow(self, streak: Streak) -> Ints:
-        own = self._bound(streak.means, streak.pulls)
-        return streak.outlast(own, lambda slots: self._bound(*self.tally.of(slots)))
-
-    def _bound(self, means: Floats, pulls: Floats | Ints) -> Floats:
-        return means + np.sqrt(-2 * self.variance * math.log(self.delta) / pulls)
+    def score(self, arms: Totals, t: Floats) -> Floats:
+        return arms.means + np.sqrt(-2 * self.variance * math.log(self.delta) / arms.pulls)
