@@ -19,7 +19,7 @@ from mars_cli.racing.experiment.load import load
 from mars_cli.racing.experiment.model import Experiment, find_policy
 from mars_cli.racing.experiment.study import Study
 from mars_cli.racing.plots.choice import Look, check_look, kind_of
-from mars_cli.racing.report import saved
+from mars_cli.racing.storage import contents as saved
 from mars_cli.racing.storage.folder import claim
 from mars_cli.racing.study import Played, play_study, processes_for, sizes_by_key
 from mars_cli.workers import pool

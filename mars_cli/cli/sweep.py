@@ -39,7 +39,7 @@ def command(
     from mars_cli.cli import simulating
     from mars_cli.errors import InputError
     from mars_cli.racing.experiment import study
-    from mars_cli.racing.experiment.outline import outline
+    from mars_cli.racing.experiment.sweep_draft import outline
     from mars_cli.racing.report.sweep import sweep_report
 
     plan = outline(sources or (), simulating.race_flags(arms, reading, playing, policy))

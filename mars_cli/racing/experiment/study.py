@@ -28,7 +28,7 @@ from mars_cli.racing.experiment.draft import Draft
 from mars_cli.racing.experiment.lineup import check_budget
 from mars_cli.racing.experiment.load import build, check_changes, make_bandit, with_every_policy
 from mars_cli.racing.experiment.model import Experiment, Goal, resolved
-from mars_cli.racing.experiment.outline import Outline
+from mars_cli.racing.experiment.sweep_draft import Outline
 from mars_cli.specs import configure
 
 

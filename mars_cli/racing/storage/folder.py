@@ -13,7 +13,7 @@ from mars_cli.files import PARTIAL, atomic, is_among, keep_copy
 from mars_cli.lock import locked
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.storage import format_1
+from mars_cli.racing.storage import migrations as format_1
 from mars_cli.racing.storage.checkpoints import Checkpoints
 from mars_cli.racing.storage.growth import differences
 from mars_cli.racing.storage.manifest import (

@@ -17,7 +17,7 @@ from mars_cli.core.outcome import curve_rounds
 from mars_cli.data.cells import unescape
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.ranking import ALPHA, holm, paired_t
-from mars_cli.racing.storage.format_1 import batches
+from mars_cli.racing.storage.migrations import batches
 
 # What a cell should hold. NaN is an empty cell, and None is a cell that cannot be worked out.
 Cell = str | float | None

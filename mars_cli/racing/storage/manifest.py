@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from mars_cli.errors import InputError
-from mars_cli.racing.storage import format_1
+from mars_cli.racing.storage import migrations as format_1
 
 FORMAT = 2
 MANIFEST = "manifest.json"
