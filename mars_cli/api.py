@@ -17,7 +17,7 @@ from mars_cli.core.subsamples import Subsamples, check_pieces, pieces
 from mars_cli.core.trackers.duels import Duels as Duels
 from mars_cli.core.trackers.history import History as History
 from mars_cli.core.trackers.moments import Moments as Moments
-from mars_cli.data.objects import as_observations, as_rewards, as_table
+from mars_cli.data.objects import as_rewards, as_table
 from mars_cli.deciding.bounds import estimates
 from mars_cli.deciding.decide import decide as decide_on
 from mars_cli.deciding.question import ask
@@ -74,7 +74,7 @@ def load_experiment(
             "goal": goal,
         },
         arms=_as_list(arms),
-        data=() if data is None else as_observations(data),
+        data=() if data is None else as_table(data),
         policies=_as_list(policies),
         plugins=_as_list(plugins),
         changes=None if changes is None else _as_list(changes),

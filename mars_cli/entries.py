@@ -24,14 +24,14 @@ def entries(section: Any, kind: str, where: str) -> Iterator[Entry]:
     `kind` is the key that holds the name. The lists in a table are zipped.
     """
     for item in section if isinstance(section, list) else [section]:
-        for name, values, spec in _written(item, kind, where):
+        for name, values, spec in _expanded(item, kind, where):
             label = spec if kind == "name" else ""
             if "label" in values:
                 label = _label(values.pop("label"), where)
             yield Entry(name, values, label, where)
 
 
-def _written(item: Any, kind: str, where: str) -> Iterator[tuple[str, dict[str, Any], str]]:
+def _expanded(item: Any, kind: str, where: str) -> Iterator[tuple[str, dict[str, Any], str]]:
     """Yield the name, the values and the spec of each thing that a spec or a table stands for."""
     if isinstance(item, str):
         name, values = parse_spec(item)

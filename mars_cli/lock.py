@@ -1,6 +1,5 @@
 """One command at a time."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -35,9 +34,7 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
 
 def lock_open_file(file: BinaryIO, refusal: str) -> None:
     """Lock a file under all its names, hard links too, until it is closed, if the system can."""
-    if sys.platform == "win32":
-        return
-    import fcntl
+    import fcntl  # here, as only POSIX has it
 
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

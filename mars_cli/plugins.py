@@ -30,18 +30,7 @@ from mars_cli.files import read_bytes
 from mars_cli.specs import as_name, validate
 
 _TAKEN = {*dir(Policy), "name", "label", "runs", "arms", "horizon", "round", "pulls", "rng"}
-_TAKEN.remove("recommend")  # it was free for a parameter before 0.3.0
 _TAKEN_BY_ARMS = {*dir(quantiles.Distribution), "name", "label", "count", "mean_sd"}
-
-# A plugin may be older than any other built-in, and so may take its name.
-_FIRST_POLICIES = {
-    *("mars", "ucb", "thompson", "phe", "giro", "besa", "bootstrap-ucb", "ucb1", "kl-ucb"),
-    *("beta-thompson", "student-thompson", "rb-sda", "epsilon-greedy"),
-}
-_FIRST_DISTRIBUTIONS = {
-    *("gaussian", "uniform", "truncated-gaussian", "student-t", "exponential", "lognormal"),
-    "bernoulli",
-}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,16 +50,16 @@ class Plugin:
 
 
 def registry(plugins: Sequence[Plugin]) -> dict[str, type[Policy]]:
-    """Return the built-in policies and those of the plugins, by name."""
-    return POLICIES | _defined(plugins, Policy, _FIRST_POLICIES)
+    """Return the built-in policies and those of the plugins, by name. A plugin's name wins."""
+    return POLICIES | _defined(plugins, Policy)
 
 
 def distributions(plugins: Sequence[Plugin]) -> dict[str, type[Distribution]]:
     """Return the built-in distributions and those of the plugins, by name."""
-    return DISTRIBUTIONS | _defined(plugins, quantiles.Distribution, _FIRST_DISTRIBUTIONS)
+    return DISTRIBUTIONS | _defined(plugins, quantiles.Distribution)
 
 
-def _defined(plugins: Sequence[Plugin], base: type, reserved: set[str]) -> dict[str, Any]:
+def _defined(plugins: Sequence[Plugin], base: type) -> dict[str, Any]:
     """Return the plugins' subclasses of `base`, by name."""
     found: dict[str, Any] = {}
     for plugin in dict.fromkeys(plugins):
@@ -78,7 +67,7 @@ def _defined(plugins: Sequence[Plugin], base: type, reserved: set[str]) -> dict[
             if not issubclass(kind, base):
                 continue
             name = as_name(kind.name)
-            if name in reserved or found.get(name, kind) is not kind:
+            if found.get(name, kind) is not kind:
                 raise InputError(f"{plugin.path}: the name '{kind.name}' is taken. Choose another.")
             found[name] = kind
     return found
@@ -200,21 +189,13 @@ def check_policy(policy: Policy) -> Policy:
 
 
 def _check(kind: type[Configurable], where: str) -> None:
-    if (
-        not isinstance(getattr(kind, "name", None), str)
-        or not kind.name.strip()
-        or ":" in kind.name
-    ):
+    name = getattr(kind, "name", None)
+    if not isinstance(name, str) or not name.strip() or ":" in name:
         raise InputError(f'{where} needs a name without a colon, such as name = "my-policy".')
-    if not issubclass(kind, Policy):
-        if inspect.isabstract(kind):
-            raise InputError(f"{where} cannot draw a reward. Define quantile().")
-    elif kind.index is Policy.index and kind.choose is Policy.choose:
-        raise InputError(f"{where} cannot pick an arm. Define index() or choose().")
-    elif not isinstance(kind.told, str):
-        raise InputError(f'{where}: told should be text, such as "scale".')
-    elif not isinstance(kind.batch_runs, Real) or not float(kind.batch_runs).is_integer():
-        raise InputError(f"{where}: batch_runs should be a whole number.")
+    if issubclass(kind, Policy):
+        _check_rule(kind, where)
+    elif inspect.isabstract(kind):
+        raise InputError(f"{where} cannot draw a reward. Define quantile().")
     for field in dataclasses.fields(kind):
         if field.name in (_TAKEN if issubclass(kind, Policy) else _TAKEN_BY_ARMS):
             raise InputError(
@@ -223,3 +204,12 @@ def _check(kind: type[Configurable], where: str) -> None:
             )
         if not isinstance(field.default, Real | str | type(dataclasses.MISSING)):
             raise InputError(f"{where}: give '{field.name}' a number, bool or text as its default.")
+
+
+def _check_rule(kind: type[Policy], where: str) -> None:
+    if kind.index is Policy.index and kind.choose is Policy.choose:
+        raise InputError(f"{where} cannot pick an arm. Define index() or choose().")
+    if not isinstance(kind.told, str):
+        raise InputError(f'{where}: told should be text, such as "scale".')
+    if not isinstance(kind.batch_runs, Real) or not float(kind.batch_runs).is_integer():
+        raise InputError(f"{where}: batch_runs should be a whole number.")

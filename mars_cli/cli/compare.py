@@ -17,11 +17,12 @@ def command(
 ) -> None:
     from mars_cli.cli import simulating
     from mars_cli.racing.experiment.draft import draft
-    from mars_cli.racing.experiment.load import build, with_every_policy
+    from mars_cli.racing.experiment.lineup import with_every_policy
+    from mars_cli.racing.experiment.load import build
     from mars_cli.racing.experiment.study import single
     from mars_cli.racing.report.compare import compare_report
 
-    written = draft(arms.source, simulating.race_flags(arms, reading, playing, policy))
-    experiment = with_every_policy(build(written)) if judging.every else build(written)
-    study = single("compare", experiment, written.tune, judging.tune or ())
-    simulating.judge(study, compare_report, judging, machines, saving, output)
+    given = draft(arms.source, simulating.race_flags(arms, reading, playing, policy))
+    experiment = with_every_policy(build(given)) if judging.every else build(given)
+    study = single("compare", experiment, given.tune, judging.tune or ())
+    simulating.compare(study, compare_report, judging, machines, saving, output)

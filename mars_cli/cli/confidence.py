@@ -65,6 +65,7 @@ def command(
         count_ranks,
         plan_audit,
     )
+    from mars_cli.racing.coverage import Covers
     from mars_cli.racing.report import confidence as reports
     from mars_cli.racing.report.headings import heading
 
@@ -100,5 +101,5 @@ def command(
     steps.show(output, reports.coverage_report(experiment, rows, audit.asked()))
     if plot:
         steps.draw(output, plots.plot_coverage, plot, title, rows, audit.delta)
-    if check and (under := sum(row.verdict == "under" for row in rows)):
+    if check and (under := sum(row.verdict is Covers.UNDER for row in rows)):
         steps.fail(f"under-coverage in {under} of {len(rows)} rows.")

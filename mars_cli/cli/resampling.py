@@ -1,10 +1,7 @@
 """Whether a race on observed rewards rests on gaps that are only noise."""
 
-import numpy as np
-
 from mars_cli import limits
-from mars_cli.data.observations import Observations
-from mars_cli.data.table import REWARD, Labels, Numbers, Table
+from mars_cli.data.table import Table
 from mars_cli.errors import series
 from mars_cli.racing.experiment.study import Study
 
@@ -32,13 +29,9 @@ def data_doubts(study: Study) -> list[str]:
     return doubts
 
 
-def _unbeaten(data: Observations, minimize: bool) -> list[str]:
+def _unbeaten(table: Table, minimize: bool) -> list[str]:
     from mars_cli.deciding.decide import decide  # here, to spare other races the wait
     from mars_cli.deciding.question import Question
 
-    values = data.rewards if data.weights is None else np.multiply(data.rewards, data.weights)
-    table = Table(
-        Labels(data.names, data.arms), {REWARD: Numbers(values)}, (REWARD,), counts=data.weights
-    )
     [finding] = decide(table, Question(minimize=minimize)).findings
     return list(finding.standing.unbeaten)

@@ -1,5 +1,6 @@
 """`mars run`."""
 
+from functools import partial
 from typing import Annotated
 
 from mars_cli.cli.flags.common import Output, Policy, flag
@@ -22,13 +23,12 @@ def command(
     from mars_cli.cli import simulating, steps
     from mars_cli.racing.experiment.load import load
     from mars_cli.racing.experiment.study import single
+    from mars_cli.racing.gates import regret_above
     from mars_cli.racing.report.run import run_report
     from mars_cli.specs import validate
 
     steps.one_policy(policy)
     most = None if max_regret is None else validate(max_regret, float, "--max-regret", ge=0)
     experiment = load(arms.source, simulating.race_flags(arms, reading, playing, policy), keep=1)
-    [played] = simulating.play(single("run", experiment), run_report, machines, saving, output)
-    [result] = played.results.values()
-    if most is not None and result.regret > most:
-        steps.fail(f"the mean regret, {result.regret:.6g}, is above --max-regret {most:g}.")
+    gate = None if most is None else partial(regret_above, most)
+    simulating.play(single("run", experiment), run_report, gate, machines, saving, output)

@@ -18,10 +18,10 @@ from mars_cli.racing.experiment.draft import Overrides
 from mars_cli.racing.experiment.load import load
 from mars_cli.racing.experiment.model import Experiment, find_policy
 from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.plots.choice import Look, check_look, kind_of
-from mars_cli.racing.storage import contents as saved
-from mars_cli.racing.storage.folder import claim
-from mars_cli.racing.study import Played, play_study, processes_for, sizes_by_key
+from mars_cli.racing.gates import beaten
+from mars_cli.racing.plots.choice import PlotOptions, check_options, kind_of
+from mars_cli.racing.storage.folder import open_folder
+from mars_cli.racing.study import CaseResult, play_study, processes_for
 from mars_cli.workers import pool
 from mars_cli.workers.machine import cores
 
@@ -77,70 +77,73 @@ def hire(machines: Machines, output: Output, room: Callable[[], int]) -> Iterato
 
 def play(
     study: Study,
-    describe: Callable[[list[Played], bool], Report],
+    describe: Callable[[list[CaseResult], bool], Report],
+    gate: Callable[[list[CaseResult]], str] | None,
     machines: Machines,
     saving: Saving,
     output: Output,
-) -> list[Played]:
-    """Play a study, then save, show and plot it. `describe` is told if its tables are to print."""
+) -> None:
+    """Play and judge a study, then save, show and plot it.
+
+    `describe` is told if its tables are for a paper. `gate` says why the race fails, if it does.
+    """
+    options, notes = plot_options(study, saving, output)
+    sketch = bool(saving.out) or (options.runs and kind_of(study, options) == "curves")
+    with ExitStack() as stack:
+        with hire(machines, output, lambda: processes_for(study)) as workers:
+            folder = None
+            if saving.out:
+                opened = open_folder(saving.out, study, saving.overwrite, notes)
+                folder = stack.enter_context(opened)
+            note(output, notes)
+            store = folder.checkpoints if folder else None
+            played = play_study(study, workers, store, partial(note, output), sketch)
+        failure = gate(played) if gate else ""
+        report = describe(played, saving.paper and output.form == "latex")
+        report = replace(report, doubts=data_doubts(study))
+        if folder:
+            folder.finish(played, report)
+    show(output, report)
+    if saving.plot:
+        from mars_cli.racing.plots.study import plot_study
+
+        draw(output, plot_study, saving.plot, study, played, options)
+    if failure:
+        fail(failure)
+
+
+def plot_options(study: Study, saving: Saving, output: Output) -> tuple[PlotOptions, list[str]]:
+    """Check the flags for output. Return those for the plot, and notes on any that do nothing."""
     if saving.overwrite and not saving.out:
         raise InputError("--overwrite replaces the results in a folder. Name it with --out.")
     check_plots(saving.plot, study.sources, saving.out)
-    look = Look(
+    options = PlotOptions(
         curve=saving.curve,
         log_x=saving.log_x,
         runs=saving.band == "runs",
         lower_bound=saving.lower_bound,
         paper=saving.paper,
     )
-    notes = check_look(study, look, plotting=bool(saving.plot))
-    paper_tables = saving.paper and output.form == "latex"
-    if saving.paper and not (saving.plot or paper_tables):
+    notes = check_options(study, options, plotting=bool(saving.plot))
+    if saving.paper and not (saving.plot or output.form == "latex"):
         notes.append("--paper is for --plot and -f latex, but neither is given.")
-    sketch = bool(saving.out) or (look.runs and kind_of(study, look) == "curves")
-
-    with ExitStack() as stack:
-        with hire(machines, output, lambda: processes_for(study)) as workers:
-            folder = None
-            if saving.out:
-                sizes, copies = sizes_by_key(study), saved.copies(study)
-                claimed = claim(saving.out, study, sizes, copies, saving.overwrite, notes)
-                folder = stack.enter_context(claimed)
-            note(output, notes)
-            store = folder.checkpoints if folder else None
-            played = play_study(study, workers, store, partial(note, output), sketch)
-        report = replace(describe(played, paper_tables), doubts=data_doubts(study))
-        if folder:
-            with folder.finishing():
-                saved.save_results(folder.path, study, played, report)
-    show(output, report)
-    if saving.plot:
-        from mars_cli.racing.plots.study import missing_notes, plot_study
-
-        draw(output, plot_study, saving.plot, study, played, look)
-        note(output, missing_notes(study, played, look))
-    return played
+    return options, notes
 
 
-def judge(
+def compare(
     study: Study,
-    describe: Callable[[Study, str, list[Played], bool], Report],
+    describe: Callable[[Study, str, list[CaseResult], bool], Report],
     judging: Judging,
     machines: Machines,
     saving: Saving,
     output: Output,
 ) -> None:
     """Play a study, report it against the baseline, and apply --expect-best in each case."""
-    from mars_cli.racing.report.compare import failed_check
-
     line_up = study.first.policies
-    expected = None
+    baseline, gate = next(iter(line_up)), None
     if judging.expect_best is not None:
-        expected = find_policy(line_up, judging.expect_best, "--expect-best")
-    baseline = expected or next(iter(line_up))
+        baseline = find_policy(line_up, judging.expect_best, "--expect-best")
+        gate = partial(beaten, study, baseline)
     if judging.baseline is not None:
         baseline = find_policy(line_up, judging.baseline, "--baseline")
-
-    played = play(study, partial(describe, study, baseline), machines, saving, output)
-    if expected is not None and (failure := failed_check(study, played, expected)):
-        fail(failure)
+    play(study, partial(describe, study, baseline), gate, machines, saving, output)

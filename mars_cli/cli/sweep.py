@@ -21,7 +21,8 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="EXPERIMENT",
-            help="Presets and TOML files, or one study file. Default: every preset.",
+            help="Presets and TOML files, or one study file. Default: every preset with fixed "
+            "means and prompt rewards.",
             show_default=False,
         ),
     ] = None,
@@ -39,13 +40,13 @@ def command(
     from mars_cli.cli import simulating
     from mars_cli.errors import InputError
     from mars_cli.racing.experiment import study
-    from mars_cli.racing.experiment.sweep_draft import outline
+    from mars_cli.racing.experiment.sweep_draft import sweep_draft
     from mars_cli.racing.report.sweep import sweep_report
 
-    plan = outline(sources or (), simulating.race_flags(arms, reading, playing, policy))
-    cases = study.sweep(plan, vary or (), judging.tune or (), judging.every)
+    given = sweep_draft(sources or (), simulating.race_flags(arms, reading, playing, policy))
+    cases = study.sweep(given, vary or (), judging.tune or (), judging.every)
     for key in (axis.key for axis in cases.vary if axis.kind == "setting"):
         if getattr(playing, key) is not None:
             name = key.replace("_", "-")
             raise InputError(f"{key} is varied, so --{name} would do nothing. Give --vary {key}=….")
-    simulating.judge(cases, sweep_report, judging, machines, saving, output)
+    simulating.compare(cases, sweep_report, judging, machines, saving, output)

@@ -13,10 +13,7 @@ SKETCH = 25  # quantiles, at levels (i + ½)/25, among which are 10% and 90%
 
 @dataclass(frozen=True)
 class Outcome:
-    """A checkpoint stores these figures by name.
-
-    A new figure needs the default None, which is what a checkpoint from before it gives.
-    """
+    """A checkpoint stores these figures by name."""
 
     regret: Floats  # each run's
     wrong: Floats  # the number of runs that ended on a worse arm
@@ -25,10 +22,9 @@ class Outcome:
     squares: Floats  # summed about that mean
     best: Floats  # the pulls of a best arm, over the runs
     sketch: Floats  # at each of those rounds, SKETCH quantiles of regret, or every run's, or none
-    tied: Floats | None = None  # what ties between a best arm and a worse one add to `wrong`
-    reward_mean: Floats | None = None  # at each of those rounds, of the pulled arms' true means
-    reward_squares: Floats | None = None  # summed about that mean
-    on_best: Floats | None = None  # at each of those rounds, the runs that pulled a best arm
+    reward_mean: Floats  # at each of those rounds, of the pulled arms' true means
+    reward_squares: Floats  # summed about that mean
+    on_best: Floats  # at each of those rounds, the runs that pulled a best arm
     errors: Floats | None = None  # 1 for each run that recommended a worse arm, if it was asked
 
     def figures(self) -> dict[str, Floats]:

@@ -50,7 +50,7 @@ def play(
         loop.deliver()
         recommended = environment.slots(player.recommend())
         errors = (environment.gaps.take(recommended) > 0).astype(np.float64)
-    wrong, tied = _endings(environment.pulls - halfway_pulls, environment.gaps > 0)
+    wrong = _wrong_endings(environment.pulls - halfway_pulls, environment.gaps > 0)
     return Outcome(
         regret=environment.regret(),
         wrong=wrong,
@@ -59,7 +59,6 @@ def play(
         squares=curves.squares,
         best=np.array(environment.best_pulls(), np.float64),
         sketch=curves.sketch,
-        tied=tied,
         reward_mean=curves.reward_mean,
         reward_squares=curves.reward_squares,
         on_best=curves.on_best,
@@ -78,9 +77,8 @@ def _fastest(game: Game) -> Rounds | Streaks | Periods:
     return Rounds(game)
 
 
-def _endings(pulls: Ints, worse: Bools) -> tuple[Floats, Floats]:
-    """Count the runs whose most pulled arm is a worse one: for certain, and by a tie's chance."""
+def _wrong_endings(pulls: Ints, worse: Bools) -> Floats:
+    """Count the runs whose most pulled arm is a worse one. A tie counts by its chance."""
     most = pulls == pulls.max(axis=0)
     chance = (most & worse).sum(axis=0) / most.sum(axis=0)
-    certain = chance == 1
-    return np.array(certain.sum(), np.float64), np.array(chance[~certain].sum())
+    return np.array(chance.sum())

@@ -16,7 +16,7 @@ from mars_cli.core.intervals.binomial import beta_bounds
 from mars_cli.core.intervals.method import Method
 from mars_cli.core.subsamples import check_pieces, pieces
 from mars_cli.errors import InputError, listing
-from mars_cli.racing.coverage import FALSE_ALARM, verdict
+from mars_cli.racing.coverage import FALSE_ALARM, Covers, verdict
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.trials import Claim, RankTrials, Trials
 from mars_cli.specs import configure, look_up, parse_spec, validate
@@ -57,7 +57,7 @@ class Coverage:
     coverage_high: float | None = None
     finite_share: float | None = None
     mean_width: float | None = None
-    verdict: str | None = None
+    verdict: Covers | None = None
 
 
 @dataclass(frozen=True)

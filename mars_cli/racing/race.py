@@ -38,8 +38,7 @@ def races(
 
     every = [(key, batch) for key, play in plays.items() for batch in play.batches]
     outcomes = _resumed(every, pool, store, note) if store else _afresh(every, pool)
-    counts_ties = store is None or store.counts_ties
-    results = {key: play.result(outcomes, counts_ties) for key, play in plays.items()}
+    results = {key: play.result(outcomes) for key, play in plays.items()}
     return [
         {
             label: replace(results[own[label]], policy=label, parameters=parameters(policy))
@@ -57,7 +56,7 @@ class _Play:
     label: str
     batches: list[Batch]
 
-    def result(self, outcomes: Iterator[Outcome], counts_ties: bool) -> Result:
+    def result(self, outcomes: Iterator[Outcome]) -> Result:
         """Take this play's outcomes from the front of the stream, and combine them."""
         experiment = self.experiment
         return merge(
@@ -67,7 +66,6 @@ class _Play:
             experiment.runs,
             experiment.horizon,
             islice(outcomes, len(self.batches)),
-            counts_ties,
         )
 
 

@@ -6,6 +6,7 @@ goal is to find the best arm, their error: the share of runs that recommend anot
 
 import math
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 import numpy as np
 
@@ -14,6 +15,16 @@ from mars_cli.core.bandit import Bandit
 from mars_cli.racing.summaries import Result
 
 ALPHA = 0.05
+
+
+class Verdict(StrEnum):
+    """How a policy stands against the baseline."""
+
+    BASELINE = auto()
+    BETTER = auto()
+    WORSE = auto()
+    UNCLEAR = auto()
+    UNSUITED = auto()
 
 
 def score(result: Result) -> float:
@@ -92,7 +103,7 @@ class Difference:
     diff_low: float
     diff_high: float
     p_value: float | None
-    verdict: str
+    verdict: Verdict
 
 
 def against(results: dict[str, Result], baseline: str) -> dict[str, Difference]:
@@ -100,11 +111,11 @@ def against(results: dict[str, Result], baseline: str) -> dict[str, Difference]:
     others = [label for label in results if label != baseline]
     tests = [_test(results[label], results[baseline]) for label in others]
     adjusted = holm(np.array([test.p_value for test in tests])).tolist()
-    found = {baseline: Difference(0.0, 0.0, 0.0, p_value=None, verdict="baseline")}
+    found = {baseline: Difference(0.0, 0.0, 0.0, p_value=None, verdict=Verdict.BASELINE)}
     for label, test, p_value in zip(others, tests, adjusted, strict=True):
-        verdict = "unclear"
+        verdict = Verdict.UNCLEAR
         if p_value < ALPHA:
-            verdict = "better" if test.diff < 0 else "worse"
+            verdict = Verdict.BETTER if test.diff < 0 else Verdict.WORSE
         found[label] = Difference(test.diff, test.low, test.high, p_value, verdict)
     return found
 
@@ -125,7 +136,7 @@ def leaders(results: dict[str, Result]) -> list[str]:
     if not order:
         return []
     tests = against(results, order[0])
-    return [label for label in order if tests[label].verdict != "worse"]
+    return [label for label in order if tests[label].verdict is not Verdict.WORSE]
 
 
 def runs_to_trust(results: dict[str, Result], bandit: Bandit) -> int | None:

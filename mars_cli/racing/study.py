@@ -9,10 +9,9 @@ from mars_cli.core.policy import Policy
 from mars_cli.errors import listing
 from mars_cli.racing.batches import batch_sizes, processes_that_fit
 from mars_cli.racing.experiment.axes import Axis, Point, spell
-from mars_cli.racing.experiment.lineup import cautions
+from mars_cli.racing.experiment.lineup import cautions, order_notes
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.experiment.study import Case, Study
-from mars_cli.racing.positions import position_notes
 from mars_cli.racing.race import races
 from mars_cli.racing.ranking import merit
 from mars_cli.racing.storage.checkpoints import Checkpoints, keys
@@ -25,7 +24,7 @@ _MOST_NOTES = 12
 
 
 @dataclass(frozen=True)
-class Played:
+class CaseResult:
     """A case and its results. The policies of `experiment` and `results` are labelled as shown."""
 
     case: Case
@@ -76,9 +75,8 @@ def play_study(
     store: Checkpoints | None,
     note: Callable[[Iterable[str]], None],
     sketch: bool,
-) -> list[Played]:
+) -> list[CaseResult]:
     note(_by_case(study, [_warnings(study, case) for case in study.cases]))
-    note(_positions(study))
     trials = [_candidates(case, _TUNING) for case in study.cases]
     plays_to_tune = sum(len(trial.policies) for trial in trials)
     plays_to_race = sum(len(c.experiment.policies) + len(c.candidates) for c in study.cases)
@@ -104,7 +102,7 @@ def play_study(
     return [replace(one, results=found) for one, found in zip(ready, results, strict=True)]
 
 
-def _tuned(study: Study, case: Case, trial: dict[str, Result]) -> tuple[Played, list[str]]:
+def _tuned(study: Study, case: Case, trial: dict[str, Result]) -> tuple[CaseResult, list[str]]:
     """Give each tuned policy the form that did best in the trial, and say what is doubtful."""
     chosen: Point = {}
     tuned: dict[str, Policy] = {}
@@ -125,7 +123,7 @@ def _tuned(study: Study, case: Case, trial: dict[str, Result]) -> tuple[Played, 
 
     playing = tuned | case.experiment.policies
     policies = {labels[label]: playing[label] for label in labels if label in playing}
-    return Played(case, labels, replace(case.experiment, policies=policies), results={}), notes
+    return CaseResult(case, labels, replace(case.experiment, policies=policies), results={}), notes
 
 
 def _edge_notes(axis: Axis, value: Any) -> list[str]:
@@ -144,25 +142,14 @@ def _warnings(study: Study, case: Case) -> list[str]:
     shown = {labels[label]: policy for label, policy in experiment.policies.items()}
     left_out = [f"left out {labels[label]}: it {why}." for label, why in case.unsuited.items()]
     notes = [*experiment.notes, *left_out, *cautions(shown, experiment.bandit)]
+    line_up = {labels[label]: policy for label, policy in study.first.policies.items()}
+    notes += order_notes(replace(experiment, policies=line_up))
     if experiment.bandit.late and experiment.bandit.update_every >= experiment.horizon:
         notes.append(
             "the horizon ends before the first update, so every pull is blind. Lower "
             "--update-every, or raise --horizon."
         )
     return notes
-
-
-def _positions(study: Study) -> Iterable[str]:
-    """Probe each policy once for each experiment, and only if the notes are read."""
-    probed: dict[str, Case] = {}  # for each experiment, a case with gaps if it has one
-    for case in study.cases:
-        if case.name not in probed or case.experiment.gaps.any():
-            probed[case.name] = case
-    found: list[str] = []
-    for case in probed.values():
-        tuned = {label: forms[0][1] for label, forms in case.candidates.items()}
-        found += position_notes(replace(case.experiment, policies=case.experiment.policies | tuned))
-    yield from dict.fromkeys(found)
 
 
 def _by_case(study: Study, notes: list[list[str]]) -> list[str]:

@@ -20,10 +20,6 @@ COLUMNS = (
 )
 
 
-def _no_curve() -> Floats:
-    return np.empty(0)
-
-
 @dataclass(frozen=True, eq=False)
 class Result:
     """One policy's results. The figures are named as the columns of `mars run`."""
@@ -48,14 +44,14 @@ class Result:
     name: str = field(repr=False)  # of the policy, whatever its label
     parameters: dict[str, float | str] = field(repr=False)
     told: str = field(repr=False)
-    error: float | None = None  # the share of runs that recommend a worse arm, if that is the goal
-    error_se: float | None = None
-    errors: Bools | None = field(default=None, repr=False)  # each run's
-    # The curves below are NaN where a stored batch is too old to have them.
-    curve_reward: Floats = field(default_factory=_no_curve, repr=False)  # the pulled arm's mean
-    curve_reward_se: Floats = field(default_factory=_no_curve, repr=False)
-    curve_best: Floats = field(default_factory=_no_curve, repr=False)  # the share on a best arm
-    curve_best_se: Floats = field(default_factory=_no_curve, repr=False)
+    # The next four are NaN where a stored batch is too old to have them.
+    curve_reward: Floats = field(repr=False)  # the pulled arm's mean
+    curve_reward_se: Floats = field(repr=False)
+    curve_best: Floats = field(repr=False)  # the share of runs on a best arm
+    curve_best_se: Floats = field(repr=False)
+    error: float | None  # the share of runs that recommend a worse arm, if that is the goal
+    error_se: float | None
+    errors: Bools | None = field(repr=False)  # each run's
 
 
 class _PooledCurve:
@@ -66,10 +62,7 @@ class _PooledCurve:
         self._squares = np.zeros(points)
         self._runs = 0
 
-    def add(self, runs: int, mean: Floats | None, squares: Floats | None) -> None:
-        """Take in a batch. One that lacks the curve leaves it unknown."""
-        if mean is None or squares is None:
-            mean = squares = np.full(len(self.mean), math.nan)
+    def add(self, runs: int, mean: Floats, squares: Floats) -> None:
         step = mean - self.mean
         share = runs / (self._runs + runs)
         self.mean += step * share
@@ -89,7 +82,6 @@ def merge(
     runs: int,
     horizon: int,
     batches: Iterable[Outcome],
-    counts_ties: bool = True,
 ) -> Result:
     """Combine a policy's batches, in order."""
     rounds = curve_rounds(horizon)
@@ -104,12 +96,10 @@ def merge(
         run_regrets.append(batch.regret)
         regret.add(size, batch.mean, batch.squares)
         reward.add(size, batch.reward_mean, batch.reward_squares)
-        on_best += math.nan if batch.on_best is None else batch.on_best
+        on_best += batch.on_best
         pulls += batch.pulls
         best += float(batch.best)
         wrong += float(batch.wrong)
-        if counts_ties and batch.tied is not None:
-            wrong += float(batch.tied)
         if batch.errors is not None:
             run_errors.append(batch.errors > 0)
         if batch.sketch.size:

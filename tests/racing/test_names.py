@@ -1,8 +1,11 @@
-"""What a release adds takes nothing from users: not a plugin's name, and not a line-up."""
+"""What a name means, and what the default line-ups hold."""
 
+import re
 from pathlib import Path
 
 import pytest
+
+from mars_cli.core.policies import POLICIES
 
 POLICY = """
 import numpy as np
@@ -25,8 +28,8 @@ class Flat(Distribution):
 """
 
 
-@pytest.mark.parametrize("name", ["chk", "imed", "exp3", "Gradient", "round_robin"])
-def test_a_plugin_takes_the_name_of_a_later_policy(mars, name):
+@pytest.mark.parametrize("name", ["mars", "chk", "Gradient", "round_robin"])
+def test_a_plugin_takes_the_name_of_a_built_in_policy(mars, name):
     Path("mine.py").write_text(POLICY.format(name))
     outcome = mars(f"run uniform --plugin mine.py -p {name} -n 50 -r 2 -f json")
     assert outcome.json["results"][0]["pulls"] == [1, 1, 1, 1, 46]
@@ -36,41 +39,48 @@ def test_a_plugin_takes_the_name_of_a_later_policy(mars, name):
         assert one.err.count(f"'{name}' means the one in mine.py") == 1
 
 
-@pytest.mark.parametrize("name", ["beta", "poisson", "pareto"])
-def test_a_plugin_takes_the_name_of_a_later_distribution(mars, name):
+@pytest.mark.parametrize("name", ["beta", "gaussian"])
+def test_a_plugin_takes_the_name_of_a_built_in_distribution(mars, name):
     Path("mine.py").write_text(DISTRIBUTION.format(name))
     outcome = mars(f"run --plugin mine.py --arm {name}:mean=-1 --arm {name}:mean=-2 -n 20 -r 2")
-    assert (outcome.code, f"'{name}' means the one in mine.py" in outcome.err) == (0, True)
+    assert outcome.code == 0
+    assert f"'{name}' means the one in mine.py" in outcome.err
 
 
-@pytest.mark.parametrize("source", [POLICY.format("mars"), DISTRIBUTION.format("gaussian")])
-def test_the_first_releases_names_stay_taken(mars, source):
-    Path("mine.py").write_text(source)
-    outcome = mars("policies --plugin mine.py")
-    assert (outcome.code, "is taken" in outcome.err) == (2, True)
+def test_two_plugins_cannot_share_a_name(mars):
+    Path("one.py").write_text(POLICY.format("mine"))
+    Path("two.py").write_text(POLICY.format("Mine"))
+    outcome = mars("policies --plugin one.py --plugin two.py")
+    assert outcome.code == 2
+    assert "is taken" in outcome.err
 
 
-def test_all_adds_the_policies_that_it_was_released_with(mars):
-    line = "compare --arm beta:mean=0.4 --arm beta:mean=0.6 -p mars --all -n 5 -r 2 -f csv"
-    released = {
-        *("mars", "ucb", "thompson", "phe", "giro", "besa", "bootstrap-ucb", "ucb1", "kl-ucb"),
-        *("beta-thompson", "student-thompson", "rb-sda", "epsilon-greedy", "jump-ucb", "chk"),
-        *("imed", "npts", "lb-sda"),
-    }
-    assert {row["policy"] for row in mars(line).rows} == released
+def test_all_adds_every_policy_that_suits_the_arms_and_the_goal(mars):
+    def added(more):
+        line = f"compare --arm beta:mean=0.4 --arm beta:mean=0.6 -p mars --all -r 2 -f csv {more}"
+        outcome = mars(line)
+        left_out = set(re.findall(r"left out (\S+):", outcome.err))
+        return {row["policy"] for row in outcome.rows}, left_out
+
+    played, left_out = added("-n 5 --goal best-arm")
+    assert played | left_out == set(POLICIES)
+    assert {"restart-ucb", "exp3", "successive-rejects"} <= played
+    assert "successive-rejects" in added("-n 2 --goal best-arm")[1]
+    assert played - added("-n 5")[0] == {"round-robin", "successive-rejects", "sequential-halving"}
     Path("mine.py").write_text(POLICY.format("chk"))
-    assert {row["policy"] for row in mars(line, "--plugin", "mine.py").rows} == released - {"chk"}
+    assert "chk" not in added("-n 5 --plugin mine.py")[0]
 
 
-def test_the_default_sweep_leaves_out_the_later_presets(mars):
+def test_the_default_sweep_has_the_presets_of_fixed_means_and_prompt_rewards(mars):
     swept = {row["experiment"] for row in mars("sweep -p mars -n 3 -r 2 -f csv").rows}
     listed = {row["preset"] for row in mars("presets -f csv").rows}
-    assert (len(swept), listed - swept) == (14, {"daily", "switching", "testbed"})
+    assert listed - swept == {"daily", "switching"}
 
 
-def test_a_file_keeps_the_name_of_a_later_preset(mars):
-    Path("daily").write_text('arms = ["gaussian:mean=1"]\nhorizon = 7\nruns = 2\n')
-    assert mars("run daily -f json").json["experiment"]["horizon"] == 7
+def test_a_file_with_a_presets_name_needs_its_folder(mars):
+    Path("uniform").write_text('arms = ["gaussian:mean=1"]\nhorizon = 7\n')
+    assert mars("run ./uniform -r 2 -f json").json["experiment"]["horizon"] == 7
+    assert mars("run uniform -r 2 -f json").json["experiment"]["horizon"] == 2000
 
 
 def test_a_presets_description_names_no_policy_or_rival(mars):

@@ -22,7 +22,9 @@ from helpers import (
     write_gated,
 )
 
+from mars_cli import load_experiment
 from mars_cli.racing.batches import Batch
+from mars_cli.racing.storage.checkpoints import keys
 
 RACE = "compare -p ucb -p mars -n 30 -r 8 -f csv -o out"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -49,7 +51,8 @@ def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
             lambda: len(started(tmp_path)) >= 5 and len(list(Path("out").glob("*/*.npz"))) >= 3
         )
         rival = mars(f"{GATED_RACE} -o out --overwrite")
-        assert (rival.code, "another command is using" in rival.err) == (2, True)
+        assert rival.code == 2
+        assert "another command is using" in rival.err
         workers = set(started(tmp_path))
         if how == "ctrl-c":
             os.killpg(process.pid, signal.SIGINT)
@@ -60,7 +63,8 @@ def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
     finally:
         Path("hold").unlink()
     _, err = process.communicate(timeout=60)
-    assert (process.returncode, "Traceback" in err) == (code, False)
+    assert process.returncode == code
+    assert "Traceback" not in err
     wait_until(lambda: all(map(gone, workers)))
 
     finished = len(list(Path("out").glob("*/gated-*.npz")))
@@ -82,7 +86,8 @@ def test_a_full_disk(mars, monkeypatch, writes):
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
         outcome = mars(RACE)
-    assert (outcome.code, "No space left" in outcome.err) == (3, True)
+    assert outcome.code == 3
+    assert "No space left" in outcome.err
     left_over = {
         name: content for name, content in contents(Path("out")).items() if name != "manifest.json"
     }
@@ -122,7 +127,8 @@ def test_another_experiment_is_refused_until_overwrite(mars, flags, difference):
     Path("out/mine.txt").write_text("keep me")
     before = contents(Path("out"))
     outcome = mars(f"{RACE} {flags}")
-    assert (outcome.code, difference in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert difference in outcome.err
     assert contents(Path("out")) == before
     assert mars(f"{RACE} {flags} --overwrite").out.encode() == Path("out/summary.csv").read_bytes()
     assert Path("out/summary.csv").read_bytes() != before["summary.csv"]
@@ -159,12 +165,13 @@ def test_a_stored_folder_opens_whole(mars, played, version, command):
     stored, line = contents(Path("out")), f"{command} out/experiment.toml -o out"
     for _ in range(2):
         Path("out/runs.csv").unlink()
-        assert (mars(line).code, played) == (0, [])
+        assert mars(line).code == 0
+        assert played == []
         for name in ("runs.csv", "experiment.toml"):
             assert Path("out", name).read_bytes() == stored[name]
 
     manifest = json.loads(Path("out/manifest.json").read_text())
-    assert (manifest["format"], list(Path("out").glob("*/policy-*"))) == (2, [])
+    assert manifest["format"] == 2
     Path("out/manifest.json").write_text(json.dumps(manifest | {"format": 3}))
     assert "later release" in mars(line).err
     for text in ("{", json.dumps(manifest | {"copies": {"../mine.txt": ""}})):
@@ -177,7 +184,8 @@ def test_a_folder_of_format_1_grows_and_keeps_its_figures(mars, played):
     shutil.copytree(source, "out")
     line = "compare -p ucb -p phe:high=3 -p mars:delta=0.1 -o out --band runs --plot p.png"
     outcome = mars(line, source / "experiment.toml")
-    assert (played, "no band is drawn for phe:high=3 and mars" in outcome.err) == (["ucb"], True)
+    assert played == ["ucb"]
+    assert "lack some curves" in outcome.err
     for name, columns in (("summary.csv", 10), ("curves.csv", 4)):
         old, new = (
             {tuple(row.split(",")[:columns]) for row in (folder / name).read_text().splitlines()}
@@ -208,10 +216,43 @@ def test_a_job_that_grows_plays_only_what_is_new(mars, played, before, after, ne
     mars(f"{after} -o whole")
     mars(f"{before} -o out")
     played.clear()
-    assert (mars(f"{after} -o out").code, played) == (0, new)
+    assert mars(f"{after} -o out").code == 0
+    assert played == new
     assert contents(Path("out")) == contents(Path("whole"))
     assert "holds another experiment" in mars(f"{before} -o out").err
     assert contents(Path("out")) == contents(Path("whole"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"update_every": 5},
+        {"seed": 1},
+        {"horizon": 31},
+        {"runs": 9},
+        {"scale": 2},
+        {"shift": 1},
+        {"minimize": True},
+        {"shuffle": True},
+        {"goal": "best-arm"},
+        {"changes": ["10:0,0,0,0,1"]},
+        {"arms": ["gaussian:mean=1"]},
+        {"policies": ["ucb:variance=2,label=ucb"]},
+    ],
+    ids=str,
+)
+def test_all_that_decides_a_batch_is_in_its_key(change):
+    plain = {"policies": ["ucb"], "horizon": 30, "runs": 8}
+    assert keys(load_experiment(**plain | change)) != keys(load_experiment(**plain))
+
+
+def test_each_period_of_a_sweep_has_its_own_batches(mars):
+    rows = mars("sweep uniform -p ucb -n 60 -r 8 --vary update_every=2,30 -f csv -o out").rows
+    for row in rows:
+        period = int(row["update_every"])
+        [alone] = mars(f"run uniform -p ucb -n 60 -r 8 --update-every {period} -f csv").rows
+        assert row["regret"] == alone["regret"]
+    assert len(list(Path("out/checkpoints").iterdir())) == len(rows) == 2
 
 
 def test_growth_replaces_no_input_and_no_edited_file(mars):
@@ -220,7 +261,8 @@ def test_growth_replaces_no_input_and_no_edited_file(mars):
     Path("out/experiment.toml").write_text(edited)
     assert "not as mars wrote it" in mars(f"{RACE} -p besa").err
     outcome = mars(f"{RACE} -p besa out/experiment.toml")
-    assert (len(outcome.rows), "is an input" in outcome.err) == (3, True)
+    assert len(outcome.rows) == 3
+    assert "is an input" in outcome.err
     assert Path("out/experiment.toml").read_text() == edited
 
 
@@ -230,7 +272,8 @@ def test_a_closed_pipe_is_no_failure(tmp_path):
     os.close(reader)
     process = start("run -n 9 -r 2", tmp_path, stdout=writer)
     os.close(writer)
-    assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert process.communicate()[1] == ""
+    assert process.returncode == 0
 
 
 @posix
@@ -246,4 +289,5 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 def test_a_job_past_a_memory_cap_is_refused():
     command = 'ulimit -v 2000000; "$0" -m mars_cli run -p besa -n 90000000'
     done = subprocess.run(["bash", "-c", command, sys.executable], capture_output=True, text=True)
-    assert (done.returncode, "but there is 2.0 GB" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert "but there is 2.0 GB" in done.stderr

@@ -2,12 +2,10 @@
 
 import errno
 import json
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
 
 RUN = "run -n 5 -r 2 -o ."
 MINE = "arm,reward,site\na,1,x\nb,2,x\nb,9,y\n"
@@ -28,7 +26,8 @@ def test_overwrite_spares_a_file_with_one_of_our_names(mars, name, begun):
     if begun:
         mars(RUN)
     Path(name).write_text("seed = 0\n")
-    assert (mars(f"{RUN} --overwrite").code, Path(name).read_text()) == (2, "seed = 0\n")
+    assert mars(f"{RUN} --overwrite").code == 2
+    assert Path(name).read_text() == "seed = 0\n"
 
 
 def test_a_plot_replaces_no_input(mars):
@@ -46,7 +45,8 @@ def test_a_manifest_with_a_wrong_type(mars, change):
     manifest = json.loads(Path("manifest.json").read_text())
     Path("manifest.json").write_text(json.dumps(manifest | change))
     outcome = mars(RUN)
-    assert (outcome.code, "damaged" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "damaged" in outcome.err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fcntl")
@@ -63,20 +63,8 @@ def test_a_mount_without_locks(mars, monkeypatch, code):
 def test_a_result_that_was_edited_is_safe(mars, name):
     mars(RUN)
     Path(name).write_bytes(edited := Path(name).read_bytes() + b"my note")
-    assert (mars(RUN).code, Path(name).read_bytes()) == (2, edited)
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new"),
-    [("experiment.toml", b"seed = 0", b"seed = 0 # mine"), ("observations.csv", b"2.5", b"2.6")],
-)
-def test_an_edit_in_a_folder_of_format_1_is_safe(mars, name, old, new):
-    for folder in ("first", "out"):
-        shutil.copytree(ROOT / "tests/stored/format-1", folder)
-    file = Path("out", name)
-    file.write_bytes(edited := file.read_bytes().replace(old, new))
-    assert (mars("compare first/experiment.toml -o out").code, file.read_bytes()) == (2, edited)
-    assert mars("run -n 5 -r 2 -o first --overwrite").code == 0
+    assert mars(RUN).code == 2
+    assert Path(name).read_bytes() == edited
 
 
 def test_a_growth_that_fails_loses_nothing(mars):

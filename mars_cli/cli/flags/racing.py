@@ -89,7 +89,7 @@ class Playing:
 @dataclasses.dataclass(frozen=True)
 class Judging:
     every: Annotated[
-        bool, flag("--all", help="Add the usual 18 policies, where they suit the arms.")
+        bool, flag("--all", help="Add every built-in policy that suits the arms and the goal.")
     ] = False
     tune: Annotated[
         list[str] | None,

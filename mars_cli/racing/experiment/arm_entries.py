@@ -8,7 +8,8 @@ from typing import Any
 from mars_cli import limits
 from mars_cli.core.arms import Bernoulli, Distribution, Observed
 from mars_cli.core.drawn import Drawn
-from mars_cli.data.observations import Observations
+from mars_cli.core.sample import Sample
+from mars_cli.data.table import Table
 from mars_cli.entries import Entry
 from mars_cli.errors import InputError
 from mars_cli.plugins import check_arm, distributions
@@ -20,10 +21,8 @@ _CLOSED = {"gt": "ge", "lt": "le"}  # a drawn mean is never at an end of its spa
 
 def build_arms(draft: Draft) -> dict[str, Distribution]:
     """Return the arms by label."""
-    if isinstance(draft.arms, Observations) and draft.arms.weights is not None:
-        return {name: Bernoulli(mean=rate) for name, rate in draft.arms.rates().items()}
-    if isinstance(draft.arms, Observations):
-        return {name: Observed.of(rewards) for name, rewards in draft.arms.by_arm().items()}
+    if isinstance(draft.arms, Table):
+        return {name: _resampled(sample) for name, sample in draft.arms.samples().items()}
     if not draft.arms:
         raise InputError(f"{draft.where}: arms: there are none. Add [[arms]] or [data], or --arm.")
     arms: dict[str, Distribution] = {}
@@ -35,6 +34,10 @@ def build_arms(draft: Draft) -> dict[str, Distribution]:
         where = f"{entry.where} {kind.name} (arm {label})"
         arms[label] = check_arm(_arm(kind, dict(entry.values), where), where)
     return arms
+
+
+def _resampled(sample: Sample) -> Distribution:
+    return Observed.of(sample.rewards) if sample.weights is None else Bernoulli(mean=sample.mean)
 
 
 def count_of(entry: Entry) -> int:

@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 from mars_cli.core.families import traits
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
-from mars_cli.data.observations import Observations
+from mars_cli.data.table import Table
 from mars_cli.entries import Entry
 from mars_cli.errors import InputError, unknown
 from mars_cli.plugins import distributions
@@ -21,11 +21,13 @@ from mars_cli.specs import as_key, as_name, configure, format_spec, validate
 _SETTINGS = ("scale", "shift", "horizon", "update_every")
 _KEYS = (*_SETTINGS, "arms.PARAMETER", "arms.LABEL.PARAMETER", "POLICY.PARAMETER")
 
+Target = Literal["setting", "arms", "arm", "policy"]
+
 
 @dataclass(frozen=True)
 class Axis:
     key: str  # as columns and saved files spell it
-    kind: str  # setting, arms, arm or policy
+    kind: Target
     owner: str  # the label of that arm or policy
     parameter: str
     values: tuple[Any, ...] = dataclasses.field(hash=False)
@@ -44,7 +46,7 @@ def read_axes(
 ) -> list[Axis]:
     """Read a file's table and the flags. A flag replaces the file's values for its key."""
     section = flag.removeprefix("--")
-    if not isinstance(table, dict):
+    if not isinstance(table, dict | None):
         raise InputError(f"{section} should be a table of lists, headed [{section}].")
     pairs = []
     for text in typed:
@@ -53,7 +55,7 @@ def read_axes(
             raise InputError(f"{flag} {text} has no values. Write {flag} ucb.variance=1,2,4.")
         pairs.append((key, [value for value in values.split(",") if value.strip()]))
     found: dict[tuple[str, str, str], Axis] = {}
-    for where, source in ((f"[{section}]", _flattened(table)), (flag, pairs)):
+    for where, source in ((f"[{section}]", _flattened(table or {})), (flag, pairs)):
         axes = [_axis(where, key.strip(), values, policies) for key, values in source]
         distinct = {axis.target: axis for axis in axes}
         if len(distinct) < len(axes):
@@ -95,7 +97,7 @@ def points(axes: Sequence[Axis]) -> Iterator[Point]:
         yield dict(zip(axes, values, strict=True))
 
 
-def values_for(point: Point, kind: str, owner: str = "") -> dict[str, Any]:
+def values_for(point: Point, kind: Target, owner: str = "") -> dict[str, Any]:
     return {a.parameter: value for a, value in point.items() if (a.kind, a.owner) == (kind, owner)}
 
 
@@ -114,24 +116,30 @@ def moved_policy(label: str, policy: Policy, point: Point, horizon: int) -> Poli
 
 def moved_arms(draft: Draft, point: Point) -> list[Entry]:
     """Set a parameter on every arm that has it, and then those that name one arm."""
-    if isinstance(draft.arms, Observations):
+    if isinstance(draft.arms, Table):
         raise InputError("--vary cannot change arms that come from data. Give them with --arm.")
-    entries, kinds = draft.arms, distributions(draft.plugins)
-    fields = {
-        name: ["count", "mean_sd", *(as_key(field.name) for field in dataclasses.fields(kind))]
-        for name, kind in kinds.items()
-    }
+    entries = draft.arms
     for key, value in values_for(point, "arms").items():
-        known = dict.fromkeys(field for entry in entries for field in fields[as_name(entry.name)])
-        if key not in known:
-            raise InputError(f"--vary on {draft.where}: {unknown('parameter', key, known)}")
-        entries = [_set(e, {key: value} if key in fields[as_name(e.name)] else {}) for e in entries]
+        entries = _set_on_all(draft, entries, key, value)
     entries = list(one_by_one(entries))
     labels = [as_key(entry.label) for entry in entries]
     for axis in point:
         if axis.kind == "arm" and axis.owner not in labels:
             raise InputError(f"--vary on {draft.where}: {unknown('arm', axis.owner, labels)}")
     return [_set(entry, values_for(point, "arm", as_key(entry.label))) for entry in entries]
+
+
+def _set_on_all(draft: Draft, entries: list[Entry], key: str, value: Any) -> list[Entry]:
+    kinds = distributions(draft.plugins)
+    known, changed = ["count", "mean_sd"], []
+    for entry in entries:
+        own = [as_key(field.name) for field in dataclasses.fields(kinds[as_name(entry.name)])]
+        known += own
+        changed.append(_set(entry, {key: value}) if key in ("count", "mean_sd", *own) else entry)
+    if key not in known:
+        problem = unknown("parameter", key, dict.fromkeys(known))
+        raise InputError(f"--vary on {draft.where}: {problem}")
+    return changed
 
 
 def _set(entry: Entry, values: dict[str, Any]) -> Entry:

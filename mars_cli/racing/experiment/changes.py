@@ -7,7 +7,7 @@ from mars_cli.core.arms import Distribution
 from mars_cli.core.bandit import Change
 from mars_cli.core.drawn import Drawn
 from mars_cli.core.parameters import parameters
-from mars_cli.data.observations import Observations
+from mars_cli.data.table import Table
 from mars_cli.errors import InputError, clipped, counted
 from mars_cli.plugins import check_arm
 from mars_cli.racing.experiment.draft import Draft
@@ -20,7 +20,7 @@ _FORMS = (
 
 def build_changes(draft: Draft, arms: dict[str, Distribution]) -> tuple[Change, ...]:
     """Return the draft's changes to these arms."""
-    if draft.changes and isinstance(draft.arms, Observations):
+    if draft.changes and isinstance(draft.arms, Table):
         raise InputError("arms that come from data cannot change. Give them with --arm.")
     changes: list[Change] = []
     for item in draft.changes:

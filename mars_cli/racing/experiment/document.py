@@ -9,7 +9,7 @@ from mars_cli.core.parameters import Configurable, parameter, parameters
 from mars_cli.errors import InputError, unknown
 from mars_cli.files import read_bytes
 from mars_cli.racing.experiment.model import FORMAT, Goal
-from mars_cli.racing.experiment.presets import SWEPT, preset_names, preset_path
+from mars_cli.racing.experiment.presets import preset_names, preset_path
 from mars_cli.specs import as_name, by_key
 
 
@@ -49,14 +49,10 @@ STUDY = ("experiments", "vary", "tune")
 
 
 def locate(source: str | Path, folder: Path = Path()) -> Path:
-    """Return the file meant by a preset's name or a path from `folder`.
-
-    A preset's name wins, unless the preset came after 0.2.0 and a file has that very name.
-    """
-    path = Path(source)
+    """Return the file meant by a preset's name, which wins, or by a path from `folder`."""
     if isinstance(source, str) and as_name(source) in preset_names():
-        is_later = as_name(source) not in SWEPT
-        return folder / path if is_later and (folder / path).is_file() else preset_path(source)
+        return preset_path(source)
+    path = Path(source)
     named = path.suffix or len(path.parts) > 1 or (folder / path).exists()
     return folder / path if named else preset_path(str(source))
 

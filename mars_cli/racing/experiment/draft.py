@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mars_cli.core.policy import Policy
-from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading
+from mars_cli.data.table import Table
 from mars_cli.entries import Entry, entries
 from mars_cli.errors import InputError
 from mars_cli.lineup import policy_entries
@@ -22,7 +22,7 @@ class Overrides:
 
     settings: Mapping[str, Any] = field(default_factory=dict)
     arms: Sequence[str] = ()
-    data: Sequence[str] | Observations = ()
+    data: Sequence[str] | Table = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
     policies: Sequence[str | Policy] = ()
     delta: str | None = None
@@ -37,7 +37,7 @@ class Draft:
     where: str  # what messages call it
     path: Path
     settings: dict[str, Any]
-    arms: list[Entry] | Observations
+    arms: list[Entry] | Table
     policies: list[Entry | Policy]  # none means the fair line-up
     delta: str | None
     plugins: tuple[Plugin, ...]
@@ -67,14 +67,12 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
     settings |= {key: value for key, value in flags.settings.items() if value is not None}
 
     arms = _arms(document, path, where, flags)
-    if isinstance(arms, Observations):
-        settings.setdefault("minimize", arms.minimize)
+    if isinstance(arms, Table):
+        settings.setdefault("minimize", bool(arms.numbers[arms.metrics[0]].minimize))
     section = list(flags.policies) or document.get("policies") or []
     policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
     plugins = tuple(map(Plugin.read, flags.plugins))
     changes = document.get("changes", []) if flags.changes is None else list(flags.changes)
-    if not isinstance(changes, list):
-        changes = [changes]
     return Draft(
         where=where,
         path=path,
@@ -83,7 +81,7 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
         policies=policies,
         delta=flags.delta,
         plugins=plugins,
-        changes=changes,
+        changes=changes if isinstance(changes, list) else [changes],
     )
 
 
@@ -97,9 +95,9 @@ def _is_another_world(document: dict[str, Any], flags: Overrides) -> bool:
 
 def _arms(
     document: dict[str, Any], path: Path, where: str, flags: Overrides
-) -> list[Entry] | Observations:
+) -> list[Entry] | Table:
     if not flags.arms and (flags.data or "data" in document):
-        return _observations(document, path, flags)
+        return _table(document, path, flags)
     if flags.reading:
         flag = as_name(next(iter(flags.reading)))
         raise InputError(f"--{flag} says how to read a data file. Give one with --data.")
@@ -108,11 +106,11 @@ def _arms(
     return list(entries(document.get("arms", []), "distribution", f"{where}: arms"))
 
 
-def _observations(document: dict[str, Any], path: Path, flags: Overrides) -> Observations:
-    from mars_cli.data.reader import read_observations  # here, to spare other races the wait
+def _table(document: dict[str, Any], path: Path, flags: Overrides) -> Table:
+    from mars_cli.data.reader import read_table  # here, to spare other races the wait
 
     data = flags.data
-    if isinstance(data, Observations):
+    if isinstance(data, Table):
         return data
     table = document.get("data")
     if table is not None and ("arms" in document or not isinstance(table, dict)):
@@ -125,4 +123,4 @@ def _observations(document: dict[str, Any], path: Path, flags: Overrides) -> Obs
             raise InputError(f'{path}: [data] needs a path, as in path = "rewards.csv".')
         data = [str(path.parent / file) for file in files]
     reading = Reading.of({**values, **flags.reading}, f"{path}: data" if table else "data")
-    return read_observations(data, reading)
+    return read_table(data, reading)

@@ -8,11 +8,10 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arms import Distribution
 from mars_cli.core.bandit import Bandit, Rewards
-from mars_cli.core.policies import POLICIES
-from mars_cli.data.observations import Observations
+from mars_cli.data.table import Table
 from mars_cli.errors import InputError, listing
 from mars_cli.lineup import build_policies, check_range, policy_entries, with_delta
-from mars_cli.plugins import name_notes, registry
+from mars_cli.plugins import name_notes
 from mars_cli.racing.experiment import lineup
 from mars_cli.racing.experiment.arm_entries import build_arms
 from mars_cli.racing.experiment.changes import build_changes
@@ -24,10 +23,10 @@ from mars_cli.specs import configure
 
 def load(source: str | Path | None, flags: Overrides, keep: int | None = None) -> Experiment:
     """Read, override and build. `keep` cuts the line-up short."""
-    written = draft(source, flags)
-    if written.tune is not None:
+    given = draft(source, flags)
+    if given.tune is not None:
         raise InputError(f"{source} has a [tune] table. Use `mars compare` or `mars sweep`.")
-    experiment = build(written, keep)
+    experiment = build(given, keep)
     for label, policy in experiment.policies.items():
         check_range(label, policy, experiment.bandit)
         lineup.check_budget(label, policy, len(experiment.arms), experiment.horizon)
@@ -44,7 +43,7 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
     line_up = draft.policies or policy_entries(lineup.fair(bandit), "the line-up")
     line_up = with_delta(line_up[:keep], draft.delta)
 
-    data = draft.arms if isinstance(draft.arms, Observations) else None
+    data = draft.arms if isinstance(draft.arms, Table) else None
     files = data.sources if data else ()
     description = values.description
     if files and not description:
@@ -65,22 +64,6 @@ def build(draft: Draft, keep: int | None = None, varied: bool = False) -> Experi
         goal=values.goal,
         data=data,
     )
-
-
-def with_every_policy(experiment: Experiment) -> Experiment:
-    """Add each policy of --all that is not in the line-up and suits the arms."""
-    policies, notes = dict(experiment.policies), list(experiment.notes)
-    present = {*policies, *(policy.name for policy in policies.values())}
-    kinds = registry(experiment.plugins)
-    for name in lineup.ALL:
-        kind = POLICIES[name]
-        if name in present or kinds[name] is not kind:  # a plugin may have taken the name
-            continue
-        if reason := kind().unsuited(experiment.bandit):
-            notes.append(f"left out {name}: it {reason}.")
-        else:
-            policies[name] = kind()
-    return replace(experiment, policies=policies, notes=tuple(notes))
 
 
 def make_bandit(draft: Draft, arms: dict[str, Distribution], values: Settings) -> Bandit:

@@ -10,7 +10,7 @@ from mars_cli.core.bandit import Bandit
 from mars_cli.core.drawn import Drawn
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import Policy
-from mars_cli.data.observations import Observations
+from mars_cli.data.table import Table
 from mars_cli.errors import InputError, listing, unknown
 from mars_cli.plugins import Plugin
 from mars_cli.specs import as_name
@@ -37,7 +37,7 @@ class Experiment:
     sources: tuple[str, ...] = field(default=(), repr=False)  # the files that it was read from
     notes: tuple[str, ...] = field(default=(), repr=False)
     goal: Goal = "regret"
-    data: Observations | None = field(default=None, repr=False, compare=False)  # behind the arms
+    data: Table | None = field(default=None, repr=False, compare=False)  # behind the arms
 
     @property
     def seed(self) -> int:
@@ -83,7 +83,7 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
         "scale": bandit.scale,
         "shift": bandit.shift,
         "minimize": bandit.minimize,
-        **_later_keys(experiment),
+        **_optional_keys(experiment),
         "arms": [
             {"label": label, **arm_table(arm)}
             for label, arm in zip(experiment.arms, bandit.arms, strict=True)
@@ -95,8 +95,8 @@ def resolved(experiment: Experiment) -> dict[str, Any]:
     }
 
 
-def _later_keys(experiment: Experiment) -> dict[str, Any]:
-    """Return the keys that a stored folder may lack, and so only those not at their defaults."""
+def _optional_keys(experiment: Experiment) -> dict[str, Any]:
+    """Return the settings that are spelled out only where they are not at their defaults."""
     bandit = experiment.bandit
     keys: dict[str, Any] = {}
     if bandit.shuffle:
@@ -116,7 +116,7 @@ def arm_table(arm: Distribution) -> dict[str, Any]:
         span = "..".join(repr(end).removesuffix(".0") for end in arm.span)
         return arm_table(arm.law) | ({"mean_sd": arm.mean_sd} if arm.mean_sd else {"mean": span})
     values = parameters(arm)
-    if isinstance(arm, Lognormal) and not arm.zeros:  # as in folders from before it had zeros
+    if isinstance(arm, Lognormal) and not arm.zeros:  # stored batches are filed without it
         del values["zeros"]
     if isinstance(arm, Observed):
         digest = hashlib.sha256(arm.rewards.astype("<f8").tobytes()).hexdigest()

@@ -8,13 +8,6 @@ from mars_cli.specs import as_name
 _PACKAGE = Path(__file__).parents[2]  # a wheel has the presets in it, and a clone beside it
 _FOLDER = (_PACKAGE if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent) / "presets"
 
-# What `mars sweep` plays by default. Scripts gate on it, so a new preset does not join.
-SWEPT = (
-    *("bernoulli", "clicks", "exponential", "gaussian", "heavy-tailed", "latency", "many-arms"),
-    *("quiet-best", "random-bernoulli", "random-gaussian", "revenue", "truncated-gaussian"),
-    *("unequal-noise", "uniform"),
-)
-
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from mars_cli import limits
 from mars_cli.core.families import traits
@@ -25,11 +25,13 @@ from mars_cli.racing.experiment.axes import (
 )
 from mars_cli.racing.experiment.document import Settings
 from mars_cli.racing.experiment.draft import Draft
-from mars_cli.racing.experiment.lineup import check_budget
-from mars_cli.racing.experiment.load import build, check_changes, make_bandit, with_every_policy
+from mars_cli.racing.experiment.lineup import check_budget, with_every_policy
+from mars_cli.racing.experiment.load import build, check_changes, make_bandit
 from mars_cli.racing.experiment.model import Experiment, Goal, resolved
-from mars_cli.racing.experiment.sweep_draft import Outline
+from mars_cli.racing.experiment.sweep_draft import SweepDraft
 from mars_cli.specs import configure
+
+Command = Literal["run", "compare", "sweep"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Study:
-    command: str
+    command: Command
     experiments: dict[str, Experiment]  # before anything is varied, each with the whole line-up
     cases: list[Case]
     document: dict[str, Any]  # with every value spelled out, and data given by their digests
@@ -78,10 +80,10 @@ class Study:
 
 
 def single(
-    command: str, experiment: Experiment, table: Any = None, tune: Sequence[str] = ()
+    command: Command, experiment: Experiment, table: Any = None, tune: Sequence[str] = ()
 ) -> Study:
     """Return the study of one race, in which every policy must be able to play."""
-    axes = read_axes("--tune", {} if table is None else table, tune, experiment.policies)
+    axes = read_axes("--tune", table, tune, experiment.policies)
     _check_size({"": experiment}, [], axes)
     case = _case("", {}, experiment, axes, lenient=True)
     if case.unsuited:
@@ -92,18 +94,12 @@ def single(
     return Study(command, {"": experiment}, [case], document, tune=axes)
 
 
-def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) -> Study:
+def sweep(plan: SweepDraft, vary: Sequence[str], tune: Sequence[str], every: bool) -> Study:
     """Return the study in which the policies of all the experiments play in each."""
-    experiments = {name: build(draft, varied=True) for name, draft in plan.drafts.items()}
-    _check_goals(experiments)
-    line_up = _line_up(list(experiments.values()), every)
-    own = () if plan.path is None else (str(plan.path),)
-    experiments = {
-        name: replace(one, policies=line_up, sources=(*own, *one.sources))
-        for name, one in experiments.items()
-    }
-    varied = read_axes("--vary", {} if plan.vary is None else plan.vary, vary, line_up)
-    tuned = read_axes("--tune", {} if plan.tune is None else plan.tune, tune, line_up)
+    experiments = _experiments(plan, every)
+    first = next(iter(experiments.values()))
+    varied = read_axes("--vary", plan.vary, vary, first.policies)
+    tuned = read_axes("--tune", plan.tune, tune, first.policies)
     for axis in varied:
         if any(axis.target == other.target for other in tuned):
             raise InputError(f"{axis.key} is both varied and tuned. Keep one.")
@@ -117,18 +113,26 @@ def sweep(plan: Outline, vary: Sequence[str], tune: Sequence[str], every: bool) 
         label, reason = next(iter(cases[0].unsuited.items()))
         raise InputError(f"no policy suits any case: {label} {reason}. Add another with -p.")
     tables = [_table(name, one, plan.drafts[name]) for name, one in experiments.items()]
-    policies = resolved(next(iter(experiments.values())))["policies"]
+    policies = resolved(first)["policies"]
     document = {"description": plan.description, "policies": policies, "experiments": tables}
     return Study("sweep", experiments, cases, document | _tables(varied, tuned), varied, tuned)
 
 
-def _check_goals(experiments: dict[str, Experiment]) -> None:
+def _experiments(plan: SweepDraft, every: bool) -> dict[str, Experiment]:
+    """Build each experiment, with the line-up of them all."""
+    experiments = {name: build(draft, varied=True) for name, draft in plan.drafts.items()}
     goals = {experiment.goal: name for name, experiment in experiments.items()}
     if len(goals) > 1:
         raise InputError(
             f"{goals['best-arm']} has the goal best-arm and {goals['regret']} has regret, so they "
             "cannot be ranked together. Give --goal."
         )
+    line_up = _line_up(list(experiments.values()), every)
+    own = () if plan.path is None else (str(plan.path),)
+    return {
+        name: replace(one, policies=line_up, sources=(*own, *one.sources))
+        for name, one in experiments.items()
+    }
 
 
 def _line_up(experiments: list[Experiment], every: bool) -> dict[str, Policy]:

@@ -9,7 +9,7 @@ from mars_cli import limits
 from mars_cli.errors import InputError
 from mars_cli.racing.experiment.document import STUDY, check_keys, locate, read_document
 from mars_cli.racing.experiment.draft import Draft, Overrides, draft, override
-from mars_cli.racing.experiment.presets import SWEPT
+from mars_cli.racing.experiment.presets import preset_names, preset_path
 from mars_cli.specs import by_key, validate
 
 # Told nothing, and at a constant cost a round.
@@ -17,7 +17,7 @@ LINE_UP = ("mars", "jump-ucb", "student-thompson", "chk", "rb-sda", "lb-sda", "e
 
 
 @dataclass(frozen=True)
-class Outline:
+class SweepDraft:
     drafts: dict[str, Draft]
     description: str = ""
     vary: Any = None
@@ -25,28 +25,34 @@ class Outline:
     path: Path | None = None  # of a study's file
 
 
-def outline(sources: Sequence[str], flags: Overrides) -> Outline:
+def sweep_draft(sources: Sequence[str], flags: Overrides) -> SweepDraft:
     if not sources and (flags.arms or flags.data):
-        return Outline({"arms" if flags.arms else "data": draft(None, flags)})
+        return SweepDraft({"arms" if flags.arms else "data": draft(None, flags)})
     if not sources:
-        sources, flags = SWEPT, replace(flags, policies=flags.policies or LINE_UP)
+        sources, flags = _steady_presets(), replace(flags, policies=flags.policies or LINE_UP)
     path = locate(sources[0])
     document = read_document(path)
     if len(sources) > 1 or not document.keys() & STUDY:
-        return Outline(_drafts(list(sources), {}, Path(), "the sweep", flags))
+        return SweepDraft(_drafts(list(sources), {}, Path(), "the sweep", flags))
 
     items = document.pop("experiments", None)
     vary, tune = document.pop("vary", None), document.pop("tune", None)
     if items is None:
         only = override(document, path, str(path), flags)
-        return Outline({path.stem: only}, vary=vary, tune=tune)
+        return SweepDraft({path.stem: only}, vary=vary, tune=tune)
     if document.keys() & {"arms", "data"}:
         raise InputError(f"{path}: give the arms inside [[experiments]], or have no experiments.")
     description = validate(document.pop("description", ""), str, f"{path}: description")
     if not isinstance(items, list):
         items = [items]
     drafts = _drafts(items, document, path, str(path), flags)
-    return Outline(drafts, description, vary=vary, tune=tune, path=path)
+    return SweepDraft(drafts, description, vary=vary, tune=tune, path=path)
+
+
+def _steady_presets() -> list[str]:
+    """Name the presets that suit all of `LINE_UP`: no mean changes, and no reward comes late."""
+    documents = {name: read_document(preset_path(name)) for name in preset_names()}
+    return [name for name, one in documents.items() if not one.keys() & {"changes", "update_every"}]
 
 
 def _drafts(

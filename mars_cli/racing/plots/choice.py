@@ -24,7 +24,7 @@ Kind = Literal[
 
 
 @dataclass(frozen=True)
-class Look:
+class PlotOptions:
     """What the flags ask of a plot."""
 
     curve: Curve | None = None
@@ -34,15 +34,15 @@ class Look:
     paper: bool = False
 
 
-def kind_of(study: Study, look: Look) -> Kind:
+def kind_of(study: Study, options: PlotOptions) -> Kind:
     by_case: Kind = "errors" if study.goal == "best-arm" else "curves"
-    if look.curve:
+    if options.curve:
         return "curves"
     if len(study.cases) == 1:
         return by_case
     if 0 < len(panels(study)) <= _MOST_PANELS:
         return "varied"
-    if look.paper and len(study.cases) <= _MOST_PANELS:
+    if options.paper and len(study.cases) <= _MOST_PANELS:
         return by_case
     return "map"
 
@@ -66,35 +66,35 @@ def panels(study: Study) -> dict[str, list[int]]:
     return groups
 
 
-def check_look(study: Study, look: Look, plotting: bool) -> list[str]:
+def check_options(study: Study, options: PlotOptions, plotting: bool) -> list[str]:
     """Refuse what cannot be drawn, and return notes on flags that will change nothing."""
-    _refuse_the_impossible(study, look)
+    _refuse_the_impossible(study, options)
     asked = {
-        "--curve": look.curve,
-        "--log-x": look.log_x,
-        "--band": look.runs,
-        "--lower-bound": look.lower_bound,
+        "--curve": options.curve,
+        "--log-x": options.log_x,
+        "--band": options.runs,
+        "--lower-bound": options.lower_bound,
     }
     given = [flag for flag, value in asked.items() if value]
     if given and not plotting:
         return [f"there is no --plot, so nothing is changed by {listing(given)}."]
-    if given and kind_of(study, look) in ("map", "errors"):
+    if given and kind_of(study, options) in ("map", "errors"):
         return [f"this plot has no curves, so nothing is changed by {listing(given)}. Add --curve."]
-    if look.lower_bound and (unbounded := _without_a_bound(study)):
+    if options.lower_bound and (unbounded := _without_a_bound(study)):
         return [f"for {listing(unbounded, 8)}: no lower bound is drawn. {_BOUND_NEEDS}"]
     return []
 
 
-def _refuse_the_impossible(study: Study, look: Look) -> None:
-    if look.curve and len(study.cases) > _MOST_PANELS:
+def _refuse_the_impossible(study: Study, options: PlotOptions) -> None:
+    if options.curve and len(study.cases) > _MOST_PANELS:
         raise InputError(
             f"--curve draws a panel for each case, up to {_MOST_PANELS}, but there are "
             f"{len(study.cases):,}. Sweep fewer, or leave it out."
         )
-    if (look.curve or study.goal) != "regret" and (look.runs or look.lower_bound):
-        flag = "--band runs" if look.runs else "--lower-bound"
+    if (options.curve or study.goal) != "regret" and (options.runs or options.lower_bound):
+        flag = "--band runs" if options.runs else "--lower-bound"
         raise InputError(f"{flag} is for a plot of regret. Leave it out, or give --curve regret.")
-    if look.lower_bound and len(_without_a_bound(study)) == len(study.cases):
+    if options.lower_bound and len(_without_a_bound(study)) == len(study.cases):
         raise InputError(f"{_BOUND_NEEDS} Leave it out.")
 
 

@@ -17,7 +17,7 @@ from mars_cli.output.plots.canvas import literal
 from mars_cli.output.plots.styles import Style
 from mars_cli.output.text import rounded
 from mars_cli.racing.experiment.model import Experiment
-from mars_cli.racing.plots.choice import Curve, Look
+from mars_cli.racing.plots.choice import Curve, PlotOptions
 from mars_cli.racing.report.headings import change_rounds
 from mars_cli.racing.summaries import Result
 
@@ -41,7 +41,7 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Trace:
+class Band:
     """A figure at each sampled round, with the edges of its band."""
 
     middle: Floats
@@ -49,18 +49,18 @@ class Trace:
     high: Floats
 
 
-def trace(result: Result, curve: Curve, runs: bool) -> Trace:
+def band(result: Result, curve: Curve, runs: bool) -> Band:
     """The band is the mean's 95% interval or, for regret, 10% to 90% of the `runs`."""
     if runs:
-        return Trace(result.curve, result.curve_p10, result.curve_p90)
+        return Band(result.curve, result.curve_p10, result.curve_p90)
     t = special.stdtrit(max(result.runs - 1, 1), 0.975)
     if curve == "regret":
         reach = t * result.curve_se
-        return Trace(result.curve, np.maximum(result.curve - reach, 0), result.curve + reach)
+        return Band(result.curve, np.maximum(result.curve - reach, 0), result.curve + reach)
     if curve == "reward":
         reach = t * result.curve_reward_se
-        return Trace(result.curve_reward, result.curve_reward - reach, result.curve_reward + reach)
-    return Trace(result.curve_best, *share_interval(result.curve_best, result.runs))
+        return Band(result.curve_reward, result.curve_reward - reach, result.curve_reward + reach)
+    return Band(result.curve_best, *share_interval(result.curve_best, result.runs))
 
 
 def share_interval(share: Floats | float, runs: int) -> tuple[Floats, Floats]:
@@ -69,8 +69,8 @@ def share_interval(share: Floats | float, runs: int) -> tuple[Floats, Floats]:
     return np.where(np.isnan(share), np.nan, low), np.where(np.isnan(share), np.nan, high)
 
 
-def band_name(look: Look) -> str:
-    return "bands: 10% to 90% of the runs" if look.runs else "bands: 95% interval of the mean"
+def band_name(options: PlotOptions) -> str:
+    return "bands: 10% to 90% of the runs" if options.runs else "bands: 95% interval of the mean"
 
 
 def as_percent(axis: Axis) -> None:
@@ -78,45 +78,44 @@ def as_percent(axis: Axis) -> None:
 
 
 def draw_curves(
-    axes: Axes, experiment: Experiment, entrants: list[Entrant], look: Look, alone: bool
+    axes: Axes, experiment: Experiment, entrants: list[Entrant], options: PlotOptions, alone: bool
 ) -> None:
     """Draw each policy's curve. If the panel is `alone`, the legend can speak of it."""
-    curve = look.curve or "regret"
-    traces = {one.name: trace(one.result, curve, look.runs) for one in entrants}
-    entrants = sorted(entrants, key=lambda one: -traces[one.name].middle[-1])  # as they end
+    curve = options.curve or "regret"
+    bands = {one.name: band(one.result, curve, options.runs) for one in entrants}
+    entrants = sorted(entrants, key=lambda one: -bands[one.name].middle[-1])  # as they end
     strays = _strays(entrants) if curve == "regret" else []
     for place, one in enumerate(entrants):
-        rounds, line, label = one.result.rounds, traces[one.name], literal(one.name)
+        rounds, line, label = one.result.rounds, bands[one.name], literal(one.name)
         if alone and one.name in strays:
             label += f" (ends at {rounded(one.result.regret)(one.result.regret)})"
         shade = {"color": one.style["color"], "alpha": min(0.18, 1.3 / len(entrants))}
         axes.fill_between(rounds, line.low, line.high, linewidth=0, **shade)
         axes.plot(
-            rounds, line.middle, markevery=_marked(rounds, place, look), label=label, **one.style
+            rounds, line.middle, markevery=_marked(rounds, place, options), label=label, **one.style
         )
 
     if curve == "regret":
-        kept = [line for name, line in traces.items() if name not in strays]
-        top = max((np.fmax(line.middle[-1], line.high[-1]) for line in kept), default=0)
-        if look.lower_bound:
-            top = np.clip(_draw_bound(axes, experiment), top, 3 * top)
+        kept = [line for name, line in bands.items() if name not in strays]
+        top = _top(axes, experiment, kept, options)
         axes.set_ylim(0, top * (1.4 if strays else 1.05) or None)
     elif curve == "best-arm":
         axes.set_ylim(0, 1.02)
         as_percent(axes.yaxis)
     axes.set_ylabel(_Y_NAMES[curve])
-    _rounds_axis(axes, experiment, look)
+    _rounds_axis(axes, experiment, options)
 
 
-def _draw_bound(axes: Axes, experiment: Experiment) -> float:
-    """Draw Lai and Robbins's line, if these arms have one, and return its final height."""
-    constant = lai_robbins(experiment.bandit)
+def _top(axes: Axes, experiment: Experiment, bands: list[Band], options: PlotOptions) -> float:
+    """Return how high the regret must be shown, after drawing any lower bound."""
+    top = max((np.fmax(line.middle[-1], line.high[-1]) for line in bands), default=0)
+    constant = lai_robbins(experiment.bandit) if options.lower_bound else None
     if constant is None:
-        return 0
+        return float(top)
     rounds = curve_rounds(experiment.horizon)
     heights = constant * np.log(rounds)
     axes.plot(rounds, heights, **BOUND)
-    return float(heights[-1])
+    return float(np.clip(heights[-1], top, 3 * top))
 
 
 def _strays(entrants: list[Entrant]) -> list[str]:
@@ -128,20 +127,20 @@ def _strays(entrants: list[Entrant]) -> list[str]:
     return [one.name for one in entrants if one.result.regret > limit]
 
 
-def _marked(rounds: Ints, place: int, look: Look) -> list[int]:
+def _marked(rounds: Ints, place: int, options: PlotOptions) -> list[int]:
     """Return the points that get a marker: a few, evenly along the axis, and staggered by line."""
     if len(rounds) <= 20:
         return list(range(len(rounds)))
-    along = np.log(rounds) if look.log_x else rounds
+    along = np.log(rounds) if options.log_x else rounds
     steps = (np.arange(6) + (0.5 + 0.38 * place) % 1) / 6
     return list(np.searchsorted(along, along[0] + steps * (along[-1] - along[0])))
 
 
-def _rounds_axis(axes: Axes, experiment: Experiment, look: Look) -> None:
+def _rounds_axis(axes: Axes, experiment: Experiment, options: PlotOptions) -> None:
     for after in change_rounds(experiment):
         axes.axvline(after, zorder=1, **_CHANGE)
     axes.set_xlabel("round")
-    if look.log_x:
+    if options.log_x:
         axes.set_xscale("log")
         axes.xaxis.set_minor_formatter("")
     else:

@@ -13,12 +13,12 @@ from mars_cli.racing.experiment.study import Study
 from mars_cli.racing.report.headings import sweep_heading
 from mars_cli.racing.report.scores import WORDINGS
 from mars_cli.racing.report.sweep import case_ratios, policy_names, ranking, times
-from mars_cli.racing.study import Played
+from mars_cli.racing.study import CaseResult
 
 _MOST_ROWS = 60  # that a map names, and fills with figures
 
 
-def plot_ratios(paths: list[Path], study: Study, played: list[Played], paper: bool) -> None:
+def plot_ratios(paths: list[Path], study: Study, played: list[CaseResult], paper: bool) -> None:
     order, names = ranking(study, played), policy_names(study)
     means = {k: place.mean for k, place in order.items() if place and place.cases == len(played)}
     rows = [*map(case_ratios, played), means]

@@ -12,12 +12,12 @@ from mars_cli.output.plots.canvas import literal, panel_title, paneled
 from mars_cli.output.plots.styles import policy_styles
 from mars_cli.racing.experiment.axes import Axis
 from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.plots.choice import Look, panels, x_axis
-from mars_cli.racing.plots.race import BOUND, as_percent, band_name, share_interval, trace
+from mars_cli.racing.plots.choice import PlotOptions, panels, x_axis
+from mars_cli.racing.plots.race import BOUND, as_percent, band, band_name, share_interval
 from mars_cli.racing.report.headings import sweep_heading
 from mars_cli.racing.report.scores import WORDINGS
 from mars_cli.racing.report.sweep import policy_names
-from mars_cli.racing.study import Played
+from mars_cli.racing.study import CaseResult
 from mars_cli.racing.summaries import Result
 
 _SETTINGS = {
@@ -28,24 +28,26 @@ _SETTINGS = {
 }
 
 
-def plot_varied(paths: list[Path], study: Study, played: list[Played], look: Look) -> None:
+def plot_varied(
+    paths: list[Path], study: Study, played: list[CaseResult], options: PlotOptions
+) -> None:
     """Against the scale, regret is divided by it, so that a scale-free policy's line is level."""
     axis = x_axis(study)
     assert axis is not None
     groups = {title: [played[at] for at in cases] for title, cases in panels(study).items()}
     per_scale = axis.key == "scale" and study.goal == "regret"
     views = [(title, cases, per_scale) for title, cases in groups.items()]
-    if per_scale and len(views) == 1 and not look.paper:  # there is room for plain regret too
+    if per_scale and len(views) == 1 and not options.paper:  # there is room for plain regret too
         [(title, cases)] = groups.items()
         views.insert(0, (title, cases, False))
 
     score = WORDINGS[study.goal].score
-    heading = f"{'. '.join(sweep_heading(study))}. Mean {score}; {band_name(look)}"
-    with paneled(paths, heading, len(views), look.paper) as every:
+    heading = f"{'. '.join(sweep_heading(study))}. Mean {score}; {band_name(options)}"
+    with paneled(paths, heading, len(views), options.paper) as every:
         for axes, (title, cases, divided) in zip(every, views, strict=True):
             x = np.array([one.case.values[axis.key] for one in cases], np.float64)
-            shown = _draw_lines(axes, study, cases, look, x, x if divided else np.ones(len(x)))
-            _x_scale(axes, x, look)
+            shown = _draw_lines(axes, study, cases, options, x, x if divided else np.ones(len(x)))
+            _x_scale(axes, x, options)
             _y_scale(axes, shown, percent=study.goal == "best-arm")
             axes.set_xlabel(literal(_axis_name(axis, study, cases)))
             axes.set_ylabel("regret ÷ scale" if divided else score)
@@ -53,13 +55,18 @@ def plot_varied(paths: list[Path], study: Study, played: list[Played], look: Loo
 
 
 def _draw_lines(
-    axes: Axes, study: Study, played: list[Played], look: Look, x: Floats, unit: Floats
+    axes: Axes,
+    study: Study,
+    played: list[CaseResult],
+    options: PlotOptions,
+    x: Floats,
+    unit: Floats,
 ) -> Floats:
     """Draw a line for each policy, with its figures divided by `unit`, and return their heights."""
-    names, styles = policy_names(study), policy_styles(study.labels().values(), look.paper)
+    names, styles = policy_names(study), policy_styles(study.labels().values(), options.paper)
     heights = []
     for label, plain in study.labels().items():
-        points = [_point(one.results.get(one.labels[label]), look) for one in played]
+        points = [_point(one.results.get(one.labels[label]), options) for one in played]
         middle, low, high = np.transpose(points) / unit
         if np.isnan(middle).all():
             continue
@@ -68,30 +75,30 @@ def _draw_lines(
         axes.plot(x, middle, label=literal(names[label]), **style)
         heights += middle.tolist()
     constants = np.array([lai_robbins(one.experiment.bandit) for one in played], np.float64)
-    if look.lower_bound and not np.isnan(constants).all():
+    if options.lower_bound and not np.isnan(constants).all():
         bound = constants * np.log([one.experiment.horizon for one in played]) / unit
         axes.plot(x, bound, **BOUND)
         heights += bound.tolist()
     return np.array(heights)
 
 
-def _point(result: Result | None, look: Look) -> list[float]:
+def _point(result: Result | None, options: PlotOptions) -> list[float]:
     """Return a score and the edges of its band, which are NaN for a policy that did not play."""
     if result is None:
         return [np.nan] * 3
     if result.error is not None:
         return [result.error, *map(float, share_interval(result.error, result.runs))]
-    line = trace(result, "regret", look.runs)
+    line = band(result, "regret", options.runs)
     return [result.regret, line.low[-1], line.high[-1]]
 
 
-def _x_scale(axes: Axes, x: Floats, look: Look) -> None:
+def _x_scale(axes: Axes, x: Floats, options: PlotOptions) -> None:
     along = x
-    if x[0] > 0 and (look.log_x or x[-1] >= 50 * x[0]):
+    if x[0] > 0 and (options.log_x or x[-1] >= 50 * x[0]):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
         along = np.log(x)
-    elif look.log_x:
+    elif options.log_x:
         axes.set_xscale("symlog", linthresh=np.abs(x[x != 0]).min())
         return
     if (x != np.rint(x)).any() or np.abs(x).max() >= 1e9:
@@ -122,7 +129,7 @@ def _y_scale(axes: Axes, heights: Floats, percent: bool) -> None:
         as_percent(axes.yaxis)
 
 
-def _axis_name(axis: Axis, study: Study, played: list[Played]) -> str:
+def _axis_name(axis: Axis, study: Study, played: list[CaseResult]) -> str:
     parameter = axis.parameter.replace("_", " ")
     if axis.kind == "setting":
         return _SETTINGS[axis.key]

@@ -7,7 +7,7 @@ from mars_cli.output.page import Aside, Grid, OutputRow, Report, Strong
 from mars_cli.output.text import percent, rounded
 from mars_cli.racing.experiment.model import Experiment, resolved
 from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.ranking import Difference, against, leaders, ranked, runs_to_trust
+from mars_cli.racing.ranking import Difference, Verdict, against, leaders, ranked, runs_to_trust
 from mars_cli.racing.report.headings import extent, heading
 from mars_cli.racing.report.run import bound_remarks, regret_legend
 from mars_cli.racing.report.scores import (
@@ -18,7 +18,7 @@ from mars_cli.racing.report.scores import (
     score_text,
     summary,
 )
-from mars_cli.racing.study import Played
+from mars_cli.racing.study import CaseResult
 from mars_cli.racing.summaries import Result
 
 
@@ -31,7 +31,7 @@ def compare_row(result: Result, test: Difference) -> OutputRow:
     return summary(result) | {"told": result.told} | asdict(test)
 
 
-def compare_report(study: Study, baseline: str, played: list[Played], paper: bool) -> Report:
+def compare_report(study: Study, baseline: str, played: list[CaseResult], paper: bool) -> Report:
     [one] = played
     experiment, results = one.experiment, ranked(one.results)
     baseline = one.labels[baseline]
@@ -82,7 +82,7 @@ def _paper_grid(results: dict[str, Result]) -> Grid:
 
 
 def _diff(result: Result, test: Difference) -> str:
-    if test.verdict == "baseline":
+    if test.verdict is Verdict.BASELINE:
         return ""
     if result.error is not None:  # whose interval is not centred on the difference
         decimals = decimals_of_percent((test.diff_high - test.diff_low) / 4)
@@ -124,19 +124,3 @@ def _conclusion(experiment: Experiment, results: dict[str, Result]) -> str:
     score = WORDINGS[experiment.goal].score
     wins = "wins" if experiment.data is None else "wins on these data"
     return f"{first} {wins}: its {score} is significantly lower than every other policy's."
-
-
-def failed_check(study: Study, played: list[Played], expected: str) -> str:
-    """Say why --expect-best fails for this policy of the line-up, if it does."""
-    score, failures = WORDINGS[study.goal].score, []
-    for one in played:
-        label = one.labels[expected]
-        where = f" for {study.title(one.case)}" if study.command == "sweep" else ""
-        if label not in one.results:
-            failures.append(f"{label} is unsuited{where}")
-            continue
-        tests = against(one.results, label)
-        if better := [other for other, test in tests.items() if test.verdict == "better"]:
-            rivals = series(better, most=len(better))
-            failures.append(f"{rivals} had significantly less {score} than {label}{where}")
-    return f"{'; '.join(failures)}." if failures else ""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,13 @@ from mars_cli.errors import counted, listing
 from mars_cli.output.page import Aside, Grid, Report, Title
 from mars_cli.output.text import bars, percent
 from mars_cli.racing.confidence import Coverage, Ranks
-from mars_cli.racing.coverage import FALSE_ALARM, too_few
+from mars_cli.racing.coverage import FALSE_ALARM, Covers, too_few
 from mars_cli.racing.experiment.model import Experiment, observations, resolved
 from mars_cli.racing.report.headings import heading
 
 _FINDINGS = {
-    "under": "under-covers",
-    "over": "over-covers",
+    Covers.UNDER: "under-covers",
+    Covers.OVER: "over-covers",
     None: "is undefined",
 }
 _SIDES = {"upper": "Upper bounds", "lower": "Lower bounds", "both": "Two-sided intervals"}
@@ -28,30 +29,18 @@ def coverage_report(experiment: Experiment, rows: list[Coverage], asked: dict[st
     decimals = math.ceil(-math.log10(asked["delta"]))
     methods = dict.fromkeys(row.method for row in rows)
     arms = dict.fromkeys(row.arm for row in rows)
-
-    def cells(row: Coverage) -> list[str]:
-        if row.coverage is None or row.finite_share is None:
-            return [f"{row.samples:,}", "", "", "", "", "", "undefined"]
-        return [
-            f"{row.samples:,}",
-            f"{1 - row.delta:.{decimals}%}",
-            f"{row.coverage:.{decimals}%}",
-            f"{row.coverage_low:.{decimals}%} to {row.coverage_high:.{decimals}%}",
-            percent(row.finite_share),
-            "" if row.mean_width is None else f"{row.mean_width:.3g}",
-            str(row.verdict),
-        ]
+    tables: dict[tuple[str, str], list[list[str]]] = {key: [] for key in product(arms, methods)}
+    for row in rows:
+        tables[row.arm, row.method].append(_cells(row, decimals))
 
     facts = (
         f"{_SIDES[asked['side']]} at δ = {asked['delta']:g}",
         f"{counted(trials, 'trial')} a row",
     )
     view: list[str | Grid] = [*heading(experiment, *facts)]
-    for arm in arms:
-        for method in methods:
-            headings = [">samples", ">claimed", ">coverage", ">95% interval", ">finite", ">width"]
-            mine = [cells(row) for row in rows if (row.method, row.arm) == (method, arm)]
-            view += [Title(f"{method} on arm {arm}"), Grid([*headings, "verdict"], mine)]
+    headings = [">samples", ">claimed", ">coverage", ">95% interval", ">finite", ">width"]
+    for (arm, method), cells in tables.items():
+        view += [Title(f"{method} on arm {arm}"), Grid([*headings, "verdict"], cells)]
     view.append(
         Aside(
             "Coverage is how often the bound held the true mean, with an exact binomial "
@@ -69,6 +58,20 @@ def coverage_report(experiment: Experiment, rows: list[Coverage], asked: dict[st
     return Report([asdict(row) for row in rows], _settings(experiment, asked), view, found, notes)
 
 
+def _cells(row: Coverage, decimals: int) -> list[str]:
+    if row.coverage is None or row.finite_share is None:
+        return [f"{row.samples:,}", "", "", "", "", "", "undefined"]
+    return [
+        f"{row.samples:,}",
+        f"{1 - row.delta:.{decimals}%}",
+        f"{row.coverage:.{decimals}%}",
+        f"{row.coverage_low:.{decimals}%} to {row.coverage_high:.{decimals}%}",
+        percent(row.finite_share),
+        "" if row.mean_width is None else f"{row.mean_width:.3g}",
+        str(row.verdict),
+    ]
+
+
 def _finding(method: str, rows: list[Coverage]) -> str:
     several_arms = len({row.arm for row in rows}) > 1
     parts = []
@@ -84,7 +87,7 @@ def _finding(method: str, rows: list[Coverage]) -> str:
         parts.append(f"{words} at {where}")
     if not parts:
         return f"{method} covers as claimed at every sample size, as far as these trials can tell."
-    if any(row.verdict == "ok" for row in rows):
+    if any(row.verdict is Covers.OK for row in rows):
         parts.append("covers as claimed elsewhere")
     return f"{method} {'; it '.join(parts)}."
 

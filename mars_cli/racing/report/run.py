@@ -12,7 +12,7 @@ from mars_cli.output.text import bars, percent, precise, rounded
 from mars_cli.racing.experiment.model import Experiment, arm_table, resolved
 from mars_cli.racing.report.headings import extent, heading
 from mars_cli.racing.report.scores import WORDINGS, error_columns, regret_text, score_text, summary
-from mars_cli.racing.study import Played
+from mars_cli.racing.study import CaseResult
 from mars_cli.racing.summaries import Result
 from mars_cli.specs import format_spec
 
@@ -49,7 +49,7 @@ def bound_remarks(experiment: Experiment, results: dict[str, Result]) -> list[st
     return remarks
 
 
-def run_report(played: list[Played], paper: bool) -> Report:
+def run_report(played: list[CaseResult], paper: bool) -> Report:
     experiment, results = played[0].experiment, played[0].results
     [result] = results.values()
     legend = regret_legend(experiment.bandit, "Wrong arm")

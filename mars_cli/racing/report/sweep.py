@@ -9,6 +9,7 @@ from mars_cli.racing.experiment.study import Study
 from mars_cli.racing.ranking import (
     Difference,
     Placing,
+    Verdict,
     against,
     leaders,
     placings,
@@ -19,14 +20,14 @@ from mars_cli.racing.ranking import (
 from mars_cli.racing.report.compare import compare_row, tuning_legend
 from mars_cli.racing.report.headings import sweep_heading
 from mars_cli.racing.report.scores import WORDINGS, error_columns, score_text
-from mars_cli.racing.study import Played
+from mars_cli.racing.study import CaseResult
 from mars_cli.racing.summaries import COLUMNS
 
 # The policies from best to worst, by their labels in the line-up. None played in no case.
 Order = dict[str, Placing | None]
 
 
-def sweep_report(study: Study, baseline: str, played: list[Played], paper: bool) -> Report:
+def sweep_report(study: Study, baseline: str, played: list[CaseResult], paper: bool) -> Report:
     order = ranking(study, played)
     view: list[str | Grid] = [*sweep_heading(study), _scores(study, played, order, paper)]
     if study.tune:
@@ -48,13 +49,13 @@ def policy_names(study: Study) -> dict[str, str]:
     return {k: f"{name} (tuned)" if k in tuned else name for k, name in study.labels().items()}
 
 
-def case_ratios(one: Played) -> dict[str, float]:
+def case_ratios(one: CaseResult) -> dict[str, float]:
     """Return the ratios of the policies that played, by their labels in the line-up."""
     found = ratios(one.results)
     return {label: found[shown] for label, shown in one.labels.items() if shown in found}
 
 
-def ranking(study: Study, played: list[Played]) -> Order:
+def ranking(study: Study, played: list[CaseResult]) -> Order:
     found = placings([case_ratios(one) for one in played])
     return {label: found.get(label) for label in (*found, *study.first.policies)}
 
@@ -65,7 +66,7 @@ def times(ratio: float) -> str:
     return f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
 
 
-def _scores(study: Study, played: list[Played], order: Order, paper: bool) -> Grid:
+def _scores(study: Study, played: list[CaseResult], order: Order, paper: bool) -> Grid:
     """Return each policy's score in each case. The longer side goes down the page."""
     names = policy_names(study)
     cases = [(study.title(one.case), _cells(one, paper)) for one in played]
@@ -78,7 +79,7 @@ def _scores(study: Study, played: list[Played], order: Order, paper: bool) -> Gr
     return Grid(headings, rows)
 
 
-def _cells(one: Played, paper: bool) -> dict[str, str]:
+def _cells(one: CaseResult, paper: bool) -> dict[str, str]:
     cells = {shown: score_text(result) for shown, result in one.results.items()}
     for place, shown in enumerate(leaders(one.results)):
         mark = "*" if place == 0 else "="
@@ -86,7 +87,7 @@ def _cells(one: Played, paper: bool) -> dict[str, str]:
     return {label: cells.get(shown, "unsuited") for label, shown in one.labels.items()}
 
 
-def _overall(study: Study, played: list[Played], order: Order, paper: bool) -> Grid:
+def _overall(study: Study, played: list[CaseResult], order: Order, paper: bool) -> Grid:
     names, leading = policy_names(study), [leaders(one.results) for one in played]
     rows = []
     for label, place in order.items():
@@ -102,7 +103,7 @@ def _overall(study: Study, played: list[Played], order: Order, paper: bool) -> G
     return Grid(headings, rows, lesser=["worst case", marked])
 
 
-def _tuned(study: Study, played: list[Played]) -> Grid:
+def _tuned(study: Study, played: list[CaseResult]) -> Grid:
     names, owners = policy_names(study), dict.fromkeys(axis.owner for axis in study.tune)
     rows = [
         [study.title(one.case)]
@@ -129,7 +130,7 @@ def _legend(study: Study, paper: bool) -> Aside:
     return Aside(" ".join(sentences))
 
 
-def _rows(one: Played, baseline: str) -> list[OutputRow]:
+def _rows(one: CaseResult, baseline: str) -> list[OutputRow]:
     """Return the rows of `compare`. If the baseline did not play, the first that did stands in."""
     head = {"experiment": one.case.name, **one.case.values}
     rows = []
@@ -143,7 +144,7 @@ def _rows(one: Played, baseline: str) -> list[OutputRow]:
     return rows + [head | _unsuited_row(one, label) for label in one.case.unsuited]
 
 
-def _unsuited_row(one: Played, label: str) -> OutputRow:
+def _unsuited_row(one: CaseResult, label: str) -> OutputRow:
     columns = [*COLUMNS, "pulls", "told", *(field.name for field in fields(Difference)), "ratio"]
     if one.experiment.goal == "best-arm":
         columns += ["error", "error_se"]
@@ -152,7 +153,7 @@ def _unsuited_row(one: Played, label: str) -> OutputRow:
         "runs": 0,
         "horizon": one.experiment.horizon,
         "pulls": [],
-        "verdict": "unsuited",
+        "verdict": Verdict.UNSUITED,
     }
 
 
@@ -186,7 +187,7 @@ def _findings(places: dict[str, Placing], score: str) -> list[str]:
     return sentences
 
 
-def _lock_on_notes(study: Study, played: list[Played]) -> list[str]:
+def _lock_on_notes(study: Study, played: list[CaseResult]) -> list[str]:
     needs = {}
     for one in played:
         if needed := runs_to_trust(one.results, one.experiment.bandit):

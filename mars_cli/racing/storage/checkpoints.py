@@ -3,7 +3,6 @@
 A batch is filed under a key for all that decides its figures, so it serves any job that needs it.
 """
 
-import dataclasses
 import hashlib
 import json
 import re
@@ -53,7 +52,10 @@ class Checkpoints:
     def __init__(self, folder: Path, sizes: dict[str, int]) -> None:
         self.folder = folder
         self.sizes = sizes  # the runs in a batch, by key
-        self.counts_ties = True  # in `wrong_arm_rate`, which a folder from before 0.3.0 does not
+
+    def batches(self, key: str, runs: int) -> list[range]:
+        size = self.sizes[key]
+        return [range(start, min(start + size, runs)) for start in range(0, runs, size)]
 
     def path(self, key: str, runs: range) -> Path:
         return self.folder / file_name(key, runs)
@@ -67,10 +69,10 @@ class Checkpoints:
     def load(self, key: str, runs: range) -> Outcome | None:
         path = self.path(key, runs)
         figures = read_figures(path, FORMAT, path.name)
-        if not figures:
-            return None
-        known = {field.name for field in dataclasses.fields(Outcome)}
-        return Outcome(**{name: figure for name, figure in figures.items() if name in known})
+        return self.outcome(figures) if figures else None
+
+    def outcome(self, figures: dict[str, Floats]) -> Outcome:
+        return Outcome(**figures)
 
 
 def read_figures(path: Path, version: int, salt: str) -> dict[str, Floats]:

@@ -15,7 +15,7 @@ from mars_cli.output.formats import as_text, write_csv
 from mars_cli.output.page import Report
 from mars_cli.racing.experiment.model import FORMAT, observations
 from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.study import Played
+from mars_cli.racing.study import CaseResult
 from mars_cli.racing.summaries import Result
 
 _CURVES = {  # the columns of curves.csv, and the attributes of a Result that fill them
@@ -59,8 +59,7 @@ def _observations_csv(rewards: dict[str, Floats]) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def save_results(folder: Path, study: Study, played: list[Played], report: Report) -> None:
-    """Write the summary last, so that it is there only when all else is."""
+def save_results(folder: Path, study: Study, played: list[CaseResult], report: Report) -> None:
     sweep = study.command == "sweep"
     keys = ["experiment", *(axis.key for axis in study.vary), "policy"] if sweep else ["policy"]
     results = []  # each with its values for those keys

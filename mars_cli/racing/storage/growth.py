@@ -14,17 +14,23 @@ def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[str]:
     """A job may gain policies, experiments, plugins, tuned keys, and values to vary or tune."""
     if old == new or _allowed(old, new, path):
         return
-    both_lists = isinstance(old, list) and isinstance(new, list)
     if not path and ("experiments" in old) != ("experiments" in new):  # all else differs too
         yield f"command was {old.get('command')} and is now {new['command']}"
     elif isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
             yield from differences(old.get(key), new.get(key), (*path, key))
-    elif both_lists and path[0] in _GRIDS:
+    elif isinstance(old, list) and isinstance(new, list):
+        yield from _list_differences(old, new, path)
+    else:
+        yield _describe(old, new, path)
+
+
+def _list_differences(old: list[Any], new: list[Any], path: KeyPath) -> Iterator[str]:
+    if path[0] in _GRIDS:
         if lost := [str(value) for value in old if value not in new]:
             yield f"{' '.join(path)} has lost {listing(lost, 8)}"
-    elif both_lists and path[-1] in _LISTS:
-        yield from _list_differences(_by_label(old), _by_label(new), path)
+    elif path[-1] in _LISTS:
+        yield from _item_differences(_by_label(old), _by_label(new), path)
     else:
         yield _describe(old, new, path)
 
@@ -42,7 +48,7 @@ def _by_label(items: list[dict[str, Any]]) -> dict[str, Any]:
     return {item.get("label", str(place)): item for place, item in enumerate(items, 1)}
 
 
-def _list_differences(old: dict[str, Any], new: dict[str, Any], path: KeyPath) -> Iterator[str]:
+def _item_differences(old: dict[str, Any], new: dict[str, Any], path: KeyPath) -> Iterator[str]:
     """The arms must be the same, in the same order. The other lists must only lose nothing."""
     *owner, plural = path
     fits = list(old) == list(new) if plural == "arms" else old.keys() <= new.keys()

@@ -1,85 +1,72 @@
-"""Taking over a folder of format 1, which filed batches by their policy's place in the line-up."""
+"""Opening the folders of earlier releases."""
 
-import csv
 import hashlib
 import json
-import tomllib
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from mars_cli.core.arrays import Floats
 from mars_cli.core.outcome import Outcome
+from mars_cli.files import keep_copy
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.storage.checkpoints import Checkpoints, file_name, keys, read_figures
+from mars_cli.racing.storage.manifest import FORMAT, RESULTS, Manifest, digest
 
-CHECKPOINT = r"policy-\d{1,3}"  # what stood for a key
+
+class StoredCheckpoints(Checkpoints):
+    """Checkpoints that any release may have written."""
+
+    def outcome(self, figures: dict[str, Floats]) -> Outcome:
+        unknown = np.full(len(figures["mean"]), np.nan)
+        for curve in ("reward_mean", "reward_squares", "on_best"):  # which came with 0.3.0
+            figures.setdefault(curve, unknown)
+        figures["wrong"] = figures["wrong"] + figures.pop("tied", 0)  # which 0.3.0 kept apart
+        return Outcome(**figures)
 
 
-def batches(
-    folder: Path, stored: dict[str, Any], label: str
-) -> Iterator[tuple[range, dict[str, Floats]]]:
-    """Yield the runs of each of a policy's batches, and its figures, or none if it is lost."""
+def upgraded(
+    folder: Path, stored: Manifest, experiment: Experiment | None, notes: list[str]
+) -> Manifest:
+    """Return a manifest of today's format. `experiment` is the folder's, if it is to go on."""
+    manifest = stored | {"format": FORMAT}
+    if stored["format"] == 1:
+        manifest["batch_runs"] = _refile(folder, stored, experiment) if experiment else {}
+        has_data = any("data_sha256" in arm for arm in stored["job"].get("arms", ()))
+        copies = ["experiment.toml", "observations.csv"] if has_data else ["experiment.toml"]
+        manifest["copies"] = _back_up(folder, copies, notes)
+    if "results" not in stored:  # so nothing tells whether they were edited
+        manifest["results"] = _back_up(folder, RESULTS, notes)
+    if experiment and stored["versions"].get("mars") in ("0.1.0", "0.2.0"):
+        notes.append("batches from before 0.3.0 lack some curves. --overwrite plays them again.")
+    return manifest
+
+
+def _back_up(folder: Path, names: Iterable[str], notes: list[str]) -> dict[str, str]:
+    """Keep a copy of each of these files that exists, and return their digests."""
+    files = [folder / name for name in names if (folder / name).exists()]
+    if copies := [keep_copy(file, file.read_bytes()).name for file in files]:
+        notes.append(f"kept copies of older files in {folder}: {', '.join(copies)}.")
+    return {file.name: digest(file) for file in files}
+
+
+def _refile(folder: Path, stored: Manifest, experiment: Experiment) -> dict[str, int]:
+    """Copy the sound batches of format 1 to their keys, and return the batch sizes.
+
+    That format filed a batch by its policy's place in the line-up.
+    """
+    store = StoredCheckpoints(folder / "checkpoints", {})
     fingerprint = hashlib.sha256(json.dumps(stored["job"], sort_keys=True).encode()).hexdigest()
-    place = list(stored["batch_runs"]).index(label) + 1
-    size = stored["batch_runs"][label]
-    all_runs = range(stored["job"]["runs"])
-    for start in all_runs[::size]:
-        runs = all_runs[start : start + size]
-        name = file_name(f"policy-{place}", runs)
-        yield runs, read_figures(folder / name, 1, f"{fingerprint} {name}")
-
-
-def migrate(folder: Path, stored: dict[str, Any], experiment: Experiment) -> dict[str, int]:
-    """Copy the sound batches to their keys, and return the batch sizes. They have no sketch."""
-    store = Checkpoints(folder, {})
-    key = keys(experiment)
-    is_best = experiment.gaps == 0
-    for label, size in stored["batch_runs"].items():
-        store.sizes[key[label]] = size
-        for runs, figures in batches(folder, stored, label):
-            if figures:
-                figures["best"] = np.array(figures["pulls"][is_best].sum())
+    places = {label: place for place, label in enumerate(stored["batch_runs"], 1)}
+    for label, key in keys(experiment).items():
+        if label not in places:
+            continue
+        store.sizes[key] = stored["batch_runs"][label]
+        for runs in store.batches(key, experiment.runs):
+            name = file_name(f"policy-{places[label]}", runs)
+            if figures := read_figures(store.folder / name, 1, f"{fingerprint} {name}"):
+                figures["best"] = np.array(figures["pulls"][experiment.gaps == 0].sum())
                 figures["sketch"] = np.empty((len(figures["mean"]), 0))
-                store.save(key[label], runs, Outcome(**figures))
+                store.save(key, runs, store.outcome(figures))
     return store.sizes
-
-
-def copies(folder: Path, job: dict[str, Any]) -> Iterator[Path]:
-    """Yield the copies of the inputs that are as mars wrote them."""
-    observations = folder / "observations.csv"
-    with suppress(OSError, ValueError, csv.Error):
-        if _holds_the_observations(observations.read_text("utf-8"), job):
-            yield observations
-    experiment = folder / "experiment.toml"
-    with suppress(OSError, ValueError, RecursionError):
-        if _holds_the_experiment(experiment.read_bytes().decode(), job):
-            yield experiment
-
-
-def _holds_the_observations(text: str, job: dict[str, Any]) -> bool:
-    *lines, unended = text.split("\n")
-    header, *rows = csv.reader(lines)
-    by_arm: dict[str, list[float]] = {}
-    for pull, arm, reward in rows:
-        by_arm.setdefault(arm, []).append(float(reward))
-        if pull != str(len(by_arm[arm])):
-            return False
-    digests = [
-        hashlib.sha256(np.array(rewards, "<f8").tobytes()).hexdigest()
-        for rewards in by_arm.values()
-    ]
-    recorded = [arm.get("data_sha256") for arm in job["arms"]]
-    return header == ["pull", "arm", "reward"] and digests == recorded and not unended
-
-
-def _holds_the_experiment(text: str, job: dict[str, Any]) -> bool:
-    saved = tomllib.loads(text)
-    settings = saved.keys() - {"format", "description", "data"}
-    is_same = all(saved[key] == job.get(key) for key in settings)
-    is_whole = {"format", "shift", "policies"} <= saved.keys()
-    has_comment = text.count("#") != str(saved).count("#")
-    return is_same and is_whole and not has_comment
