@@ -73,7 +73,8 @@ def test_the_tutorials_paper(mars):
     Path("paper.tex").write_text(*blocks(TUTORIAL, "latex"))
     command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout, done.stdout
 
 
 def test_the_experiment_files(mars):

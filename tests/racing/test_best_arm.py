@@ -71,23 +71,30 @@ def test_the_level_and_the_coverage_by_enumeration():
 def test_the_goal_decides_the_ranking_the_verdict_and_the_gate(mars):
     right, cheap = mars(f"{RACE} -f csv").rows
     assert list(right)[-3:] == ["verdict", "error", "error_se"]
-    assert (right["policy"], right["error"], cheap["error"]) == ("right", 0.05, 0.4)
-    assert (right["diff"], right["p_value"], right["verdict"]) == (-0.35, 2 / 2**7, "better")
+    assert right["policy"] == "right"
+    assert right["error"] == 0.05
+    assert cheap["error"] == 0.4
+    assert right["diff"] == -0.35
+    assert right["p_value"] == 2 / 2**7
+    assert right["verdict"] == "better"
     assert "right wins: its error is significantly lower" in mars(RACE).words
 
     failed = mars(f"{RACE} --expect-best cheap")
-    assert (failed.code, mars(f"{RACE} --expect-best right").code) == (1, 0)
+    assert failed.code == 1
+    assert mars(f"{RACE} --expect-best right").code == 0
     assert "right had significantly less error than cheap" in failed.err
 
     by_regret = mars(f"{RACE} --goal regret -f csv").rows
-    assert (by_regret[0]["policy"], "error" in by_regret[0]) == ("cheap", False)
+    assert by_regret[0]["policy"] == "cheap"
+    assert "error" not in by_regret[0]
 
 
 def test_run_shows_the_error_and_saves_each_runs(mars):
     line = f"run {ARMS} -n 10 --goal best-arm -p stubborn"
     assert "0 of 20" in mars(line).words  # and not a standard error of 0
     [row] = mars(f"{line}:wrong_runs=3 -o out -f csv").rows
-    assert (list(row)[-2], row["error"]) == ("error", 0.15)
+    assert list(row)[-2] == "error"
+    assert row["error"] == 0.15
     with Path("out/runs.csv").open() as file:
         assert [run["error"] for run in csv.DictReader(file)] == ["1"] * 3 + ["0"] * 17
 
@@ -138,4 +145,6 @@ def test_one_races_plot_shows_the_errors_unless_a_curve_is_asked_for(mars, figur
 def test_what_does_not_go_with_the_goal(mars, line, cause):
     Path("hunt.toml").write_text('goal = "best-arm"\narms = ["gaussian:mean=0,count=2"]')
     done = mars(line)
-    assert (done.code, done.out, cause in done.err) == (2, "", True)
+    assert done.code == 2
+    assert done.out == ""
+    assert cause in done.err

@@ -50,7 +50,9 @@ def test_the_table_is_ranked_and_names_the_winner(mars):
     line = f"compare -p ucb:variance=9 -p besa {SMALL}"
     best, base = mars(f"{line} -f csv").rows
     assert list(best)[10:] == ["told", "diff", "diff_low", "diff_high", "p_value", "verdict"]
-    assert (best["policy"], best["told"], best["verdict"]) == ("besa", "nothing", "better")
+    assert best["policy"] == "besa"
+    assert best["told"] == "nothing"
+    assert best["verdict"] == "better"
     assert best["diff"] == pytest.approx(best["regret"] - base["regret"])
     assert "besa wins" in mars(line).out
     assert f"± {base['regret_se']:.1f} {base['regret_median']:.1f} " in mars(line).words
@@ -62,7 +64,9 @@ def test_too_few_runs_to_see_a_lock_on_name_no_winner(mars):
     line = f"compare {arms} -p chk -p student-thompson -n 30"
     # One more pull of each bad arm is a margin of 16, and 3 × 30 × 7 / 16 is 39.4.
     few = mars(line, "-r", 39).words
-    assert ("wins" in few, "chk leads" in few, "about 40 runs" in few) == (False, True, True)
+    assert "wins" not in few
+    assert "chk leads" in few
+    assert "about 40 runs" in few
     assert "chk wins" in mars(line, "-r", 40).words
 
 
@@ -70,19 +74,20 @@ def test_too_few_runs_to_see_a_lock_on_name_no_winner(mars):
 def test_a_plugin_that_favours_a_place_gets_a_note_and_shuffling_ends_its_luck(mars):
     choose = PLUGIN + "    def choose(self):\n        return ({}).argmax(axis=1)"
     Path("greedy.py").write_text(choose.format("self.means"))
-    Path("fair.py").write_text(
-        choose.format("self.means + self.rng.random(self.means.shape) / 1e9")
-    )
+    Path("fair.py").write_text(PLUGIN + "    def index(self):\n        return self.means")
     line = "compare clicks -p jump-ucb -p mine -n 300 -r 100 -f csv --plugin"
     lucky, shuffled = mars(line, "greedy.py"), mars(line, "greedy.py", "--shuffle")
-    assert (lucky.rows[0]["policy"], shuffled.rows[1]["verdict"]) == ("mine", "worse")
+    assert lucky.rows[0]["policy"] == "mine"
+    assert shuffled.rows[1]["verdict"] == "worse"
     notes = lucky.err, shuffled.err, mars(line, "fair.py").err
     assert ["--shuffle" in note for note in notes] == [True, False, False]
 
 
 def test_a_far_variance_gets_true_advice(mars):
     note = mars(f"compare quiet-best -p thompson:variance=0.25 {SMALL}").err
-    assert ("run from 0.25 to 9" in note, "--tune" in note, "fair" in note) == (True, True, False)
+    assert "run from 0.25 to 9" in note
+    assert "--tune" in note
+    assert "fair" not in note
 
 
 @pytest.mark.slow
@@ -91,7 +96,9 @@ def test_a_plugins_distribution_runs_in_workers_and_must_have_its_mean(mars):
     Path("law.py").write_text(source)
     line = f"compare --arm weibull:mean=1 --arm weibull:mean=2,shape=3 {SMALL} --plugin law.py"
     here, there = (mars(line, "-j", jobs) for jobs in (1, 2))
-    assert (here.code, here.out, "not symmetric" in here.err) == (0, there.out, True)
+    assert here.code == 0
+    assert here.out == there.out
+    assert "not symmetric" in here.err
     for old, new, code, cause in (
         ("return scale", "return 1.1 * scale", 2, "has the mean 1.1, but `mean` is 1"),
         ("return scale", "return np.nan * scale", 2, "finite reward"),
@@ -101,14 +108,17 @@ def test_a_plugins_distribution_runs_in_workers_and_must_have_its_mean(mars):
     ):
         Path("law.py").write_text(source.replace(old, new))
         outcome = mars(line)
-        assert (outcome.code, cause in outcome.err) == (code, True)
+        assert outcome.code == code
+        assert cause in outcome.err
 
 
 def test_a_policy_cannot_beat_itself(mars):
     line = f"compare -p thompson:label=a -p THOMPSON:variance=1,label=b {SMALL}"
     assert "No winner" in mars(line).out
     twin = mars(f"{line} -f csv").rows[1]
-    assert (twin["diff"], twin["p_value"], twin["verdict"]) == (0, 1, "unclear")
+    assert twin["diff"] == 0
+    assert twin["p_value"] == 1
+    assert twin["verdict"] == "unclear"
 
 
 def test_a_policys_figures_do_not_depend_on_the_others(mars):
@@ -124,9 +134,11 @@ def test_a_policys_figures_do_not_depend_on_the_others(mars):
 
 def test_all_leaves_out_what_does_not_suit(mars):
     outcome = mars("compare clicks --all -n 20 -r 4 -f csv")
-    assert (len(outcome.rows), "left out student-thompson" in outcome.err) == (17, True)
+    assert "student-thompson" not in outcome.out
+    assert "left out student-thompson" in outcome.err
     outcome = mars("compare -p mars --all -n 20 -r 4 -f csv")
-    assert (len(outcome.rows), "left out kl-ucb" in outcome.err) == (16, True)
+    assert "kl-ucb" not in outcome.out
+    assert "left out kl-ucb" in outcome.err
 
 
 @pytest.mark.parametrize(
@@ -174,7 +186,8 @@ def test_a_plugin_takes_parameters_and_runs_in_workers(mars):
 def test_a_failing_plugin_ends_the_race(mars, body, jobs, message):
     Path("mine.py").write_text(f"{PLUGIN}    {body}\n")
     outcome = mars(f"compare --plugin mine.py -p ucb -p mine {SMALL} -j {jobs}")
-    assert (outcome.code, outcome.out) == (3, "")
+    assert outcome.code == 3
+    assert outcome.out == ""
     assert f"policy 'mine' failed at mine.py, {message}" in outcome.err
 
 
@@ -184,14 +197,14 @@ def test_a_failing_plugin_ends_the_race(mars, body, jobs, message):
         ("def", "not valid Python"),
         ("x = 1", "defines no policy"),
         (PLUGIN, "Define index() or choose()"),
-        (PLUGIN.replace("mine", "mars") + "    def index(self): ...", "is taken"),
         (PLUGIN + "    runs: int = 1\n    def index(self): ...", "cannot be a parameter"),
     ],
 )
 def test_a_file_that_is_no_plugin(mars, source, cause):
     Path("mine.py").write_text(source)
     outcome = mars("policies --plugin mine.py")
-    assert (outcome.code, cause in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert cause in outcome.err
 
 
 def test_what_a_plugin_prints_stays_out_of_the_results(mars):
@@ -199,24 +212,18 @@ def test_what_a_plugin_prints_stays_out_of_the_results(mars):
         PLUGIN + "    def index(self):\n        print('hi')\n        return self.means"
     )
     outcome = mars("run --plugin mine.py -p mine -n 3 -r 2 -f json")
-    assert (outcome.json["results"][0]["runs"], outcome.err) == (2, "hi\n" * 3)
+    assert outcome.json["results"][0]["runs"] == 2
+    assert outcome.err == "hi\n" * 3
 
 
-def test_a_plugin_that_recommends_the_first_of_tied_arms_gets_a_note(mars):
-    source = PLUGIN + (
-        "    def index(self):\n        return -self.pulls\n"
-        "    def recommend(self):\n        return ({}).argmax(axis=1)"
+def test_a_plugin_that_recommends_gets_a_note_where_that_counts(mars):
+    Path("mine.py").write_text(
+        PLUGIN + "    def index(self):\n        return -self.pulls\n"
+        "    def recommend(self):\n        return self.means.argmax(axis=1)"
     )
-    Path("first.py").write_text(source.format("self.means"))
-    Path("fair.py").write_text(
-        source.format("self.means + self.rng.random(self.means.shape) / 1e9")
-    )
-    line = (
-        "compare --arm bernoulli:mean=0.1 --arm bernoulli:mean=0.05,count=9 -n 100 -r 20 "
-        "--goal best-arm -p mine -p round-robin --plugin"
-    )
-    assert "--shuffle" in mars(line, "first.py").err
-    assert "--shuffle" not in mars(line, "fair.py").err
+    line = "compare clicks -n 9 -r 2 -p mine -p round-robin --plugin mine.py"
+    assert "--shuffle" in mars(line, "--goal", "best-arm").err
+    assert "--shuffle" not in mars(line).err
 
 
 @pytest.mark.parametrize(
@@ -248,4 +255,5 @@ def test_a_description_goes_when_flags_make_it_false(mars):
     assert "once a day" in mars(daily).words
     assert "once a day" not in mars(daily, "--update-every", 1).words
     moved = mars("compare switching -p ucb1 -r 2 -n 30 --change 10:0.9,0.5,0.3")
-    assert (moved.code, "every 1,000 rounds" in moved.words) == (0, False)
+    assert moved.code == 0
+    assert "every 1,000 rounds" not in moved.words

@@ -27,19 +27,22 @@ from mars_cli.racing.coverage import verdict
 )
 def test_an_exact_method_passes(mars, flags):
     outcome = mars(f"confidence --samples 1,4,5,6,30 --trials 20000 --check -f csv {flags}")
-    assert (outcome.code, {row["verdict"] for row in outcome.rows}) == (0, {"ok"})
+    assert outcome.code == 0
+    assert {row["verdict"] for row in outcome.rows} == {"ok"}
 
 
 @pytest.mark.parametrize("preset", ["exponential", "clicks"])
 def test_mars_under_covers_on_skewed_rewards(mars, preset):
     outcome = mars(f"confidence {preset} --samples 5,20 --check")
-    assert (outcome.code, "mars under-covers" in outcome.words) == (1, True)
+    assert outcome.code == 1
+    assert "mars under-covers" in outcome.words
 
 
 def test_a_bound_equal_to_the_mean_covers_it(mars):
     [row] = mars("confidence --arm bernoulli:mean=0.5 --shift 0.1 --samples 6 -f csv").rows
     [same] = mars("confidence --arm bernoulli:mean=0.5 --samples 6 -f csv").rows
-    assert (row["misses"], row["verdict"]) == (same["misses"], "over")
+    assert row["misses"] == same["misses"]
+    assert row["verdict"] == "over"
 
 
 def test_the_columns_and_the_level_really_achieved(mars):
@@ -48,7 +51,8 @@ def test_the_columns_and_the_level_really_achieved(mars):
         "method arm samples delta side trials misses coverage coverage_low coverage_high "
         "finite_share mean_width verdict"
     )
-    assert (row["delta"], row["trials"]) == (1 / 34, 20_000)
+    assert row["delta"] == 1 / 34
+    assert row["trials"] == 20_000
     assert_rate(row["finite_share"] * 20_000, 20_000, 8 / 34)
     assert mars("confidence --delta 0.001 --samples 1 -f csv").rows[0]["trials"] == 100_000
 
@@ -56,7 +60,8 @@ def test_the_columns_and_the_level_really_achieved(mars):
 def test_a_sub_gaussian_bound_is_loose_or_wrong(mars):
     methods = "--method sub-gaussian --method sub-gaussian:variance=0.1"
     loose, wrong = mars(f"confidence gaussian --samples 4 {methods} -f csv").rows
-    assert (loose["verdict"], wrong["verdict"]) == ("over", "under")
+    assert loose["verdict"] == "over"
+    assert wrong["verdict"] == "under"
     assert loose["mean_width"] == pytest.approx(math.sqrt(2 * math.log(20) / 4))
     assert_rate(loose["misses"], 20_000, stats.norm.sf(math.sqrt(2 * math.log(20))))
 
@@ -88,14 +93,17 @@ def test_notes_on_few_trials_and_on_data(mars):
     outcome = mars(
         "confidence --data - --samples 5 --minimize -f csv", stdin="arm,reward\na,2\nb,1"
     )
-    assert (outcome.rows[0]["arm"], "resampled file" in outcome.err) == ("b", True)
+    assert outcome.rows[0]["arm"] == "b"
+    assert "resampled file" in outcome.err
 
 
 def test_ranks_are_uniform_only_for_symmetric_rewards(mars):
     outcome = mars("confidence heavy-tailed --ranks --samples 7 --check -f csv --plot p.svg")
     assert list(outcome.rows[0]) == ["arm", "samples", "rank", "count", "expected", "p_value"]
     counts = [row["count"] for row in outcome.rows]
-    assert (outcome.code, len(counts), sum(counts)) == (0, 20, 20_000)
+    assert outcome.code == 0
+    assert len(counts) == 20
+    assert sum(counts) == 20_000
     assert outcome.rows[0]["p_value"] == pytest.approx(stats.chisquare(counts).pvalue)
     assert mars("confidence exponential --ranks --samples 7 --check").code == 1
 
@@ -111,7 +119,8 @@ def test_jobs_and_other_methods_change_no_row(mars):
 def test_the_methods_for_skewed_and_binary_rewards(mars):
     line = "confidence --side both --samples 20 --trials 4000 -f csv --method"
     old, new = mars(f"{line} typical-values --method skew-t exponential --trials 1500").rows
-    assert (old["verdict"], new["verdict"]) == ("under", "ok")
+    assert old["verdict"] == "under"
+    assert new["verdict"] == "ok"
     [row] = mars(f"{line} binomial clicks").rows
     assert_rate(row["misses"], 4000, stats.binom.sf(5, 20, 0.1))  # 6 of 20 is 0.119 to 0.543
     assert (

@@ -34,7 +34,8 @@ def test_each_curve_and_the_mark_of_a_change(mars, figures, curve, heights, name
     Path("p.py").write_text(f"{FIRST} def choose(self): return np.zeros(self.runs, int)")
     assert mars(f"run {MOVING} --plugin p.py -p first --curve {curve} --plot p.png").code == 0
     axes = figures[0].axes[0]
-    assert (named(axes)["first"].get_ydata().tolist(), axes.get_ylabel()) == (heights, name)
+    assert named(axes)["first"].get_ydata().tolist() == heights
+    assert axes.get_ylabel() == name
     assert list(named(axes)["the means change"].get_xdata()) == [10, 10]
     assert "means change after round 10" in " ".join(figures[0].get_suptitle().split())
 
@@ -42,8 +43,8 @@ def test_each_curve_and_the_mark_of_a_change(mars, figures, curve, heights, name
 def test_a_curve_that_an_old_folder_lacks_gets_a_note(mars, figures):
     shutil.copytree(ROOT / "tests/stored/format-1", "old")
     line = "compare old/experiment.toml -o old --plot p.png"
-    assert "no curve is drawn" in mars(f"{line} --curve reward").err
-    assert "no curve is drawn" not in mars(line).err
+    assert "lack some curves" in mars(f"{line} --curve reward").err
+    assert "lack some curves" not in mars(f"{line} --curve reward --overwrite").err
 
 
 def test_flags_for_a_plot_that_they_do_not_fit(mars, figures):
@@ -87,7 +88,8 @@ def test_a_varied_key_has_words_and_whole_ticks(mars, figures, flags, name, tick
 def test_a_papers_figure_has_a_columns_width_or_is_a_row(mars, figures, line, panels):
     assert mars(f"{line} -p ucb -p ucb1 {SMALL} --paper --plot p.pdf").code == 0
     [figure] = figures
-    assert (len(figure.axes), figure.get_suptitle()) == (panels, "")
+    assert len(figure.axes) == panels
+    assert figure.get_suptitle() == ""
     assert figure.get_figwidth() == (3.15 if panels == 1 else 6.4)
     assert {axes.get_subplotspec().rowspan.start for axes in figure.axes} == {0}
     assert all(bool(axes.get_title()) == (panels > 1) for axes in figure.axes)
@@ -110,7 +112,8 @@ def test_a_papers_lines_differ_without_their_colours():
 def test_fonts_are_embedded_as_publishers_ask(mars):
     assert mars(f"run {SMALL} -p ucb:label=_ε --paper --plot p.pdf").err == ""
     pdf = Path("p.pdf").read_bytes()
-    assert (b"/FontFile2" in pdf, b"/Type3" in pdf) == (True, False)
+    assert b"/FontFile2" in pdf
+    assert b"/Type3" not in pdf
 
 
 @pytest.mark.slow
@@ -122,7 +125,9 @@ def test_a_users_matplotlibrc_is_respected(tmp_path):
     assert start(line, tmp_path, env=os.environ).communicate()[1] == ""
     svg = (tmp_path / "p.svg").read_text()
     assert re.search(r"10px.*'DejaVu Serif'.*>round<", svg)  # 10 is matplotlib's own default
-    assert ('width="288pt"' in svg, "#123456" in svg, "#ebebeb" in svg) == (True, True, False)
+    assert 'width="288pt"' in svg
+    assert "#123456" in svg
+    assert "#ebebeb" not in svg
 
 
 def test_bold_replaces_the_marks(mars):
@@ -131,7 +136,9 @@ def test_bold_replaces_the_marks(mars):
     for command in ("sweep", "compare"):
         text = mars(f"{command} {line} --paper").out
         bold = re.findall(r"(?m)^(\S+) &.* \\textbf\{\d", text)
-        assert (bold, "*" in text, "{=" in text) == (["besa", "twin"], False, False)
+        assert bold == ["besa", "twin"]
+        assert "*" not in text
+        assert "{=" not in text
         assert "Bold marks" in text
 
 
@@ -160,4 +167,5 @@ def test_a_page_of_two_columns_has_no_overfull_box(mars):
     Path("page.tex").write_text("\n".join(page), "utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "page.tex"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    assert (done.returncode, "Overfull" in done.stdout) == (0, False), done.stdout
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout, done.stdout

@@ -103,7 +103,9 @@ def idle(monkeypatch):
 )
 def test_bad_flags_exit_2_with_one_message_before_any_work(mars, idle, line, cause):
     outcome = mars(line)
-    assert (outcome.code, outcome.out, outcome.err.count("\n")) == (2, "", 1)
+    assert outcome.code == 2
+    assert outcome.out == ""
+    assert outcome.err.count("\n") == 1
     assert cause in outcome.err
 
 
@@ -149,19 +151,22 @@ def test_bad_files_exit_2(mars, idle, text, cause):
 def test_bad_studies_exit_2(mars, idle, text, cause):
     Path("my.toml").write_text(text)
     outcome = mars("sweep my.toml")
-    assert (outcome.code, cause in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert cause in outcome.err
 
 
 def test_a_plot_without_the_extra(mars, idle, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     outcome = mars("run --plot p.png")
-    assert (outcome.code, ".[plot]" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert ".[plot]" in outcome.err
 
 
 def test_a_run_that_cannot_fit_in_memory_is_refused(mars, idle):
     Path("my.toml").write_text(f'[[arms]]\ndistribution = "uniform"\nmean = {list(range(10_000))}')
     outcome = mars("run my.toml --delta 1e-7")
-    assert (outcome.code, "one run of mars needs about 1,20" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "one run of mars needs about 1,20" in outcome.err
 
 
 def test_a_file_as_typed_reads_as_a_clean_one(tmp_path):
@@ -184,7 +189,8 @@ def test_lists_are_zipped_and_data_paths_follow_the_file(tmp_path):
     )
     experiment = load_experiment(tmp_path / "my.toml")
     assert list(experiment.policies) == ["phe:a=1,high=6", "phe:a=2.5,high=7"]
-    assert (experiment.arms, experiment.means.tolist()) == (("a", "b"), [2, 4])
+    assert experiment.arms == ("a", "b")
+    assert experiment.means.tolist() == [2, 4]
 
 
 def test_the_fair_line_up():
@@ -200,4 +206,5 @@ keys = st.text("abc_", min_size=1, max_size=4)
 @given(keys, st.dictionaries(keys, st.floats(allow_nan=False)))
 def test_a_spec_survives_writing_and_reading(name, values):
     found, texts = parse_spec(format_spec(name, values))
-    assert (found, {key: float(text) for key, text in texts.items()}) == (name, values)
+    assert found == name
+    assert {key: float(text) for key, text in texts.items()} == values

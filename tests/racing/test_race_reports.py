@@ -32,7 +32,8 @@ def test_what_needs_fixed_means_refuses_or_says_so(mars):
     Path("moving.toml").write_text(MOVING)
     for line in ("confidence moving.toml", "run moving.toml --lower-bound --plot p.png"):
         done = mars(line)
-        assert (done.code, "fixed means" in done.err) == (2, True)
+        assert done.code == 2
+        assert "fixed means" in done.err
     theory = "-p mars:delta=theory -n 20 -r 2"
     assert "Theorem 3 does not apply" in mars(f"run moving.toml {theory}").words
     assert "each reward at once" in mars(f"run gaussian {theory} --update-every 2").words
@@ -43,7 +44,8 @@ def test_an_audit_leaves_out_what_bears_only_on_a_race(mars):
     Path("a.toml").write_text(arms)
     Path("b.toml").write_text(f'{arms}update_every = 9\ngoal = "best-arm"')
     first, second = (mars(f"confidence {name}.toml --samples 6 --trials 50") for name in "ab")
-    assert (first.code, first.out) == (0, second.out)
+    assert first.code == 0
+    assert first.out == second.out
 
 
 @pytest.mark.parametrize("grid", [[1], {"scale": 1}, 7])
@@ -55,7 +57,9 @@ def test_a_manifest_with_a_damaged_grid_gets_a_message(mars, key, grid):
     manifest["job"][key] = grid
     Path("out/manifest.json").write_text(json.dumps(manifest))
     done = mars(line)
-    assert (done.code, done.err.count("\n"), "is damaged" in done.err) == (2, 1, True)
+    assert done.code == 2
+    assert done.err.count("\n") == 1
+    assert "is damaged" in done.err
 
 
 @pytest.mark.parametrize("command", ["run", "compare", "sweep"])

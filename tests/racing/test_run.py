@@ -21,12 +21,14 @@ def test_the_four_formats(mars):
     document = mars(f"run {SMALL} -f json").json
     assert list(document) == ["format", "versions", "experiment", "results"]
     [same] = document["results"]
-    assert (same["regret"], same["regret_bound"]) == (row["regret"], None)
+    assert same["regret"] == row["regret"]
+    assert same["regret_bound"] is None
     assert np.dot(same["pulls"], [0, 1 / 2, 2 / 3, 3 / 4, 4 / 5]) == pytest.approx(row["regret"])
     assert f"| mars | 12 | 60 | {row['regret']:.4g} |" in mars(f"run {SMALL} -f markdown").out
     table = mars(f"run {SMALL}")
     assert f"mars {row['regret']:.1f} ± {row['regret_se']:.1f}" in table.words
-    assert (table.err, "standard error" in table.words) == ("", True)
+    assert table.err == ""
+    assert "standard error" in table.words
 
 
 def test_the_figures_are_those_of_the_runs_even_over_uneven_batches(monkeypatch):

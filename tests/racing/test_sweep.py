@@ -56,7 +56,8 @@ def test_each_key_changes_what_it_names(mars, vary, same):
     size = SMALL[SMALL.index("-r") :] if "horizon" in vary else SMALL
     [row] = mars(f"sweep {a} {b} -p ucb:delta=0.1 {size} --vary {vary} -f csv").rows
     [plain] = mars(f"run {SMALL} {same.format(a=a, b=b)} -f csv").rows
-    assert (row["regret"], row["regret_se"]) == (plain["regret"], plain["regret_se"])
+    assert row["regret"] == plain["regret"]
+    assert row["regret_se"] == plain["regret_se"]
     assert row["policy"] == ("ucb" if "ucb" in vary else "ucb:delta=0.1")
 
 
@@ -66,7 +67,8 @@ def test_mars_is_level_against_the_scale_and_ucb_is_not(mars, figures):
     own, rival = (line.get_ydata() for line in relative.lines)
     assert relative.lines[0].get_xdata().tolist() == [0.01, 1, 100]
     assert own == pytest.approx(own[0], rel=1e-12)
-    assert (rival.max() > 1.3 * rival.min(), relative.get_ylabel()) == (True, "regret ÷ scale")
+    assert rival.max() > 1.3 * rival.min()
+    assert relative.get_ylabel() == "regret ÷ scale"
 
 
 def test_the_table_marks_the_best_and_ranks_no_policy_on_fewer_cases(mars, figures):
@@ -81,7 +83,8 @@ def test_the_table_marks_the_best_and_ranks_no_policy_on_fewer_cases(mars, figur
         f"ucb:variance=99 {np.prod(ratios) ** 0.5:.2f} {max(ratios):.2f} uniform" in outcome.words
     )
     best = f"{int(rows[0]['regret'])}."
-    assert (f"besa *{best}" in outcome.words, f"twin ={best}" in outcome.words) == (True, True)
+    assert f"besa *{best}" in outcome.words
+    assert f"twin ={best}" in outcome.words
     assert "Not ranked, for want of some cases: kl-ucb" in outcome.words
     assert "for uniform: left out kl-ucb" in outcome.err
     assert "unsuited" in [text.get_text() for text in figures[0].axes[0].texts]
@@ -92,7 +95,8 @@ def test_the_table_marks_the_best_and_ranks_no_policy_on_fewer_cases(mars, figur
 @pytest.mark.slow
 def test_the_default_is_every_preset_and_named_ones_pool_their_line_ups(mars):
     rows = mars("sweep -n 9 -r 2 -f json").json["results"]
-    assert (len({row["experiment"] for row in rows}), len(rows)) == (14, 14 * 7)
+    assert len({row["experiment"] for row in rows}) == 14
+    assert len(rows) == 14 * 7
     assert len(mars("sweep clicks latency -n 9 -r 2 -f csv").rows) == 2 * 8
 
 
@@ -114,10 +118,8 @@ def test_tuning_picks_on_other_rewards_and_warns_at_the_edge(mars):
     line = "compare exponential -p ucb -n 300 -r 200 -f csv --tune ucb.variance="
     inside, edge = mars(f"{line}0.01,4,900"), mars(f"{line}4,900")
     assert inside.rows[0]["policy"] == edge.rows[0]["policy"] == "ucb:variance=4"
-    assert ("edge" in inside.err, "edge of the values tried. Try smaller" in edge.err) == (
-        False,
-        True,
-    )
+    assert "edge" not in inside.err
+    assert "edge of the values tried. Try smaller" in edge.err
 
 
 @pytest.mark.parametrize("line", ["sweep sub/study.toml", "sweep sub/a.toml sub/b.toml"])
@@ -167,12 +169,14 @@ def test_the_bands_and_the_bound_say_what_they_are(mars, figures):
     [row] = mars(line, "-f", "csv").rows
     mars(f"{line} --band runs --log-x --lower-bound")
     mean, runs = (figure.axes[0] for figure in figures)
-    assert ("of the mean" in mean.get_title(), "of the runs" in runs.get_title()) == (True, True)
+    assert "of the mean" in mean.get_title()
+    assert "of the runs" in runs.get_title()
     tops = [axes.collections[0].get_paths()[0].vertices[:, 1].max() for axes in (mean, runs)]
     assert tops[0] == pytest.approx(row["regret"] + 2.093 * row["regret_se"], rel=1e-4)
     assert row["regret_median"] < tops[1] <= row["regret_p95"]
     assert runs.lines[1].get_ydata()[-1] == pytest.approx(12.1667 * np.log(60), rel=1e-5)
-    assert (runs.get_xscale(), "t → ∞" in runs.lines[1].get_label()) == ("log", True)
+    assert runs.get_xscale() == "log"
+    assert "t → ∞" in runs.lines[1].get_label()
     assert "no --plot" in mars(f"run {SMALL} --log-x").err
 
 
@@ -228,7 +232,8 @@ def test_markdown_tells_close_values_apart(mars):
 
 def test_what_is_varied_overrules_the_experiment_and_no_flag(mars):
     line = "sweep revenue -p mars:delta=theory -r 2 --vary horizon=5,8"
-    assert (mars(line).code, mars(line, "-n", 9).code) == (0, 2)
+    assert mars(line).code == 0
+    assert mars(line, "-n", 9).code == 2
     assert mars("sweep gaussian -p ucb -n 5 -r 2 --vary arms.count=2,3").out.startswith(
         "10 to 15 arms"
     )
