@@ -16,6 +16,7 @@ class BuiltIn(Policy):
     strict: ClassVar[bool] = False  # it is refused, and not just noted, where it is `unsuited`
     indexed: ClassVar[bool] = False  # its `choose` is only a fast way to the largest `index`
     staged: ClassVar[bool] = False  # it plays in stages, which need the rewards of the last
+    revision: ClassVar[int] = 0  # rises when its rule changes, so that stored batches never mix
     thrift: ClassVar[str] = "Lower the horizon or use fewer arms"  # to need less memory
 
     @property

@@ -1,4 +1,4 @@
-"""Playing in streaks, with each run at its own pace.
+"""Playing in streaks, with each run at its own speed.
 
 The rounds are cut into epochs, at whose ends the runs wait for each other. An epoch is played in
 streaks if the runs seldom switched arms in the epoch before, and otherwise a round at a time.
@@ -16,7 +16,7 @@ from mars_cli.core.outcome import Curves
 from mars_cli.core.streaking import CELLS, Streak, Streaking
 
 _FIRST_EPOCH = 64  # rounds
-_EPOCH_POINTS = 100  # of the curves, at most, in one epoch
+_EPOCHS = 10  # at least, so that the points of the curves that wait in one take little memory
 _FADING = 0.9  # the weight that earlier steps keep, in judging the length of streaks
 # Measured costs, which decide speed alone:
 _ROUND_OVERHEAD = 1000  # a round's numpy calls cost as much as this many of its pulls
@@ -36,7 +36,7 @@ class Streaks:
 
     def play(self, start: int, stop: int) -> None:
         """Go from `start` rounds played to `stop`, during which no mean changes."""
-        longest = _EPOCH_POINTS * int(self._game.curves.rounds[0])
+        longest = -(-self._game.horizon // _EPOCHS)
         while start < stop:
             epoch = min(max(start // 2, _FIRST_EPOCH), longest, stop - start)
             if self._worth_streaks():

@@ -27,9 +27,10 @@ class RestartUcb(JumpUcb):
     def update(self, arms: Ints, rewards: Floats) -> None:
         super().update(arms, rewards)
         self._since_restart += 1
-        ringing = self._alarm.check(self.tally.slots, rewards)
+        self._alarm.note(self.tally.slots, rewards)
+        ringing = self._alarm.check(self.tally.slots)
         if ringing.size:
-            self.forget(np.unique(ringing))
+            self.forget(np.unique(ringing % self.runs))
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         start = last_restart(arms, rewards)
@@ -41,7 +42,7 @@ class RestartUcb(JumpUcb):
 
     def forget(self, runs: Ints) -> None:
         super().forget(runs)
-        self._alarm.forget(runs)
+        self._alarm.forget(np.arange(self.arms)[:, None] * self.runs + runs)
         self._since_restart[runs] = 0
 
     def log_time(self) -> Floats:

@@ -10,12 +10,13 @@ distance from m to the most extreme reward on that side, and v = Q/T. The alarm 
 But for the factor T/(T − u), that is Theorem 3 of Hoeffding (1963), which needs no shape.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.policy import Policy, tally_of
+from mars_cli.core.theory import bernoulli_kl
 from mars_cli.core.trackers.history import Lists
 from mars_cli.core.trackers.moments import Moments
 
@@ -23,9 +24,8 @@ STEP = 4  # pulls between an arm's checks
 _CHECKS_AT_ONCE = 2**14
 
 
-@dataclass(frozen=True)
-class _Checks:
-    """Some moments at which an arm is checked. Each has T ≥ 8 and Q > 0."""
+class _Checks(NamedTuple):
+    """An arm's totals at each of some moments when T is a multiple of four."""
 
     pulls: Ints
     sums: Floats
@@ -36,33 +36,32 @@ class _Checks:
 
 
 def _rings(checks: _Checks, earlier_sums: Floats) -> Ints:
-    """Return the checks at which the alarm rings, in order and perhaps with repeats."""
-    splits = np.frexp(checks.pulls // STEP - 1)[1]  # the powers of two up to that number
-    check, power = ragged(splits.astype(np.int64))
-    pulls = checks.pulls[check]
-    mean = (checks.sums / checks.pulls)[check]
-    variance = (checks.squares / checks.pulls)[check]
-
-    latest = STEP << power
-    rest = pulls - latest
+    """Return the checks at which the alarm rings, perhaps with repeats."""
+    pulls = checks.pulls
+    mean, variance = checks.sums / pulls, checks.squares / pulls
+    threshold = 4 + np.log(pulls)
+    splits = int(pulls.max(initial=0) // STEP).bit_length()
+    latest = STEP << np.arange(splits)[:, None]
+    rest = pulls - latest  # a row for each split, and a column for each check
     # The two parts' sums stray from their shares by the same amount, in opposite directions.
-    excess = earlier_sums[checks.start[check] + rest // STEP - 1] - rest * mean
+    excess = earlier_sums.take(checks.start + rest // STEP - 1, mode="clip") - rest * mean
+
+    # The divergence is at most e²/v, which rules out nearly every split at little cost.
+    possible = excess**2 > latest * rest * (threshold * variance / pulls)
+    split, check = np.nonzero(possible & (rest > 0) & (variance > 0))
+    if not check.size:
+        return check
+    latest, rest, excess = latest[split, 0], rest[split, check], excess[split, check]
+    pulls, mean, variance = pulls[check], mean[check], variance[check]
+
     smaller = np.minimum(latest, rest)
     above = (excess > 0) == (rest < latest)
     reach = np.where(above, checks.greatest[check] - mean, mean - checks.least[check])
-
     expected = variance / (variance + reach**2)
     seen = (variance + reach * np.abs(excess) / smaller) / (variance + reach**2)
-    surprise = smaller / (1 - smaller / pulls) * _divergence(seen, expected)
-    ringing: Ints = check[surprise > (4 + np.log(checks.pulls))[check]]
+    surprise = smaller / (1 - smaller / pulls) * bernoulli_kl(np.minimum(seen, 1), expected)
+    ringing: Ints = check[surprise > threshold[check]]
     return ringing
-
-
-def _divergence(seen: Floats, expected: Floats) -> Floats:
-    """Return the Bernoulli divergence, where rounding may have taken `seen` past 1."""
-    unseen = np.maximum(1 - seen, 1e-300)
-    divergence: Floats = seen * np.log(seen / expected) + unseen * np.log(unseen / (1 - expected))
-    return divergence
 
 
 class Alarm:
@@ -71,45 +70,38 @@ class Alarm:
     def __init__(self, policy: Policy, moments: Moments) -> None:
         self._tally = tally_of(policy)
         self._squares = moments.squares.ravel("F")
-        self._least = self._tally.table()  # 0, as rewards are measured from the arm's first
-        self._greatest = self._tally.table()
+        self._least = np.zeros(policy.pulls.size)  # rewards are measured from the arm's first
+        self._greatest = np.zeros(policy.pulls.size)
         self._sums = Lists(policy, share=1 / STEP)
 
-    def check(self, slots: Ints, rewards: Floats) -> Ints:
-        """Take note of one pull in each run, and return the runs in which the alarm rings."""
-        least, greatest = self._least.ravel("F"), self._greatest.ravel("F")
-        np.minimum.at(least, slots, rewards)
-        np.maximum.at(greatest, slots, rewards)
+    def note(self, slots: Ints, rewards: Floats) -> None:
+        """Widen these slots' extremes to hold these rewards."""
+        np.minimum.at(self._least, slots, rewards)
+        np.maximum.at(self._greatest, slots, rewards)
+
+    def check(self, slots: Ints) -> Ints:
+        """Return those of these slots, which have just been pulled, whose alarm rings."""
         pulls, sums = self._tally.pulls.ravel("F"), self._tally.sums.ravel("F")
         due: Ints = slots[pulls[slots] % STEP == 0]
-        self._sums.append(due, sums[due])
-        due = due[(pulls[due] > STEP) & (self._squares[due] > 0)]
-        if not due.size:
-            return due
-        checks = _Checks(
-            pulls=pulls[due],
-            sums=sums[due],
-            squares=self._squares[due],
-            least=least[due],
-            greatest=greatest[due],
-            start=self._sums.start[due],
-        )
-        runs: Ints = due[_rings(checks, self._sums.values)] % len(slots)
-        return runs
+        totals = pulls, sums, self._squares, self._least, self._greatest
+        return due[self._check(due, *(by_slot[due] for by_slot in totals))]
+
+    def _check(self, slots: Ints, pulls: Ints, sums: Floats, *spreads: Floats) -> Ints:
+        self._sums.put(slots, pulls // STEP - 1, sums)
+        squares, least, greatest = spreads
+        checks = _Checks(pulls, sums, squares, least, greatest, self._sums.start[slots])
+        return _rings(checks, self._sums.values)
 
     def absorb(self, arms: Ints, rewards: Floats) -> None:
         """Take note of a single run's whole log, in which the alarm never rings."""
+        self.note(arms, self._tally.measure(arms, rewards))
         for places in _places_by_arm(arms):
-            arm = int(arms[places[0]])
-            offsets = rewards[places] - rewards[places[0]]
-            self._least[0, arm] = offsets.min()
-            self._greatest[0, arm] = offsets.max()
-            self._sums.extend(arm, offsets.cumsum()[STEP - 1 :: STEP])
+            checks = _checks_of(rewards[places])
+            self._sums.put(arms[places[STEP - 1 :: STEP]], checks.pulls // STEP - 1, checks.sums)
 
-    def forget(self, runs: Ints) -> None:
-        self._least[runs] = 0
-        self._greatest[runs] = 0
-        self._sums.length.reshape(-1, len(self._least))[:, runs] = 0
+    def forget(self, slots: Ints) -> None:
+        self._least[slots] = 0
+        self._greatest[slots] = 0
 
 
 def last_restart(arms: Ints, rewards: Floats) -> int:
@@ -137,8 +129,8 @@ def _places_by_arm(arms: Ints) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(arms[order])) + 1) if len(arms) else []
 
 
-def _first_alarm(rewards: Floats) -> int | None:
-    """Return which of one arm's rewards first rings the alarm, if any does."""
+def _checks_of(rewards: Floats) -> _Checks:
+    """Return all the checks of one arm's rewards."""
     offsets = rewards - rewards[0]
     fourth = slice(STEP - 1, None, STEP)
     pulls = np.arange(STEP, len(rewards) + 1, STEP)
@@ -146,18 +138,15 @@ def _first_alarm(rewards: Floats) -> int | None:
     squares = np.square(offsets).cumsum()[fourth] - sums**2 / pulls
     least = np.minimum.accumulate(offsets)[fourth]
     greatest = np.maximum.accumulate(offsets)[fourth]
-    checked = np.flatnonzero((pulls > STEP) & (squares > 0))
-    for first in range(0, len(checked), _CHECKS_AT_ONCE):
-        due = checked[first : first + _CHECKS_AT_ONCE]
-        checks = _Checks(
-            pulls=pulls[due],
-            sums=sums[due],
-            squares=squares[due],
-            least=least[due],
-            greatest=greatest[due],
-            start=np.zeros_like(due),
-        )
-        ringing = _rings(checks, sums)
+    return _Checks(pulls, sums, squares, least, greatest, np.zeros_like(pulls))
+
+
+def _first_alarm(rewards: Floats) -> int | None:
+    """Return which of one arm's rewards first rings the alarm, if any does."""
+    checks = _checks_of(rewards)
+    for first in range(0, len(checks.pulls), _CHECKS_AT_ONCE):
+        some = _Checks._make(totals[first : first + _CHECKS_AT_ONCE] for totals in checks)
+        ringing = _rings(some, checks.sums)
         if ringing.size:
-            return int(checks.pulls[ringing[0]]) - 1
+            return int(some.pulls[ringing].min()) - 1
     return None

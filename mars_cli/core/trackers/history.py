@@ -33,18 +33,15 @@ class Lists:
     def append(self, slots: Ints, values: Floats) -> None:
         """Add one value to each of these distinct slots."""
         length = self.length[slots]
-        for slot in slots[length == self._room[slots]].tolist():
-            self._move(slot)
-        self.values[self.start[slots] + length] = values
+        self.put(slots, length, values)
         self.length[slots] = length + 1
 
-    def extend(self, slot: int, values: Floats) -> None:
-        """Add many values to one slot."""
-        while self.length[slot] + len(values) > self._room[slot]:
-            self._move(slot)
-        end = self.start[slot] + self.length[slot]
-        self.values[end : end + len(values)] = values
-        self.length[slot] += len(values)
+    def put(self, slots: Ints, places: Ints, values: Floats) -> None:
+        """Write values at these places in their slots, whose `length` stays as it is."""
+        while (full := slots[places >= self._room[slots]]).size:
+            for slot in np.unique(full).tolist():
+                self._move(slot)
+        self.values[self.start[slots] + places] = values
 
     def joined(self) -> Floats:
         """Return every slot's values, end to end."""
