@@ -14,7 +14,7 @@ import numpy as np
 from mars_cli import decide, interval
 from mars_cli.choosing.learner import Learner, adviser
 from mars_cli.data.objects import as_table
-from mars_cli.deciding.plan import plan, prospect_of_pilot, prospect_of_rate
+from mars_cli.deciding.plan import assumed_from_pilot, assumed_from_rate, plan
 from mars_cli.deciding.question import ask
 
 # Rewards. Each is a function of a generator and a count.
@@ -278,15 +278,15 @@ def some_doubt(rng):
 
 @cache
 def plan_for_a_rate():
-    return plan(prospect_of_rate("3%", "15%"), ask(), "0.8", 2, None)
+    return plan(assumed_from_rate("3%", "15%"), ask(), "0.8", 2, None)
 
 
 @cache
 def plan_from_a_pilot():
     question = ask(unit="user")
     pilot = stacked(spending(np.random.default_rng(1), 200_000))
-    table = as_table(pilot, arm="arm", wanted=question.wanted())
-    return plan(prospect_of_pilot(table, question, "40%"), question, "0.8", 2, None)
+    table = as_table(pilot, arm="arm", request=question.request())
+    return plan(assumed_from_pilot(table, question, "40%"), question, "0.8", 2, None)
 
 
 def planned_rate(daily):

@@ -22,6 +22,7 @@ from mars_cli.deciding.bounds import estimates
 from mars_cli.deciding.decide import decide as decide_on
 from mars_cli.deciding.question import ask
 from mars_cli.deciding.record import Decision as Decision
+from mars_cli.deciding.vocabulary import GateResult
 from mars_cli.errors import InputError
 from mars_cli.errors import RunError as RunError
 from mars_cli.racing.batches import processes_that_fit
@@ -178,10 +179,10 @@ def decide(
     table = as_table(data, arm=arm, count=count, paired=question.paired, request=question.request())
     found = decide_on(table, question)
     notes = [*table.notes, *found.notes]
-    if found.check and found.check.outcome == "refused":
-        raise InputError(found.check.message)
-    if found.check:
-        notes.append(found.check.message)
+    if found.gate and found.gate.result is GateResult.REFUSED:
+        raise InputError(found.gate.reason)
+    if found.gate:
+        notes.append(found.gate.reason)
     return replace(found, notes=notes)
 
 

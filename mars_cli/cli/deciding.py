@@ -5,18 +5,19 @@ from pathlib import Path
 from mars_cli.cli import steps
 from mars_cli.cli.flags.common import Output
 from mars_cli.deciding.record import Decision
+from mars_cli.deciding.vocabulary import GateResult
 from mars_cli.errors import InputError
 from mars_cli.output.page import Report
 
 
 def deliver(decision: Decision, report: Report, output: Output, plot: list[Path] | None) -> None:
-    check = decision.check
-    if check and check.outcome == "refused":
-        raise InputError(check.message)
+    gate = decision.gate
+    if gate and gate.result is GateResult.REFUSED:
+        raise InputError(gate.reason)
     steps.show(output, report)
     if plot:
         from mars_cli.deciding.plots.decide import plot_decision
 
         steps.draw(output, plot_decision, plot, decision)
-    if check and check.outcome == "failed":
-        steps.fail(check.message)
+    if gate and gate.result is GateResult.FAILED:
+        steps.fail(gate.reason)

@@ -59,7 +59,7 @@ def command(
     from mars_cli.cli import steps
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
-    from mars_cli.deciding.plan import plan, prospect_of_pilot, prospect_of_rate
+    from mars_cli.deciding.plan import assumed_from_pilot, assumed_from_rate, plan
     from mars_cli.deciding.question import ask
     from mars_cli.deciding.report.plan import plan_report
     from mars_cli.errors import InputError
@@ -72,13 +72,13 @@ def command(
     if files and planning.rate is None:
         table = read_table(files, Reading.of(reading.given(), "data"), question.request())
         steps.note(output, table.notes)
-        prospect = prospect_of_pilot(table, question, planning.effect)
+        assumed = assumed_from_pilot(table, question, planning.effect)
     elif planning.rate is not None and not files:
         if unit is not None or question.has_pairs or reading.given():
             raise InputError("--unit, pairs and the data flags need a file in place of --rate.")
-        prospect = prospect_of_rate(planning.rate, planning.effect)
+        assumed = assumed_from_rate(planning.rate, planning.effect)
     else:
         raise InputError("give either --rate, for 0/1 rewards, or a file of earlier rewards.")
-    found = plan(prospect, question, planning.power, planning.arm_count, planning.per_day)
+    found = plan(assumed, question, planning.power, planning.arm_count, planning.per_day)
     asked = {"data": files or [], **reading.given(), **asdict(planning)}
     steps.show(output, plan_report(found, asked))

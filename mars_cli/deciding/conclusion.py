@@ -14,8 +14,9 @@ from mars_cli.deciding.phrases import (
     sized,
 )
 from mars_cli.deciding.question import Question
-from mars_cli.deciding.record import STATUSES, Finding, Outlook
+from mars_cli.deciding.record import Finding, Sizes
 from mars_cli.deciding.risk import OVERSHOOT
+from mars_cli.deciding.vocabulary import Outcome, Verdict
 from mars_cli.errors import counted, series
 
 _MOST_NAMED = 4  # of the arms that beat a baseline, whose leads are spelled out
@@ -23,40 +24,40 @@ _MOST_NAMED = 4  # of the arms that beat a baseline, whose leads are spelled out
 
 def conclude(finding: Finding, question: Question) -> str:
     """Conclude on one group and metric."""
-    if finding.split_denied:
+    if finding.withheld:
         return (
             "Unclear: the arms did not get the shares that were intended, so they may not be alike."
         )
     sentences = [
         _against_baseline(finding, question.baseline),
         _verdict(finding, question),
-        _progress(finding.outlook, question.planned),
+        _progress(finding.sizes, question.planned),
     ]
     return " ".join(filter(None, sentences))
 
 
 def summarise(findings: Sequence[Finding], reference: str, question: Question) -> str:
     """Conclude on a suite, by counting how its arms fare against the reference."""
-    changes = [(finding, change) for finding in findings for change in finding.changes]
-    arms = {change.arm for _, change in changes if change.contrast is not None}
-    counts = Counter(change.status for _, change in changes)
+    changes = [change for finding in findings for change in finding.changes]
+    arms = {change.arm for change in changes if change.contrast is not None}
+    counts = Counter(change.verdict for change in changes)
     worse = [
-        finding.place if len(arms) == 1 else f"{change.arm} in {finding.place}"
-        for finding, change in changes
-        if change.status == "worse"
+        change.place if len(arms) == 1 else f"{change.arm} in {change.place}"
+        for change in changes
+        if change.verdict is Verdict.WORSE
     ]
     allowed = shared_allowance(findings)
     words = {
-        "worse": f"worse by more than {allowed}" if allowed else "worse",
-        "within": f"within {allowed}",
-        "same": "the same",
-        "too few": "with too few rewards",
-        "unmatched": "with an arm missing",
+        Verdict.WORSE: f"worse by more than {allowed}" if allowed else "worse",
+        Verdict.WITHIN: f"within {allowed}",
+        Verdict.SAME: "the same",
+        Verdict.TOO_FEW: "with too few rewards",
+        Verdict.UNMATCHED: "with an arm missing",
     }
     tallies = [
-        f"{counts[status]:,} {words.get(status, status)}"
-        for status in STATUSES
-        if counts[status] or status in ("worse", "better")
+        f"{counts[verdict]:,} {words.get(verdict, verdict)}"
+        for verdict in Verdict
+        if counts[verdict] or verdict in (Verdict.WORSE, Verdict.BETTER)
     ]
     if worse:
         tallies[0] += f" ({series(worse, 5)})"
@@ -64,7 +65,7 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
     sentence = (
         f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."
     )
-    least_far = min((finding.outlook for finding in findings), key=lambda outlook: outlook.size)
+    least_far = min((finding.sizes for finding in findings), key=lambda sizes: sizes.size)
     return f"{sentence} {_progress(least_far, question.planned)}".rstrip()
 
 
@@ -73,10 +74,10 @@ def _against_baseline(finding: Finding, baseline: str | None) -> str:
     standing = finding.standing
     if all(row.arm != baseline for row in finding.rows) or len(finding.rows) < 2:
         return ""
-    winners = [row for row in finding.rows if row.verdict == "better"]
-    if standing.decision == "best" and standing.chosen == baseline:
+    winners = [row for row in finding.rows if row.verdict is Verdict.BETTER]
+    if standing.decision is Outcome.BEST and standing.chosen == baseline:
         return ""
-    if standing.decision == "best" and [row.arm for row in winners] == [standing.chosen]:
+    if standing.decision is Outcome.BEST and [row.arm for row in winners] == [standing.chosen]:
         return ""
     if not winners:
         return f"No arm is shown to beat {baseline}."
@@ -89,9 +90,9 @@ def _against_baseline(finding: Finding, baseline: str | None) -> str:
 
 def _verdict(finding: Finding, question: Question) -> str:
     standing = finding.standing
-    if standing.decision == "best":
+    if standing.decision is Outcome.BEST:
         return _best(finding, question.baseline)
-    if standing.decision == "good-enough":
+    if standing.decision is Outcome.GOOD_ENOUGH:
         loss = loss_amount(max(standing.worst_loss, 0), finding.metric, up=True)
         return f"{standing.chosen} is good enough: at most {loss} worse than any other."
     beats_baseline = question.baseline in standing.beaten_by
@@ -102,9 +103,9 @@ def _verdict(finding: Finding, question: Question) -> str:
 def _best(finding: Finding, baseline: str | None) -> str:
     standing, metric = finding.standing, finding.metric
     leads = standing.leads
-    beaten = [arm for arm in leads if leads[arm].verdict(metric.minimize) == "better"]
+    beaten = [arm for arm in leads if leads[arm].verdict(metric.minimize) is Verdict.BETTER]
     named = beaten[:1]
-    sole_winner = sum(row.verdict == "better" for row in finding.rows) == 1
+    sole_winner = sum(row.verdict is Verdict.BETTER for row in finding.rows) == 1
     if baseline is not None and baseline in beaten and sole_winner:
         named = list(dict.fromkeys([baseline, *named]))
     gaps = [f"{gap(leads[arm], metric)} {arm}{_factor(leads[arm])}" for arm in named]
@@ -132,7 +133,7 @@ def _why_unclear(finding: Finding, question: Question) -> str:
     leader = standing.leader
     if not standing.leads:
         return f"only {leader} has rewards."
-    if finding.outlook.too_few:
+    if finding.sizes.too_few:
         return too_few(finding, question)
     if standing.no_percentage:
         return (
@@ -145,33 +146,33 @@ def _why_unclear(finding: Finding, question: Question) -> str:
     sentences = [f"{leader} is {gap(standing.leads[rival], finding.metric)} {rival}."]
     if others:
         sentences.append(f"Not ruled out either: {series(others)}.")
-    if question.planned is None or finding.outlook.size >= question.planned:
+    if question.planned is None or finding.sizes.size >= question.planned:
         sentences.append(_what_would_settle(finding))
     return " ".join(sentences)
 
 
 def too_few(finding: Finding, question: Question) -> str:
-    outlook = finding.outlook
-    pair = f"{finding.standing.leader} with {series(outlook.too_few)}"
-    if question.strata is not None and outlook.size == 0:
+    sizes = finding.sizes
+    pair = f"{finding.standing.leader} with {series(sizes.too_few)}"
+    if question.strata is not None and sizes.size == 0:
         return f"no value of '{question.strata}' has both arms, so nothing compares {pair}."
     what = (
         ""
         if finding.metric.statistic.name == "mean"
         else f"the {finding.metric.statistic.name} of "
     )
-    problem = f"there are too few {outlook.noun} to compare {what}{pair}"
+    problem = f"there are too few {sizes.noun} to compare {what}{pair}"
     if question.strata is not None:
         problem += f" within values of '{question.strata}'"
-    if outlook.fewest <= outlook.size:
+    if sizes.fewest <= sizes.size:
         return f"{problem}. It takes more than these."
-    return f"{problem}. It takes {sized(outlook.fewest, outlook)}."
+    return f"{problem}. It takes {sized(sizes.fewest, sizes)}."
 
 
 def _what_would_settle(finding: Finding) -> str:
-    needed = finding.outlook.needed
+    needed = finding.sizes.needed
     if needed is not None and math.isfinite(needed):
-        enough = more_data(needed, finding.outlook)
+        enough = more_data(needed, finding.sizes)
         if finding.metric.within:
             return f"If the gap is as it seems, {enough} would show one to be best or good enough."
         return f"If the gap is as it seems, {enough} would show which is best."
@@ -180,15 +181,15 @@ def _what_would_settle(finding: Finding) -> str:
     return "They may be too alike ever to part: say with --within how close is good enough."
 
 
-def _progress(outlook: Outlook, planned: int | None) -> str:
+def _progress(sizes: Sizes, planned: int | None) -> str:
     if planned is None:
         return ""
-    plan = sized(planned, outlook)
-    if outlook.size < planned:
-        share = math.floor(100 * outlook.size / planned)
+    plan = sized(planned, sizes)
+    if sizes.size < planned:
+        share = math.floor(100 * sizes.size / planned)
         progress = f"The test has {share}% of its planned {plan}."
     else:
         progress = f"The test has reached its planned {plan}."
-    if outlook.largest > OVERSHOOT * planned:
+    if sizes.largest > OVERSHOOT * planned:
         progress += " Arms that are over a tenth past that need stronger evidence."
     return progress

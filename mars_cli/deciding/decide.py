@@ -8,17 +8,18 @@ from dataclasses import replace
 from mars_cli import limits
 from mars_cli.data.table import Table
 from mars_cli.deciding import notes
-from mars_cli.deciding.check import check
 from mars_cli.deciding.conclusion import conclude, summarise
 from mars_cli.deciding.findings import compare, find
+from mars_cli.deciding.gate import gate_of_all
 from mars_cli.deciding.metric import MEAN
 from mars_cli.deciding.parts import Part, groups_of, parts_of
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Decision, Finding, Remark
 from mars_cli.deciding.signs.doubts import doubts_about
-from mars_cli.deciding.signs.scene import Scene
+from mars_cli.deciding.signs.group import Group
 from mars_cli.deciding.signs.shares import denial_of_split
 from mars_cli.deciding.standing import Comparison
+from mars_cli.deciding.vocabulary import Outcome
 from mars_cli.errors import InputError, clipped, listing
 
 
@@ -32,8 +33,7 @@ def decide(table: Table, question: Question) -> Decision:
         _check_limits(table, parts, question)
     risk = question.risk(sum(math.comb(len(part.arms), 2) for part in parts))
     comparisons = [compare(part, risk, question.seed) for part in parts]
-    is_suite = question.by is not None or len(question.metrics) > 1
-    reference = _suite_reference(table, comparisons, question) if is_suite else None
+    reference = _reference(table, comparisons, question)
     doubts, denied = _look_for_signs(groups, question)
 
     findings = []
@@ -47,10 +47,10 @@ def decide(table: Table, question: Question) -> Decision:
 
     if not question.wants_winner:
         conclusion = ""
-    elif reference is None:
-        conclusion = conclude(findings[0], question)
-    else:
+    elif question.is_suite:
         conclusion = summarise(findings, reference, question)
+    else:
+        conclusion = conclude(findings[0], question)
     decision, chosen = _overall(findings, comparisons)
     return Decision(
         decision=decision,
@@ -61,8 +61,8 @@ def decide(table: Table, question: Question) -> Decision:
         doubts=notes.merged([remark for found in doubts.values() for remark in found]),
         question=question,
         findings=tuple(findings),
-        suite_reference=reference,
-        check=check(findings, question),
+        reference=reference,
+        gate=gate_of_all(findings, question),
     )
 
 
@@ -95,10 +95,12 @@ def _check_limits(table: Table, parts: Sequence[Part], question: Question) -> No
             )
 
 
-def _suite_reference(table: Table, comparisons: Sequence[Comparison], question: Question) -> str:
+def _reference(table: Table, comparisons: Sequence[Comparison], question: Question) -> str:
     """Return the baseline, or a gated arm's strongest rival, or the first arm that most have."""
     if question.baseline is not None:
         return question.baseline
+    if not question.is_suite:
+        return (comparisons[0].standing.unbeaten or comparisons[0].order)[0]
     if question.expect_best is None:
         appearances = Counter(arm for comparison in comparisons for arm in comparison.order)
         return max(table.arms.texts, key=lambda arm: appearances[arm])
@@ -116,9 +118,9 @@ def _look_for_signs(
     doubts = {}
     denied = set()
     for group, table in groups.items():
-        scene = Scene(table, question, len(groups))
-        found = doubts_about(scene)
-        if denial := denial_of_split(scene):
+        group = Group(table, question, len(groups))
+        found = doubts_about(group)
+        if denial := denial_of_split(group):
             found.append(denial)
             denied.add(group)
         doubts[group] = [replace(remark, place=group or "") for remark in found]
@@ -127,17 +129,17 @@ def _look_for_signs(
 
 def _overall(
     findings: Sequence[Finding], comparisons: Sequence[Comparison]
-) -> tuple[str, str | None]:
+) -> tuple[Outcome, str | None]:
     """An arm is chosen only if it is best, or good enough, in every group and metric."""
     standings = [finding.standing for finding in findings]
     candidates = [standing.chosen for standing in standings if standing.chosen is not None]
     if len(candidates) < len(standings):
-        return "unclear", None
+        return Outcome.UNCLEAR, None
     for arm in dict.fromkeys(candidates):
         if all(
             arm in standing.unbeaten and comparison.is_fit(arm, standing.unbeaten)
             for standing, comparison in zip(standings, comparisons, strict=True)
         ):
-            always_best = all(standing.decision == "best" for standing in standings)
-            return "best" if always_best else "good-enough", arm
-    return "unclear", None
+            always_best = all(standing.decision is Outcome.BEST for standing in standings)
+            return Outcome.BEST if always_best else Outcome.GOOD_ENOUGH, arm
+    return Outcome.UNCLEAR, None

@@ -4,12 +4,13 @@ import math
 from dataclasses import asdict, replace
 
 from mars_cli.deciding.contrasts.base import Contrast
+from mars_cli.deciding.gate import gate_of_part
 from mars_cli.deciding.parts import Part
-from mars_cli.deciding.planning import size_to_settle
 from mars_cli.deciding.question import Question
-from mars_cli.deciding.record import Finding, Gate, Outlook, Row, Versus
+from mars_cli.deciding.record import Change, Finding, Gate, Row, Sizes
 from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.standing import Comparison, Standing
+from mars_cli.deciding.vocabulary import GateResult, Verdict
 
 
 def compare(part: Part, risk: Risk, seed: int) -> Comparison:
@@ -21,31 +22,30 @@ def find(
     part: Part,
     comparison: Comparison,
     question: Question,
-    suite_reference: str | None,
+    reference: str,
     doubt: str,
-    split_denied: bool,
+    withheld: bool,
 ) -> Finding:
     """If the split is denied, the intervals are still given, but nothing is taken as shown."""
-    ranks_arms = question.wants_winner and not split_denied
-    standing = comparison.standing() if ranks_arms else comparison.undecided()
+    ranks_arms = question.wants_winner and not withheld
+    standing = comparison.standing if ranks_arms else comparison.undecided()
+    sizes = _sizes(comparison, standing, question)
     gate = None
     if question.expect_best is not None:
-        gate = _gate(comparison, standing, question)
-        if split_denied and gate.outcome != "failed":  # a doubt must not excuse a failure
-            gate = Gate("open")
-    changes = [] if suite_reference is None else _changes(comparison, suite_reference, split_denied)
+        gate = gate_of_part(part, comparison, sizes, question)
+        if withheld and gate.result is not GateResult.FAILED:  # a doubt excuses no failure
+            gate = Gate(GateResult.OPEN)
     method = comparison.method
     return Finding(
-        group=part.group,
         metric=part.metric,
         place=part.place,
-        rows=tuple(_rows(part, comparison, standing, question.baseline, doubt, split_denied)),
+        rows=tuple(_rows(part, comparison, standing, question.baseline, doubt, withheld)),
         standing=standing,
         gate=gate,
-        outlook=_outlook(comparison, standing, question),
-        changes=tuple(changes),
+        sizes=sizes,
+        changes=tuple(_changes(part, comparison, reference, withheld)),
         method=f"{method.method}{' on the pairs' if method.paired else ''} ({method.remark})",
-        split_denied=split_denied,
+        withheld=withheld,
     )
 
 
@@ -55,19 +55,19 @@ def _rows(
     standing: Standing,
     baseline: str | None,
     doubt: str,
-    split_denied: bool,
+    withheld: bool,
 ) -> list[Row]:
     reference = (standing.unbeaten or comparison.order)[0]
     if baseline is not None and baseline in comparison.numbers:
         reference = baseline
     contrasts = comparison.each_against(reference)
     verdicts = {
-        arm: "unclear" if split_denied else contrast.verdict(comparison.minimize)
+        arm: Verdict.UNCLEAR if withheld else contrast.verdict(comparison.minimize)
         for arm, contrast in contrasts.items()
     }
     one = 1.0 if any(contrast.ratio > 0 for contrast in contrasts.values()) else math.nan
     contrasts[reference] = Contrast(0.0, 0.0, 0.0, one, one, one)
-    verdicts[reference] = "reference"
+    verdicts[reference] = Verdict.REFERENCE
 
     evidence = comparison.method.evidence
     rows = []
@@ -94,25 +94,7 @@ def _rows(
     return rows
 
 
-def _gate(comparison: Comparison, standing: Standing, question: Question) -> Gate:
-    arm = question.expect_best
-    if arm is None or arm not in comparison.numbers:
-        return Gate("open")
-    for rival, loss in comparison.losses(arm, comparison.order).items():
-        if loss.too_much:
-            return Gate("failed", rival, least_loss=loss.least)
-    for rival, contrast in comparison.against_each(arm, comparison.no_percentage(arm)).items():
-        if question.strict or contrast.verdict(comparison.minimize) == "worse":
-            return Gate("undefined", rival)
-    if comparison.is_fit(arm, standing.unbeaten):
-        return Gate("passed")
-    losses = comparison.losses(arm, standing.unbeaten)
-    open_rivals = [rival for rival, loss in losses.items() if not loss.tolerable]
-    needed = [_size_to_settle(comparison, arm, rival) for rival in open_rivals]
-    return Gate("open", needed=max(needed, default=None))
-
-
-def _outlook(comparison: Comparison, standing: Standing, question: Question) -> Outlook:
+def _sizes(comparison: Comparison, standing: Standing, question: Question) -> Sizes:
     method = comparison.method
     noun = "pairs" if method.paired else "rewards"
     if method.evidence.units is not None:
@@ -122,59 +104,43 @@ def _outlook(comparison: Comparison, standing: Standing, question: Question) -> 
     rivals = [arm for arm in standing.unbeaten if arm in pairs]
     size = min((method.size(*pairs[arm]) for arm in rivals or pairs), default=0)
     fullest = method.evidence.unit_counts.argsort().tolist()[-2:]
-    outlook = Outlook(noun, size, largest=method.size(fullest[0], fullest[-1]))
+    sizes = Sizes(noun, size, largest=method.size(fullest[0], fullest[-1]))
     if standing.chosen is not None or not rivals:
-        return outlook
+        return sizes
     if too_few := [arm for arm in rivals if not standing.leads[arm].bounded]:
         fewest = method.fewest(*pairs[too_few[0]])
-        return replace(outlook, too_few=tuple(too_few), fewest=fewest)
-    needed = max(_size_to_settle(comparison, leader, rival) for rival in rivals)
-    return replace(outlook, needed=needed)
+        return replace(sizes, too_few=tuple(too_few), fewest=fewest)
+    needed = max(comparison.size_to_settle(leader, rival) for rival in rivals)
+    return replace(sizes, needed=needed)
 
 
-def _size_to_settle(comparison: Comparison, arm: str, rival: str) -> float:
-    """Return the size that would likely show an arm to be inside the tolerance, or outside it."""
-    method = comparison.method
-    i, j = comparison.numbers[arm], comparison.numbers[rival]
-    contrast = comparison.against_each(arm, [rival])[rival]
-    allowed = 0.0
-    if within := comparison.within:
-        allowed = within.size * abs(method.compared(j, i)) if within.relative else within.size
-    line = allowed if comparison.minimize else -allowed
-    near_end = contrast.diff_high if line > contrast.diff else contrast.diff_low
-    return size_to_settle(
-        method.risk,
-        method.size(i, j),
-        reach=abs(near_end - contrast.diff),
-        margin=abs(line - contrast.diff),
-    )
+def _changes(part: Part, comparison: Comparison, reference: str, withheld: bool) -> list[Change]:
+    estimates = dict(zip(part.arms, comparison.method.estimates.tolist(), strict=True))
 
+    def change(arm: str, contrast: Contrast | None, verdict: Verdict) -> Change:
+        after, before = (estimates.get(name, math.nan) for name in (arm, reference))
+        return Change(part.group, part.metric, part.place, arm, after, before, contrast, verdict)
 
-def _changes(comparison: Comparison, reference: str, split_denied: bool) -> list[Versus]:
-    method = comparison.method
-    estimates = {arm: float(method.estimates[at]) for arm, at in comparison.numbers.items()}
     if reference not in estimates:
-        return [
-            Versus(arm, estimates[arm], math.nan, None, "unmatched") for arm in comparison.order
-        ]
+        return [change(arm, None, Verdict.UNMATCHED) for arm in comparison.order]
     if len(estimates) == 1:
-        return [Versus("", math.nan, estimates[reference], None, "unmatched")]
+        return [change("", None, Verdict.UNMATCHED)]
     changes = []
     for arm, contrast in comparison.each_against(reference).items():
-        status = "unclear" if split_denied else _status(comparison, arm, reference, contrast)
-        changes.append(Versus(arm, estimates[arm], estimates[reference], contrast, status))
+        verdict = _fine_verdict(comparison, arm, reference, contrast)
+        changes.append(change(arm, contrast, Verdict.UNCLEAR if withheld else verdict))
     return changes
 
 
-def _status(comparison: Comparison, arm: str, reference: str, contrast: Contrast) -> str:
+def _fine_verdict(comparison: Comparison, arm: str, reference: str, contrast: Contrast) -> Verdict:
     loss = comparison.loss(arm, reference, contrast)
     verdict = contrast.verdict(comparison.minimize)
-    if loss.too_much or (verdict == "worse" and math.isnan(loss.least)):
-        return "worse"
-    if verdict == "better":
-        return "better"
+    if loss.too_much or (verdict is Verdict.WORSE and math.isnan(loss.least)):
+        return Verdict.WORSE
+    if verdict is Verdict.BETTER:
+        return verdict
     if contrast.diff_low == contrast.diff_high == 0:
-        return "same"
+        return Verdict.SAME
     if comparison.within and loss.tolerable:
-        return "within"
-    return "unclear" if contrast.bounded else "too few"
+        return Verdict.WITHIN
+    return Verdict.UNCLEAR if contrast.bounded else Verdict.TOO_FEW

@@ -20,6 +20,7 @@ from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.shape import go_together, has_outlier, has_wild_rewards, trends
 from mars_cli.deciding.standing import Comparison
 from mars_cli.deciding.statistics import statistic_named
+from mars_cli.deciding.vocabulary import Outcome
 from mars_cli.errors import InputError, counted, series
 
 _MOST_ARMS = 10  # that are looked at, best first
@@ -87,7 +88,7 @@ def on_a_part(
         *_on_the_method(part, comparison),
         *_on_rare_rewards(part, comparison, finding, question),
     ]
-    if finding.place and finding.outlook.too_few:  # a suite's conclusion has no room for this
+    if finding.place and finding.sizes.too_few:  # a suite's conclusion has no room for this
         remarks.append(Remark(part.metric.label, too_few(finding, question), finding.place))
     if part.evidence.pairs is None:
         on_order = list(on_the_order(part, comparison.order, from_tool))
@@ -175,7 +176,7 @@ def _on_rare_rewards(
     part: Part, comparison: Comparison, finding: Finding, question: Question
 ) -> Iterator[Remark]:
     """Say what a rare reward may have done to a mean, by being there or by being missed."""
-    if part.metric.statistic != MEAN or part.evidence.binary or finding.split_denied:
+    if part.metric.statistic != MEAN or part.evidence.binary or finding.withheld:
         return
     if part.evidence.measured and part.metric.measured_in != SECONDS:
         return  # a tool's counts of bytes and allocations are averages over many iterations
@@ -183,9 +184,9 @@ def _on_rare_rewards(
         arm: sample.rewards for arm, sample in zip(part.arms, part.evidence.samples, strict=True)
     }
     standing = finding.standing
-    if standing.decision == "good-enough":
+    if standing.decision is Outcome.GOOD_ENOUGH:
         yield from _on_few_rewards(part, min(len(rewards[arm]) for arm in standing.unbeaten))
-    elif standing.decision == "unclear":
+    elif standing.decision is Outcome.UNCLEAR:
         leading = {arm: rewards[arm] for arm in comparison.order[:_MOST_ARMS]}
         yield from _on_wild_rewards(part, leading, comparison.method.risk, question.seed)
 
@@ -221,4 +222,4 @@ def _median_is_clear(part: Part, risk: Risk, seed: int) -> bool:
         medians = compare(by_median, risk, seed)
     except InputError:  # there is no sound method
         return False
-    return medians.standing().chosen is not None
+    return medians.standing.chosen is not None

@@ -7,7 +7,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from mars_cli.data.table import BYTES, PER_SECOND, SECONDS
 from mars_cli.deciding.contrasts.base import Contrast
 from mars_cli.deciding.metric import Metric
-from mars_cli.deciding.record import Finding, Outlook
+from mars_cli.deciding.record import Finding, Sizes
 
 PERCENT = "%"  # as what a fraction is measured in
 _SCALES = {
@@ -77,13 +77,13 @@ def gap(contrast: Contrast, metric: Metric) -> str:
     return f"{extent(low, high, measured_in)} {'above' if low > 0 else 'below'}"
 
 
-def sized(size: float, outlook: Outlook) -> str:
+def sized(size: float, sizes: Sizes) -> str:
     """Return "2,000 rewards an arm", or "40 pairs"."""
-    each = "" if outlook.noun == "pairs" else " an arm"
-    return f"{round(size):,} {outlook.noun}{each}"
+    each = "" if sizes.noun == "pairs" else " an arm"
+    return f"{round(size):,} {sizes.noun}{each}"
 
 
-def more_data(needed: float, outlook: Outlook) -> str:
+def more_data(needed: float, sizes: Sizes) -> str:
     """Return "about 4,100 rewards an arm (3.2 times as many)"."""
     size = float(Context(2, ROUND_CEILING).plus(Decimal(math.ceil(needed))))
-    return f"about {sized(size, outlook)} ({amount(size / outlook.size, '', True)} times as many)"
+    return f"about {sized(size, sizes)} ({amount(size / sizes.size, '', True)} times as many)"

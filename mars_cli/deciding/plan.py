@@ -16,15 +16,15 @@ from mars_cli.deciding.parts import parts_of
 from mars_cli.deciding.planning import planned_size, refined_for_few
 from mars_cli.deciding.question import Question, whole_number
 from mars_cli.deciding.signs.dependence import repeated_ids
-from mars_cli.deciding.signs.scene import Scene
+from mars_cli.deciding.signs.group import Group
 from mars_cli.errors import InputError
-from mars_cli.specs import validate
+from mars_cli.specs import percentage, validate
 
 _ROUGH = 0.1  # the relative standard error of a pilot's variance, past which a note says so
 
 
 @dataclass(frozen=True)
-class Prospect:
+class Assumptions:
     """What a test is expected to meet."""
 
     mean: float  # today's
@@ -49,7 +49,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Plan:
-    prospect: Prospect
+    assumed: Assumptions
     question: Question
     power: float
     arm_count: int
@@ -58,7 +58,7 @@ class Plan:
 
 
 def plan(
-    prospect: Prospect, question: Question, power: str, arm_count: int, per_day: str | None
+    assumed: Assumptions, question: Question, power: str, arm_count: int, per_day: str | None
 ) -> Plan:
     chance = _share(power, "--power")
     if chance < 0.5:
@@ -68,14 +68,12 @@ def plan(
     risk = question.risk(math.comb(arm_count, 2))
 
     def option(looks: str, z: float) -> Option:
-        if prospect.effect * limits.COUNT**0.5 < z * prospect.spread:
+        if assumed.effect * limits.COUNT**0.5 < z * assumed.spread:
             raise InputError(f"so small an --effect would take over {limits.COUNT:g} rewards.")
-        count = planned_size(prospect.spread, prospect.effect, z, chance)
-        if not prospect.binary:
+        count = planned_size(assumed.spread, assumed.effect, z, chance)
+        if not assumed.binary:
             count = refined_for_few(count, z, paired=question.has_pairs)
-        fewest = (
-            risk.fewest_pairs() if question.has_pairs else fewest_rewards(risk, prospect.binary)
-        )
+        fewest = risk.fewest_pairs() if question.has_pairs else fewest_rewards(risk, assumed.binary)
         count = max(count, fewest + (looks == "daily"))
         # A paired unit tries every arm, so it counts once.
         total = count if question.has_pairs and question.unit else count * arm_count
@@ -83,15 +81,15 @@ def plan(
 
     once = option("once", -NormalDist().inv_cdf(risk.error / 2))
     daily = option("daily", risk.final_z())
-    return Plan(prospect, question, chance, arm_count, once, daily)
+    return Plan(assumed, question, chance, arm_count, once, daily)
 
 
-def prospect_of_rate(rate: str, effect: str) -> Prospect:
+def assumed_from_rate(rate: str, effect: str) -> Assumptions:
     today = _share(rate, "--rate")
     return _for_a_rate(today, _size_of(effect, today, Numbers(np.zeros(0))))
 
 
-def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect:
+def assumed_from_pilot(table: Table, question: Question, effect: str) -> Assumptions:
     """Take the mean over all the pilot's arms, and the variance within them."""
     [part] = parts_of({None: table}, question)
     evidence = part.evidence
@@ -100,7 +98,7 @@ def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect
     mean = float(evidence.rewards.sum() / evidence.row_sizes.sum())
     size = _size_of(effect, mean, table.rewards[part.metric.name])
     if evidence.binary and not evidence.clustered and not question.has_pairs:
-        prospect = _for_a_rate(mean, size)
+        assumed = _for_a_rate(mean, size)
         roughness = 1 / math.sqrt(evidence.rewards.sum())
     else:
         deviations = _paired_deviations(evidence) if question.has_pairs else _deviations(evidence)
@@ -113,7 +111,7 @@ def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect
         if not question.has_pairs:
             variance *= 1 + _growth_of_variance(evidence, mean, size)
         noun = "pairs" if question.has_pairs else "rewards"
-        prospect = Prospect(mean, size, largest * math.sqrt(variance), noun)
+        assumed = Assumptions(mean, size, largest * math.sqrt(variance), noun)
 
     notes = []
     if roughness > _ROUGH:
@@ -121,10 +119,10 @@ def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect
             f"the file is small for rewards like these, so the counts may be out by about "
             f"{min(2 * roughness, 1):.0%}, and are more often too low than too high."
         )
-    doubts = [remark.text for remark in repeated_ids(Scene(table, question))]
+    doubts = [remark.text for remark in repeated_ids(Group(table, question))]
     return replace(
-        prospect,
-        noun=prospect.noun if evidence.units is None else "units",
+        assumed,
+        noun=assumed.noun if evidence.units is None else "units",
         measured_in=part.metric.measured_in,
         notes=notes,
         doubts=doubts,
@@ -134,9 +132,8 @@ def prospect_of_pilot(table: Table, question: Question, effect: str) -> Prospect
 def _share(given: str, flag: str) -> float:
     """Read 0.03 or 3%."""
     what = f"{flag} (a fraction or a percentage, as in 0.03 or 3%)"
-    if given.strip().endswith("%"):
-        return float(validate(given.strip()[:-1], float, what, gt=0, lt=100)) / 100
-    return float(validate(given, float, what, gt=0, lt=1))
+    percent = percentage(given, flag, gt=0, lt=100)
+    return float(validate(given, float, what, gt=0, lt=1)) if percent is None else percent / 100
 
 
 def _size_of(effect: str, mean: float, column: Numbers) -> float:
@@ -150,7 +147,7 @@ def _size_of(effect: str, mean: float, column: Numbers) -> float:
     return least.size * mean if least.relative else least.size
 
 
-def _for_a_rate(rate: float, effect: float) -> Prospect:
+def _for_a_rate(rate: float, effect: float) -> Assumptions:
     if not 0 < rate < 1:
         raise InputError("the file's rewards are all the same, so they give no rate. Give --rate.")
     raised = rate + effect
@@ -160,7 +157,7 @@ def _for_a_rate(rate: float, effect: float) -> Prospect:
             "Give a smaller one, or plan on the rate of failures."
         )
     variance = rate * (1 - rate) + raised * (1 - raised)
-    return Prospect(rate, effect, math.sqrt(variance), binary=True)
+    return Assumptions(rate, effect, math.sqrt(variance), binary=True)
 
 
 def _growth_of_variance(evidence: Evidence, mean: float, effect: float) -> float:

@@ -39,6 +39,11 @@ class Question:
     def has_pairs(self) -> bool:
         return self.paired or self.pair_by is not None
 
+    @property
+    def is_suite(self) -> bool:
+        """Whether it may have several findings, which are then shown in one table."""
+        return self.by is not None or len(self.metrics) > 1
+
     def request(self) -> Request:
         """Return the columns that the reader must give."""
         rewards = [spec.column for spec in self.metrics if spec.column is not None]

@@ -1,4 +1,4 @@
-"""A decision, as plain frozen records."""
+"""A decision, as plain frozen records. It has a finding for each group and metric."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ from mars_cli.deciding.contrasts.base import Contrast
 from mars_cli.deciding.metric import Metric
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.standing import Standing
+from mars_cli.deciding.vocabulary import GateResult, Method, Outcome, Verdict
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,9 @@ class Row:
     ratio: float  # NaN, like its bounds, unless both arms are shown to be above 0
     ratio_low: float
     ratio_high: float
-    method: str
-    verdict: str
-    decision: str
+    method: Method
+    verdict: Verdict
+    decision: Outcome
     chosen: bool
     metric: str
     statistic: str
@@ -41,19 +42,31 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Gate:
-    """What --expect-best finds in one group and metric."""
+class Change:
+    """One arm, in one group and metric, against the reference of the whole decision."""
 
-    # passed, failed, open if the data cannot say, or undefined if no data could settle a percentage
-    outcome: str
-    rival: str | None = None  # the arm that fails it, or that has no percentage
-    least_loss: float = 0  # where it failed, in the tolerance's terms
-    needed: float | None = None  # where it is open, the size that would likely settle it
+    group: str | None
+    metric: Metric
+    place: str
+    arm: str
+    estimate: float
+    reference_estimate: float
+    contrast: Contrast | None  # None if one of the two is missing here
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """How much data a comparison has, and how much it needs. Sizes are for one arm."""
+class Gate:
+    """What --expect-best finds, in one group and metric or over all of them."""
+
+    result: GateResult
+    reason: str = ""
+    rival: str | None = None  # the arm that fails it
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """How much data a comparison has, and how much it needs, for one arm."""
 
     noun: str  # what is counted: rewards, units, processes or pairs
     size: float  # of the leader's smallest comparison with an arm that is still in the running
@@ -64,33 +77,18 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Versus:
-    """One arm against the reference that a whole suite shares."""
-
-    arm: str
-    estimate: float
-    reference_estimate: float
-    contrast: Contrast | None  # None if one of the two is missing here
-    status: str  # one of STATUSES
-
-
-STATUSES = ("worse", "better", "unclear", "too few", "unmatched", "within", "same")
-
-
-@dataclass(frozen=True)
 class Finding:
     """What the data show for one group and one metric."""
 
-    group: str | None
     metric: Metric
-    place: str  # what tells it from a suite's other findings: its group, its metric, or both
+    place: str  # what tells it from the other findings: its group, its metric, or both
     rows: tuple[Row, ...]
+    changes: tuple[Change, ...]
     standing: Standing
     gate: Gate | None
-    outlook: Outlook
-    changes: tuple[Versus, ...]  # only in a suite
+    sizes: Sizes
     method: str  # with how far it can be trusted
-    split_denied: bool
+    withheld: bool
 
 
 @dataclass(frozen=True)
@@ -103,31 +101,26 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Check:
-    """What --expect-best finds over all the groups and metrics."""
-
-    outcome: str  # passed, failed or refused
-    message: str
-
-
-@dataclass(frozen=True)
 class Decision:
     """What `decide` found."""
 
-    decision: str  # best, good-enough or unclear
+    decision: Outcome
     chosen: str | None
     conclusion: str
     rows: list[Row]
     notes: list[str]
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[str]
     # The rest is for the reports, and is not public.
-    question: Question = field(default=Question(), repr=False)
-    findings: tuple[Finding, ...] = field(default=(), repr=False)
-    # The arm that a suite, which has several groups or metrics, shows all the others against.
-    suite_reference: str | None = field(default=None, repr=False)
-    check: Check | None = field(default=None, repr=False)
+    question: Question = field(repr=False)
+    findings: tuple[Finding, ...] = field(repr=False)
+    reference: str = field(repr=False)
+    gate: Gate | None = field(repr=False)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for finding in self.findings for change in finding.changes]
 
     @property
     def passed(self) -> bool | None:
         """Whether the gate passed, if one was asked for."""
-        return None if self.check is None else self.check.outcome == "passed"
+        return None if self.gate is None else self.gate.result is GateResult.PASSED

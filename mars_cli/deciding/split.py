@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mars_cli.data.names import find_arm
 from mars_cli.data.options import split_names
 from mars_cli.errors import InputError, listing
-from mars_cli.specs import validate
+from mars_cli.specs import percentage, validate
 
 _FORM = "Write it as --split even, or as --split A=90,B=10."
 
@@ -37,7 +37,8 @@ def read_split(given: str | Mapping[str, float]) -> Split:
     else:
         typed = [_name_and_share(item) for item in split_names(str(given))]
     shares = {
-        name: validate(share.strip().removesuffix("%"), float, f"--split {name}", gt=0)
+        name: percentage(share, f"--split {name}", gt=0)
+        or validate(share, float, f"--split {name}", gt=0)
         for name, share in typed
     }
     if len(shares) < len(typed):

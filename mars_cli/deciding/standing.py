@@ -3,11 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from mars_cli.core.arrays import Ints
 from mars_cli.deciding.contrasts.base import Contrast, Contrasts
+from mars_cli.deciding.planning import size_to_settle
+from mars_cli.deciding.vocabulary import Outcome, Verdict
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Loss:
 class Standing:
     """What the data show about some arms. Each list of them has the best estimate first."""
 
-    decision: str  # best, good-enough or unclear
+    decision: Outcome
     chosen: str | None
     leader: str  # the chosen arm, or else the first that is unbeaten
     unbeaten: tuple[str, ...]
@@ -66,15 +69,16 @@ class Comparison:
         ranked = sorted(zip(np.nan_to_num(merits, nan=math.inf).tolist(), names, strict=True))
         self.order = [name for _, name in ranked]  # names settle ties, so that rows' order does not
 
+    @cached_property
     def standing(self) -> Standing:
         beaten_by = self._beaten()
         unbeaten = [arm for arm in self.order if arm not in beaten_by]
         chosen = self._choose(unbeaten)
         leader = chosen or (unbeaten or self.order)[0]
-        decision = "best" if len(unbeaten) == 1 else "good-enough"
+        decision = Outcome.BEST if len(unbeaten) == 1 else Outcome.GOOD_ENOUGH
         losses = self.losses(leader, unbeaten).values()
         return Standing(
-            decision="unclear" if chosen is None else decision,
+            decision=Outcome.UNCLEAR if chosen is None else decision,
             chosen=chosen,
             leader=leader,
             unbeaten=tuple(unbeaten),
@@ -86,7 +90,8 @@ class Comparison:
 
     def undecided(self) -> Standing:
         """Return a standing in which no arm is chosen or beaten, whatever the rewards."""
-        return Standing("unclear", None, self.order[0], tuple(self.order), {}, {}, math.inf, ())
+        every_arm = tuple(self.order)
+        return Standing(Outcome.UNCLEAR, None, every_arm[0], every_arm, {}, {}, math.inf, ())
 
     def against_each(self, arm: str, others: Sequence[str]) -> dict[str, Contrast]:
         """Return one arm's contrast with each of the others."""
@@ -132,6 +137,22 @@ class Comparison:
             if math.isnan(loss.least) and contrasts[other].bounded
         ]
 
+    def size_to_settle(self, arm: str, rival: str) -> float:
+        """Return the size that would likely show an arm to be inside the tolerance, or outside."""
+        i, j = self.numbers[arm], self.numbers[rival]
+        contrast = self.against_each(arm, [rival])[rival]
+        allowed = self.within.size if self.within else 0.0
+        if self.within and self.within.relative:
+            allowed *= abs(self.method.compared(j, i))
+        line = allowed if self.minimize else -allowed
+        near_end = contrast.diff_high if line > contrast.diff else contrast.diff_low
+        return size_to_settle(
+            self.method.risk,
+            self.method.size(i, j),
+            reach=abs(near_end - contrast.diff),
+            margin=abs(line - contrast.diff),
+        )
+
     def _relative_change(self, arm: str, other: str, contrast: Contrast) -> tuple[float, float]:
         """Return the interval for ratio − 1.
 
@@ -160,14 +181,16 @@ class Comparison:
         """Return, for each arm that is shown worse than some other, the best such other."""
         top, *rest = self.order
         leads = self.against_each(top, rest)  # which settles most
-        beaten_by = {arm: top for arm in rest if leads[arm].verdict(self.minimize) == "better"}
-        if len(rest) == 1 and leads[rest[0]].verdict(self.minimize) != "worse":
+        beaten_by = {
+            arm: top for arm in rest if leads[arm].verdict(self.minimize) is Verdict.BETTER
+        }
+        if len(rest) == 1 and leads[rest[0]].verdict(self.minimize) is not Verdict.WORSE:
             return beaten_by
         left = [arm for arm in self.order if arm not in beaten_by]
         for winner, arms in self._possible_wins(rest, left).items():
             arms = [arm for arm in arms if arm not in beaten_by]
             for arm, contrast in self.against_each(winner, arms).items():
-                if contrast.verdict(self.minimize) == "better":
+                if contrast.verdict(self.minimize) is Verdict.BETTER:
                     beaten_by[arm] = winner
         return beaten_by
 

@@ -11,6 +11,7 @@ from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.intervals.method import ROUNDING
 from mars_cli.deciding.evidence import Evidence
 from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.vocabulary import Method, Verdict
 
 Pair = tuple[int, int]
 
@@ -30,11 +31,15 @@ class Contrast:
     def bounded(self) -> bool:
         return math.isfinite(self.diff_low) and math.isfinite(self.diff_high)
 
-    def verdict(self, minimize: bool) -> str:
+    @property
+    def is_blank(self) -> bool:
+        return math.isinf(self.diff_low) and math.isinf(self.diff_high)
+
+    def verdict(self, minimize: bool) -> Verdict:
         if self.diff_low <= 0 <= self.diff_high:
-            return "unclear"
+            return Verdict.UNCLEAR
         higher = self.diff_low > 0
-        return "worse" if higher == minimize else "better"
+        return Verdict.WORSE if higher == minimize else Verdict.BETTER
 
 
 class Contrasts(ABC):
@@ -43,7 +48,7 @@ class Contrasts(ABC):
     The arrays `i` and `j` list pairs of arms by number. A method must define `lows` and `fewest`.
     """
 
-    method: str  # its name in the results
+    method: Method
     remark: str  # how far it can be trusted, in a few words
     paired = False
 

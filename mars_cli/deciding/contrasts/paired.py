@@ -14,6 +14,7 @@ from mars_cli.deciding.contrasts.permutation import agrees_within_blocks
 from mars_cli.deciding.contrasts.shared_subsamples import PairedSubsamples
 from mars_cli.deciding.evidence import Evidence, renumber, totals
 from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.vocabulary import Method
 
 
 def paired(evidence: Evidence, risk: Risk, seed: int) -> Contrasts:
@@ -47,7 +48,7 @@ class Paired(Contrasts):
 class PairedRates(Paired, Formula):
     """Bonett and Price's (2012) interval, which holds 0 unless the exact sign test rules it out."""
 
-    method = "binomial"
+    method = Method.BINOMIAL
     remark = "approximate, with an exact test for a winner"
 
     def __init__(self, evidence: Evidence, risk: Risk) -> None:
@@ -90,7 +91,7 @@ class PairedRates(Paired, Formula):
 class PairedMeans(Paired):
     """MARS's interval on the differences. With units, a sub-sample takes each unit whole."""
 
-    method = "typical-values"
+    method = Method.TYPICAL_VALUES
     remark = "exact if the differences are symmetric"
 
     def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:

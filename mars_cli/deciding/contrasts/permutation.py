@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.streams import generator
 from mars_cli.deciding.evidence import Evidence, renumber, totals
 
@@ -74,16 +74,24 @@ def agrees_within_blocks(evidence: Evidence, i: int, j: int, tail: float, seed: 
         weights *= 1 / own + 1 / (sizes - own)
     means = totals(blocks, rewards) / sizes
     terms = (rewards - means[blocks]) * weights[blocks]
-    # Sorted by their contents, so that the order of the rows plays no part.
-    order = np.lexsort((is_first, rewards, blocks, sizes[blocks], means[blocks].astype(np.float32)))
+    order = _by_contents(blocks, means, rewards, is_first)
     terms = terms[order]
+    starts_a_block = np.diff(blocks[order], prepend=blocks[order[0]]) != 0
     return _is_rare(
         lambda picks: terms[picks].sum(axis=1),
         observed=np.flatnonzero((is_first == first_is_smaller[blocks])[order]),
-        blocks=np.cumsum(np.diff(blocks[order], prepend=blocks[order[0]]) != 0),
+        blocks=starts_a_block.cumsum(),
         tail=tail,
         seed=seed,
     )
+
+
+def _by_contents(blocks: Ints, means: Floats, rewards: Floats, is_first: Bools) -> Ints:
+    """Return the rows block by block, in an order to which that of the file makes no difference."""
+    block_mean = means[blocks].astype(np.float32)  # without the digits that rounding can move
+    block_size = np.bincount(blocks)[blocks]
+    most_important_last = (is_first, rewards, blocks, block_size, block_mean)
+    return np.lexsort(most_important_last)
 
 
 def _is_rare(

@@ -26,6 +26,7 @@ from mars_cli.deciding.contrasts.unequal_units import freedom_of, widening
 from mars_cli.deciding.contrasts.unpaired import typical_jump
 from mars_cli.deciding.evidence import Evidence, totals
 from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.vocabulary import Method
 
 _STEADYING = 5  # about the ones that a cell needs for its own rate to count by half
 
@@ -81,7 +82,7 @@ class Stratified(Formula):
 class StratifiedRates(Stratified):
     """MOVER on the weighted rates, which holds 0 unless Cochran, Mantel and Haenszel agree."""
 
-    method = "binomial"
+    method = Method.BINOMIAL
 
     def lower(self, i: Ints, j: Ints) -> LowerBound:
         sizes = self.sizes(i, j)
@@ -150,7 +151,7 @@ class _Residuals:
 class StratifiedMeans(Stratified):
     """`skew-t`, from each unit's part in the weighted mean. A unit may span many strata."""
 
-    method = "skew-t"
+    method = Method.SKEW_T
 
     def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:
         super().__init__(evidence, risk)

@@ -22,6 +22,7 @@ from mars_cli.deciding.contrasts.permutation import is_called_for, shows_higher
 from mars_cli.deciding.contrasts.unequal_units import freedom_of, widening
 from mars_cli.deciding.evidence import Evidence
 from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.vocabulary import Method
 
 
 def unpaired(evidence: Evidence, risk: Risk, seed: int) -> Formula:
@@ -43,7 +44,7 @@ def typical_jump(evidence: Evidence) -> float:
 
 
 class Rates(Formula):
-    method = "binomial"
+    method = Method.BINOMIAL
     remark = "approximate"
 
     def __init__(self, evidence: Evidence, samples: Sequence[Sample], risk: Risk) -> None:
@@ -61,7 +62,7 @@ class Rates(Formula):
 
 
 class Means(Formula):
-    method = "skew-t"
+    method = Method.SKEW_T
     remark = "approximate"
 
     def __init__(

@@ -12,7 +12,8 @@ from mars_cli.deciding.contrasts.base import Contrast
 from mars_cli.deciding.metric import Metric
 from mars_cli.deciding.phrases import shared_allowance
 from mars_cli.deciding.record import Decision
-from mars_cli.deciding.report.suite import every_line, only_arm, shown_lines
+from mars_cli.deciding.report.suite import only_arm, shown_lines, verdict_cell
+from mars_cli.deciding.vocabulary import Verdict
 from mars_cli.output.plots.canvas import canvas, literal, style
 
 _MOST_BARS = 60
@@ -45,7 +46,7 @@ class _Bar:
 def plot_decision(paths: list[Path], decision: Decision) -> None:
     bars, total = _bars(decision)
     relative = _in_percentages(bars)
-    reference = decision.suite_reference or decision.rows[0].reference
+    reference = decision.reference
     with canvas(paths, decision.conclusion, width=7.5, height=2.1 + 0.3 * len(bars)) as figure:
         axes = figure.subplots()
         compressed = _set_scale(axes, bars, relative)
@@ -81,18 +82,18 @@ def _key(decision: Decision, bars: list[_Bar], relative: bool) -> list[str]:
 
 def _bars(decision: Decision) -> tuple[list[_Bar], int]:
     """Return the bars in the table's order, and how many rows there are in all."""
-    if decision.suite_reference is None:
+    if not decision.question.is_suite:
         metric = decision.findings[0].metric
         bars = [_Bar(row.arm, row.verdict, metric, row.contrast) for row in decision.rows]
         return bars[:_MOST_BARS], len(bars)
     lines = shown_lines(decision)[:_MOST_BARS]
     bars = []
     for line in lines:
-        label = line.finding.place
+        label = line.place
         if only_arm(lines) is None:
-            label += f": {line.change.arm}"
-        bars.append(_Bar(label, line.verdict, line.finding.metric, line.change.contrast))
-    return bars, len(every_line(decision))
+            label += f": {line.arm}"
+        bars.append(_Bar(label, verdict_cell(line), line.metric, line.contrast))
+    return bars, len(decision.changes)
 
 
 def _in_percentages(bars: list[_Bar]) -> bool:
@@ -103,7 +104,7 @@ def _in_percentages(bars: list[_Bar]) -> bool:
     if within and not within.relative:
         return False
     bounded = [bar for bar in bars if bar.contrast and bar.contrast.bounded]
-    return all(bar.has_percentage for bar in bounded if bar.verdict != "same")
+    return all(bar.has_percentage for bar in bounded if bar.verdict != Verdict.SAME)
 
 
 def _axis_name(bars: list[_Bar], reference: str, relative: bool) -> str:

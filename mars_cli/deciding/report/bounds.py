@@ -5,6 +5,7 @@ from typing import Any
 from mars_cli.deciding.bounds import Bounded, Estimate
 from mars_cli.deciding.phrases import extent
 from mars_cli.deciding.record import Row
+from mars_cli.deciding.vocabulary import Verdict
 from mars_cli.errors import series
 from mars_cli.output.page import Aside, Grid, OutputRow, Report
 from mars_cli.output.text import precise
@@ -75,10 +76,10 @@ def _differences(rows: list[Row]) -> Grid:
 
 def _against_baseline(others: list[Row], found: Bounded) -> str:
     sentences = []
-    for verdict in ("better", "worse", "unclear"):
+    for verdict in (Verdict.BETTER, Verdict.WORSE, Verdict.UNCLEAR):
         rows = [row for row in others if row.verdict == verdict]
         arms = series([row.arm for row in rows])
-        if rows and verdict == "unclear":
+        if rows and verdict is Verdict.UNCLEAR:
             sentences.append(f"These data cannot tell {arms} from {found.baseline}.")
         elif len(rows) == 1:
             size = extent(rows[0].diff_low, rows[0].diff_high, found.metric.measured_in)

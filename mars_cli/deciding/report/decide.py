@@ -10,6 +10,7 @@ from mars_cli.deciding.phrases import scale_for
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Decision, Finding, Row
 from mars_cli.deciding.report.suite import suite_view
+from mars_cli.deciding.vocabulary import GateResult
 from mars_cli.output.page import Aside, Grid, OutputRow, Report, Shortenable, Title
 from mars_cli.output.text import to_the_width
 
@@ -19,14 +20,14 @@ def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
     question = decision.question
     first = decision.findings[0]
     view: list[str | Grid]
-    if decision.suite_reference is None:
+    if not question.is_suite:
         view = [Title(_heading(first.metric, question)), decision_grid(first.rows, first.metric)]
     else:
         view = suite_view(decision)
-    summary = [] if decision.suite_reference is None else view
+    summary = [] if not question.is_suite else view
     notes = list(decision.notes)
-    if decision.check and decision.check.outcome == "passed":
-        notes.append(decision.check.message)
+    if decision.gate and decision.gate.result is GateResult.PASSED:
+        notes.append(decision.gate.reason)
     return Report(
         rows=[_output_row(row) for row in decision.rows],
         experiment=asked | _as_resolved(decision),
@@ -41,10 +42,10 @@ def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
 
 def _gate_line(decision: Decision) -> list[str]:
     """A pull request shows the Markdown alone, and nothing of standard error."""
-    if decision.check is None:
+    if decision.gate is None:
         return []
-    failure = "" if decision.check.outcome == "passed" else "check failed: "
-    return [Title(failure + decision.check.message)]
+    failure = "" if decision.gate.result is GateResult.PASSED else "check failed: "
+    return [Title(failure + decision.gate.reason)]
 
 
 def _output_row(row: Row) -> OutputRow:
@@ -104,13 +105,13 @@ def decision_grid(rows: Sequence[Row], metric: Metric) -> Grid:
 def _diff_cell(row: Row, show: Callable[[float], str]) -> str:
     if row.arm == row.reference:
         return ""
-    if math.isinf(row.diff_low) and math.isinf(row.diff_high):
+    if row.contrast.is_blank:
         return "too few"
     return _interval(show(row.diff), show(row.diff_low), show(row.diff_high))
 
 
 def _ratio_cell(row: Row) -> str:
-    if row.arm == row.reference or (math.isinf(row.diff_low) and math.isinf(row.diff_high)):
+    if row.arm == row.reference or row.contrast.is_blank:
         return ""
     if math.isnan(row.ratio):
         return "none"

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from mars_cli.deciding.phrases import scale_for
-from mars_cli.deciding.plan import Plan, Prospect
+from mars_cli.deciding.plan import Assumptions, Plan
 from mars_cli.output.page import Grid, Report
 
 
 def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
-    prospect = plan.prospect
-    each = prospect.noun if prospect.noun == "pairs" else f"{prospect.noun} an arm"
+    assumed = plan.assumed
+    each = assumed.noun if assumed.noun == "pairs" else f"{assumed.noun} an arm"
     options = (plan.once, plan.daily)
     headings = ["looks", f">{each}", ">total"]
     cells = [[option.looks, f"{option.count:,}", f"{option.total:,}"] for option in options]
@@ -19,8 +19,8 @@ def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
         headings.append(">days")
         cells = [[*row, f"{option.days:,}"] for row, option in zip(cells, options, strict=True)]
     aim = (
-        f"To tell {_value(prospect.mean, prospect)} from "
-        f"{_value(prospect.mean + prospect.effect, prospect)} in {100 * plan.power:.6g}% of tests, "
+        f"To tell {_value(assumed.mean, assumed)} from "
+        f"{_value(assumed.mean + assumed.effect, assumed)} in {100 * plan.power:.6g}% of tests, "
         f"with {plan.arm_count:,} arms at the {100 * plan.question.level:.6g}% level:"
     )
     conclusion = (
@@ -32,15 +32,15 @@ def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
         experiment=asked | {"power": plan.power, "level": plan.question.level},
         view=[aim, Grid(headings, cells)],
         conclusion=conclusion,
-        notes=prospect.notes,
-        doubts=prospect.doubts,
+        notes=assumed.notes,
+        doubts=assumed.doubts,
     )
 
 
-def _value(value: float, prospect: Prospect) -> str:
-    if prospect.binary:
+def _value(value: float, assumed: Assumptions) -> str:
+    if assumed.binary:
         return f"{100 * value:.4g}%"
-    length, unit = scale_for(prospect.mean, prospect.measured_in)
+    length, unit = scale_for(assumed.mean, assumed.measured_in)
     return f"{value / length:,.5g} {unit}".rstrip()
 
 

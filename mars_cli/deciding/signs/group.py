@@ -16,7 +16,7 @@ from mars_cli.deciding.question import Question
 
 
 @dataclass(frozen=True)
-class Scene:
+class Group:
     """Unlike the evidence, it keeps the rows whose rewards are missing, and the unused columns."""
 
     table: Table

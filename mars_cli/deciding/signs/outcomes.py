@@ -9,15 +9,15 @@ from mars_cli.data.roles import Role
 from mars_cli.deciding.balance import chance_of_marks
 from mars_cli.deciding.evidence import totals
 from mars_cli.deciding.record import Remark
-from mars_cli.deciding.signs.scene import Scene
+from mars_cli.deciding.signs.group import Group
 
 
-def running_totals(scene: Scene) -> Remark | None:
-    counts = scene.table.counts
-    if counts is None or scene.units is not None:
+def running_totals(group: Group) -> Remark | None:
+    counts = group.table.counts
+    if counts is None or group.units is not None:
         return None
-    ones = next(iter(scene.table.rewards.values())).values
-    orders = (scene.rows_in_time(), scene.table.arms.rows().values())  # 01/02 may sort wrongly
+    ones = next(iter(group.table.rewards.values())).values
+    orders = (group.rows_in_time(), group.table.arms.rows().values())  # 01/02 may sort wrongly
     if not any(
         all(_grow_as_totals(counts[rows], ones[rows]) for rows in rows_by_arm)
         for rows_by_arm in orders
@@ -30,13 +30,13 @@ def running_totals(scene: Scene) -> Remark | None:
     )
 
 
-def unequal_statuses(scene: Scene) -> list[Remark]:
-    if scene.table.counts is not None:
+def unequal_statuses(group: Group) -> list[Remark]:
+    if group.table.counts is not None:
         return []
     doubts = []
-    for name, column in scene.unused(Role.STATUS).items():
+    for name, column in group.unused(Role.STATUS).items():
         usual = np.bincount(column.codes).argmax()
-        if _arms_differ_in(scene, marked=column.codes != usual):
+        if _arms_differ_in(group, marked=column.codes != usual):
             text = (
                 f"The arms differ in '{name}', and a pull that fails can look fast or cheap. To "
                 f"compare like with like, give --where {quote(name)}=VALUE."
@@ -45,13 +45,13 @@ def unequal_statuses(scene: Scene) -> list[Remark]:
     return doubts
 
 
-def unequal_gaps(scene: Scene) -> list[Remark]:
-    if scene.table.from_tool:  # whose reader says what it left out
+def unequal_gaps(group: Group) -> list[Remark]:
+    if group.table.from_tool:  # whose reader says what it left out
         return []
     doubts = []
-    for name, column in scene.table.rewards.items():
+    for name, column in group.table.rewards.items():
         missing = np.isnan(column.values)
-        if missing.any() and _arms_differ_in(scene, marked=missing & ~_padding(scene, missing)):
+        if missing.any() and _arms_differ_in(group, marked=missing & ~_padding(group, missing)):
             text = (
                 f"The arms differ in how often '{name}' is missing, and what is missing may be "
                 "what went badly. Fill it in, or keep comparable rows with --where."
@@ -71,18 +71,18 @@ def _grow_as_totals(counts: Ints, ones: Floats) -> bool:
     return bool(never_fall and counts[-1] >= growth * counts[0])
 
 
-def _padding(scene: Scene, missing: Bools) -> Bools:
+def _padding(group: Group, missing: Bools) -> Bools:
     """Mark the empty cells at the foot of a column, where an arm's column is merely shorter."""
     padding = np.zeros(len(missing), bool)
-    is_long_file = scene.table.items is None and scene.table.sources
+    is_long_file = group.table.items is None and group.table.sources
     if not is_long_file:
-        for rows in scene.table.arms.rows().values():
+        for rows in group.table.arms.rows().values():
             upwards = rows[::-1]
             padding[upwards] = np.logical_and.accumulate(missing[upwards])
     return padding
 
 
-def _arms_differ_in(scene: Scene, marked: Bools) -> bool:
-    marks = totals(scene.arms, marked.astype(np.float64))
-    rows = totals(scene.arms, np.ones(len(marked)))
-    return chance_of_marks(marks, rows) < scene.unlikely
+def _arms_differ_in(group: Group, marked: Bools) -> bool:
+    marks = totals(group.arms, marked.astype(np.float64))
+    rows = totals(group.arms, np.ones(len(marked)))
+    return chance_of_marks(marks, rows) < group.unlikely

@@ -10,7 +10,7 @@ from mars_cli.data.roles import Role
 from mars_cli.deciding.balance import chance_of_shares, chance_of_split
 from mars_cli.deciding.evidence import first_rows
 from mars_cli.deciding.record import Remark
-from mars_cli.deciding.signs.scene import Scene, filled_rows
+from mars_cli.deciding.signs.group import Group, filled_rows
 from mars_cli.errors import listing
 
 _MOST_PERIODS = 400  # into which neighbouring dates are merged
@@ -21,13 +21,13 @@ _NEARLY_EVEN = 1.2  # the largest count over the smallest
 _DANGER = "so whatever else changed between them can pass for a difference"
 
 
-def denial_of_split(scene: Scene) -> Remark | None:
-    split = scene.question.split
+def denial_of_split(group: Group) -> Remark | None:
+    split = group.question.split
     if split is None:
         return None
-    sizes = dict(zip(scene.table.arms.texts, scene.arm_sizes.tolist(), strict=True))
+    sizes = dict(zip(group.table.arms.texts, group.arm_sizes.tolist(), strict=True))
     counts = np.array([sizes.get(arm, 0) for arm in split.shares])
-    if chance_of_split(counts, np.array(list(split.shares.values()))) >= scene.unlikely:
+    if chance_of_split(counts, np.array(list(split.shares.values()))) >= group.unlikely:
         return None
     got = [
         f"{arm} has {sizes.get(arm, 0) / counts.sum():.1%} in place of {share:.1%}"
@@ -40,13 +40,13 @@ def denial_of_split(scene: Scene) -> Remark | None:
     )
 
 
-def nearly_even(scene: Scene) -> Remark | None:
-    if scene.question.split is not None or scene.question.has_pairs or scene.table.from_tool:
+def nearly_even(group: Group) -> Remark | None:
+    if group.question.split is not None or group.question.has_pairs or group.table.from_tool:
         return None
-    counts = scene.arm_sizes
+    counts = group.arm_sizes
     if counts.max() > _NEARLY_EVEN * counts.min():
         return None
-    if chance_of_split(counts, np.ones(len(counts))) >= scene.unlikely:
+    if chance_of_split(counts, np.ones(len(counts))) >= group.unlikely:
         return None
     return Remark(
         "uneven",
@@ -55,57 +55,57 @@ def nearly_even(scene: Scene) -> Remark | None:
     )
 
 
-def shifting_by_date(scene: Scene) -> Remark | None:
-    if scene.question.has_pairs:
+def shifting_by_date(group: Group) -> Remark | None:
+    if group.question.has_pairs:
         return None
-    for name, column in scene.unused(Role.TIME).items():
+    for name, column in group.unused(Role.TIME).items():
         rows = filled_rows(column)
         remedy = f"Give --strata {quote(name)}."
         if len(column.texts) > max(len(rows) / 2, _MOST_PERIODS):
             remedy = "Add a column with the day alone, and give it to --strata."
             if len(rows) > _MOST_TIMED_ROWS:
                 rows = generator(0, "timed rows").choice(rows, _MOST_TIMED_ROWS, replace=False)
-        if _shares_differ(scene, rows, periods=column.take(rows).ranks()):
+        if _shares_differ(group, rows, periods=column.take(rows).ranks()):
             text = f"The arms' shares differ between the values of '{name}', {_DANGER}."
             return Remark("shares", f"{text} {remedy}")
     return None
 
 
-def shifting_by_row(scene: Scene) -> Remark | None:
+def shifting_by_row(group: Group) -> Remark | None:
     """With counts, take each arm's n-th row to be about the same day, site or the like."""
-    if scene.table.counts is None or scene.question.has_pairs or scene.units is not None:
+    if group.table.counts is None or group.question.has_pairs or group.units is not None:
         return None
-    rows_by_arm = scene.rows_in_time()
+    rows_by_arm = group.rows_in_time()
     if len(set(map(len, rows_by_arm))) > 1:
         return None
-    periods = np.zeros(len(scene.arms), np.int64)
+    periods = np.zeros(len(group.arms), np.int64)
     for rows in rows_by_arm:
         periods[rows] = np.arange(len(rows))
-    if not _shares_differ(scene, np.arange(len(periods)), periods):
+    if not _shares_differ(group, np.arange(len(periods)), periods):
         return None
     text = f"The arms' shares differ between the rows of counts, {_DANGER}."
     return Remark("shares", f"{text} Give --strata the column that tells them apart.")
 
 
-def _shares_differ(scene: Scene, rows: Ints, periods: Ints) -> bool:
+def _shares_differ(group: Group, rows: Ints, periods: Ints) -> bool:
     """Test these rows, whose periods are numbered in order. Sparse periods are merged."""
-    rarest = scene.arm_sizes.min() * len(rows) / len(scene.arms)
+    rarest = group.arm_sizes.min() * len(rows) / len(group.arms)
     count = int(min(periods.max(initial=0) + 1, rarest // _FEWEST_EXPECTED, _MOST_PERIODS))
     if count < 2:
         return False
     periods = periods * count // (periods.max() + 1)
-    sizes = scene.row_sizes[rows]
-    users = _users(scene)
+    sizes = group.row_sizes[rows]
+    users = _users(group)
     if users is not None:  # a user's rows got their arm together, and so count once
         first = first_rows(users[rows] * count + periods)
         rows, periods, sizes = rows[first], periods[first], np.ones(len(first))
-    chance = chance_of_shares(scene.arms[rows], periods, scene.strata[rows], sizes)
-    return chance < scene.unlikely
+    chance = chance_of_shares(group.arms[rows], periods, group.strata[rows], sizes)
+    return chance < group.unlikely
 
 
-def _users(scene: Scene) -> Ints | None:
+def _users(group: Group) -> Ints | None:
     """Return each row's unit, or else its value in the coarsest unused column of users."""
-    if scene.units is not None or scene.table.counts is not None:
-        return scene.units
-    columns = [c for c in scene.unused(Role.UNIT).values() if len(c.texts) >= _FEWEST_USERS]
+    if group.units is not None or group.table.counts is not None:
+        return group.units
+    columns = [c for c in group.unused(Role.UNIT).values() if len(c.texts) >= _FEWEST_USERS]
     return min(columns, key=lambda column: len(column.texts)).codes if columns else None

@@ -15,6 +15,7 @@ from mars_cli.deciding.contrasts.paired import Paired
 from mars_cli.deciding.evidence import Evidence, has_several, totals
 from mars_cli.deciding.risk import FIRST_LOOK, Risk
 from mars_cli.deciding.statistics.statistic import Statistic
+from mars_cli.deciding.vocabulary import Method
 from mars_cli.errors import InputError
 
 _UNITS_IN_THE_TAIL = 1.5  # so a median takes 3 units, a p95 30 and a p99 150
@@ -81,7 +82,7 @@ class Quantiles(Contrasts):
     its least value. A pair of places is allowed while the two costs sum to at most z².
     """
 
-    method = "order-statistics"
+    method = Method.ORDER_STATISTICS
     remark = "approximate"
 
     def __init__(self, evidence: Evidence, risk: Risk, share: float) -> None:
@@ -169,7 +170,7 @@ class Quantiles(Contrasts):
 class PairedMedians(Paired):
     """The median of the pairs' differences, and of their ratios, by the exact sign test."""
 
-    method = "sign-test"
+    method = Method.SIGN_TEST
     remark = "exact for the median of the differences"
 
     def __init__(self, evidence: Evidence, risk: Risk) -> None:
