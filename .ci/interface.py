@@ -1,4 +1,4 @@
-"""Print what scripts can depend on. Each release keeps this in tests/stored/, as interface.json."""
+"""Print what scripts can depend on. The latest release has it in tests/stored/."""
 
 import csv
 import dataclasses

@@ -70,7 +70,8 @@ def test_the_ab_tests(shell, tmp_path):
         assert unruled(shown) in unruled(printed)
     days = (tmp_path / "days.csv").read_text().splitlines()[1:]
     assert min(int(row.split(",")[2]) for row in days) >= 1000
-    assert (len(days), "compared within each day" in printed) == (10, True)
+    assert len(days) == 10
+    assert "compared within each day" in printed
 
 
 @pytest.mark.slow

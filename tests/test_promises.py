@@ -4,34 +4,30 @@ import json
 import runpy
 import shutil
 
-import pytest
 from helpers import ROOT
 
 import mars_cli
 
 INTERFACE = runpy.run_path(str(ROOT / ".ci/interface.py"))
-RELEASES = sorted((ROOT / "tests/stored").glob("*/interface.json"))
-every_release = pytest.mark.parametrize("path", RELEASES, ids=lambda path: path.parent.name)
+[RECORD] = (ROOT / "tests/stored").glob("*/interface.json")  # of the latest release
 
 
 def test_this_release_is_on_record():
-    assert mars_cli.__version__ in [path.parent.name for path in RELEASES]
+    assert RECORD.parent.name == mars_cli.__version__
 
 
-@every_release
-def test_no_command_flag_or_public_name_is_lost(path):
+def test_no_command_flag_or_public_name_is_lost():
     now = INTERFACE["names"]()
-    for name, members in json.loads(path.read_text())["names"].items():
+    for name, members in json.loads(RECORD.read_text())["names"].items():
         assert set(members) <= set(now[name]), name
 
 
-@every_release
-def test_columns_and_exit_codes_stay_and_new_columns_come_last(mars, path):
+def test_columns_and_exit_codes_stay_and_new_columns_come_last(mars):
     def run(line, text):
         outcome = mars(line, stdin=text)
         return outcome.code, outcome.out
 
-    released = json.loads(path.read_text())["outputs"]
+    released = json.loads(RECORD.read_text())["outputs"]
     now = INTERFACE["outputs"](run, released)
     assert {line: found[: len(released[line])] for line, found in now.items()} == released
 

@@ -117,13 +117,13 @@ def _look_for_signs(
     """Return each group's doubts, and the groups whose counts deny --split."""
     doubts = {}
     denied = set()
-    for group, table in groups.items():
+    for name, table in groups.items():
         group = Group(table, question, len(groups))
         found = doubts_about(group)
         if denial := denial_of_split(group):
             found.append(denial)
-            denied.add(group)
-        doubts[group] = [replace(remark, place=group or "") for remark in found]
+            denied.add(name)
+        doubts[name] = [replace(remark, place=name or "") for remark in found]
     return doubts, denied
 
 

@@ -20,6 +20,7 @@ class Verdict(_Word):
     WITHIN = "within"
     SAME = "same"
     REFERENCE = "reference"
+    OUT = "out"  # dropped by `measure`, while it is still running
 
 
 class Outcome(_Word):

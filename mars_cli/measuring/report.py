@@ -7,6 +7,7 @@ from typing import Any
 
 from mars_cli.deciding.record import Finding
 from mars_cli.deciding.report.decide import decide_report, decision_grid
+from mars_cli.deciding.vocabulary import Verdict
 from mars_cli.errors import counted, series
 from mars_cli.measuring.trial import DEFAULT_SECONDS, Budget, Trial
 from mars_cli.output.page import Grid, Report, Title
@@ -43,7 +44,7 @@ def _what_was_played(trial: Trial, budget: Budget, interrupted: bool) -> str:
 
 
 def _needs_a_tolerance(finding: Finding) -> bool:
-    is_unclear = finding.standing.chosen is None and not finding.outlook.too_few
+    is_unclear = finding.standing.chosen is None and not finding.sizes.too_few
     return is_unclear and finding.metric.within is None
 
 
@@ -73,7 +74,7 @@ def standing_view(trial: Trial) -> list[str | Grid]:
     view: list[str | Grid] = []
     for finding in trial.decision().findings:
         rows = [
-            row if row.arm in trial.remaining else replace(row, verdict="out")
+            row if row.arm in trial.remaining else replace(row, verdict=Verdict.OUT)
             for row in finding.rows
         ]
         view += [Title(finding.metric.label), decision_grid(rows, finding.metric)]

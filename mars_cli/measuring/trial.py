@@ -75,7 +75,7 @@ class Trial:
             if spec.column is not None and spec.column not in made_up.metrics:
                 raise unknown("metric", spec.column, made_up.metrics)
         findings = decide(made_up, self.question).findings
-        self._fewest_rounds = max(finding.outlook.fewest for finding in findings)
+        self._fewest_rounds = max(finding.sizes.fewest for finding in findings)
 
     def decision(self) -> Decision:
         """Return what `mars decide` finds in the rounds so far."""
@@ -174,7 +174,7 @@ class Trial:
         return needed if len(needed) > 1 else set()
 
     def _gate_is_open(self, finding: Finding) -> bool:
-        outcome = finding.gate.outcome if finding.gate else None
+        outcome = finding.gate.result if finding.gate else None
         if outcome == "passed" and self.question.strict and finding.metric.within:
             return len(self.rounds) < _STRICT_ROUNDS
         return outcome == "open"

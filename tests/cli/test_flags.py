@@ -46,4 +46,5 @@ def test_the_same_value_may_be_repeated(mars):
 
 def test_a_repeat_overrides_a_setting(mars):
     [row] = mars("run -n 50 -r 9 -f json -n 20 -r 2 -f csv").rows
-    assert (row["horizon"], row["runs"]) == (20, 2)
+    assert row["horizon"] == 20
+    assert row["runs"] == 2

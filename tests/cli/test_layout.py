@@ -75,7 +75,8 @@ def test_a_failed_check_is_whole(mars):
     line = "compare bernoulli --all -p mars -n 30 -r 30 --expect-best mars -q -f csv"
     done = mars(line)
     better = [row["policy"] for row in done.rows if row["verdict"] == "better"]
-    assert (done.code, len(better) > 8) == (1, True)
+    assert done.code == 1
+    assert len(better) > 8
     assert done.err.endswith("had significantly less regret than mars.\n")
     assert all(name in done.err for name in better)
 
@@ -94,16 +95,20 @@ def test_a_terminal_breaks_an_error_only_between_words(monkeypatch):
             shown += os.read(ours, 10_000).decode()
     os.close(ours)
     *lines, last, _ = shown.splitlines()
-    assert (" ".join(lines), last) == (f"error: {message}", command)
+    assert " ".join(lines) == f"error: {message}"
+    assert last == command
     assert max(map(len, lines)) <= 80
 
 
 def test_typers_errors_look_like_ours(mars):
     flag = "--" + "long-" * 20 + "flag"
     done = mars(f"run {flag}")
-    assert (done.code, done.err) == (2, f"error: No such option: {flag}. See `mars run --help`.\n")
+    assert done.code == 2
+    assert done.err == f"error: No such option: {flag}. See `mars run --help`.\n"
     bare = mars("")
-    assert (bare.code, bare.err, "compare" in bare.out) == (2, "", True)
+    assert bare.code == 2
+    assert bare.err == ""
+    assert "compare" in bare.out
 
 
 def test_an_error_of_several_lines(mars, monkeypatch):
@@ -160,7 +165,8 @@ def test_doubts_come_before_the_conclusion_and_are_never_quiet(capsys, form):
     assert text.index("It drifts.") < text.index("a is best.")
     show(Output(form, quiet=True), report)
     quiet = capsys.readouterr()
-    assert ("It drifts." in getattr(quiet, stream), "a note" in quiet.err) == (True, False)
+    assert "It drifts." in getattr(quiet, stream)
+    assert "a note" not in quiet.err
 
 
 def test_markdown_takes_its_own_cells_and_closing_blocks():

@@ -33,7 +33,9 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX s
 def test_exit_1_only_ever_means_a_failed_check(tmp_path, script, code, out):
     command = ["bash", "-c", f'mars() {{ "$0" -m mars_cli "$@"; }}; {script}', sys.executable]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, done.stdout, "Traceback" in done.stderr) == (code, out, False)
+    assert done.returncode == code
+    assert done.stdout == out
+    assert "Traceback" not in done.stderr
 
 
 def test_a_closed_pipe_as_windows_reports_it(tmp_path):
@@ -68,8 +70,6 @@ def test_letters_that_a_plot_lacks(mars):
 
 def test_help_is_true_and_plain(mars):
     words = mars("run --help").words
-    assert ("by default MARS" in words, "<bool>" in words, "--horizon" in words) == (
-        False,
-        False,
-        True,
-    )
+    assert "by default MARS" not in words
+    assert "<bool>" not in words
+    assert "--horizon" in words

@@ -63,13 +63,16 @@ def test_binary_rewards(mars):
     assert (b["low"], b["high"], c["low"], c["high"]) == pytest.approx(
         (0, 0.0711, 0.8316, 1), abs=5e-5
     )
-    assert (b["method"], b["verdict"], c["verdict"]) == ("binomial", "unclear", "better")
+    assert b["method"] == "binomial"
+    assert b["verdict"] == "unclear"
+    assert c["verdict"] == "better"
 
 
 def test_one_verdict_on_a_real_difference(mars):
     text = log(A=[1] * 300 + [0] * 9700, B=[1] * 380 + [0] * 9620)
     words = mars("bounds - --baseline A", stdin=text).words
-    assert ("B is better than A" in words, "cannot tell" in words) == (True, False)
+    assert "B is better than A" in words
+    assert "cannot tell" not in words
 
 
 def test_the_method_follows_the_rewards(mars):

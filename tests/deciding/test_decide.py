@@ -64,7 +64,9 @@ def test_pairs(mars):
     assert "look paired" in mars("decide - --wide", stdin=STEPS).err
     assert "look paired" in mars("bounds - --wide", stdin=STEPS).err
     wide = mars("decide - --wide --paired --baseline old -f csv", stdin=STEPS).rows
-    assert (wide[0]["diff_low"], wide[0]["diff_high"], wide[0]["chosen"]) == (1, 2, "true")
+    assert wide[0]["diff_low"] == 1
+    assert wide[0]["diff_high"] == 2
+    assert wide[0]["chosen"] == "true"
     pairs = enumerate(line.split(",") for line in STEPS.split()[1:])
     lines = [
         f"{arm},{x},q{key}\n"
@@ -73,10 +75,12 @@ def test_pairs(mars):
     ]
     text = "model,reward,item\nold,999,alone\n" + "".join(lines[::-1])
     outcome = mars("decide - --pair-by item --baseline old -f csv", stdin=text)
-    assert (outcome.rows, "1 reward in incomplete pairs" in outcome.err) == (wide, True)
+    assert outcome.rows == wide
+    assert "1 reward in incomplete pairs" in outcome.err
     twice = text.replace("new,42,q3", "new,40,q3\nnew,44,q3")
     outcome = mars("decide - --pair-by item --baseline old -f csv", stdin=twice)
-    assert (outcome.rows, "averaged" in outcome.err) == (wide, True)
+    assert outcome.rows == wide
+    assert "averaged" in outcome.err
 
 
 def test_notes_on_rare_rewards_and_on_times(mars):
@@ -126,11 +130,9 @@ def test_by_shares_the_level_among_the_groups(mars):
         "decide - --by test --minimize --expect-best new -f csv --plot p.png",
         stdin=text + "z,new,1\n",
     )
-    assert (outcome.code, "worse than old in y" in outcome.err, Path("p.png").exists()) == (
-        1,
-        True,
-        True,
-    )
+    assert outcome.code == 1
+    assert "worse than old in y" in outcome.err
+    assert Path("p.png").exists() is True
     alone = mars("decide - --where test=y --minimize --level 0.975 -f csv", stdin=text).rows
     assert outcome.rows[2:4] == [{"group": "y"} | row for row in alone]
     assert [row["decision"] for row in outcome.rows] == ["unclear"] * 2 + ["best"] * 2 + ["unclear"]
@@ -182,7 +184,9 @@ def test_by_shares_the_level_among_the_groups(mars):
 )
 def test_bad_input(mars, text, flags, cause):
     outcome = mars(f"decide - {flags}", stdin=text)
-    assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)
+    assert outcome.code == 2
+    assert outcome.out == ""
+    assert cause in outcome.err
 
 
 def test_json_is_strict_and_has_the_conclusion(mars):
@@ -249,7 +253,8 @@ def test_huge_counts_keep_their_digits(mars):
     assert (row["low"], row["high"]) == pytest.approx((9.39e-7, 1.064e-6), rel=1e-3)
     size = 5 * 10**14
     rows = mars("decide - --count-column n -f csv", stdin=counts(a=(size, 5), b=(size, 50))).rows
-    assert (rows[1]["diff"] * size, rows[1]["verdict"]) == (pytest.approx(-45), "worse")
+    assert rows[1]["diff"] * size == pytest.approx(-45)
+    assert rows[1]["verdict"] == "worse"
 
 
 def test_a_difference_lies_in_its_interval_even_at_a_low_level(mars):

@@ -74,7 +74,8 @@ def test_paired_arms_are_compared_on_the_keys_that_both_have():
     base = 10.0 * np.arange(12)
     data = {"a": base + 1, "b": np.where(base < 80, base, np.nan), "c": base}
     rows = {row.arm: row for row in decide(data, paired=True, baseline="b").rows}
-    assert (rows["a"].diff, rows["a"].mean - rows["b"].mean) == (1, 21)
+    assert rows["a"].diff == 1
+    assert rows["a"].mean - rows["b"].mean == 21
 
 
 def test_the_guard_is_a_permutation_test_on_welchs_statistic():
@@ -214,7 +215,9 @@ def test_pandas_objects():
     wide = pd.DataFrame({"a": [1.0, 2, 3, 4, 5, 6, 7, 8], "b": [2, 4, 4, 6, 6, 8, 8, None]})
     assert decide(wide.melt().groupby("variable")["value"]).rows == decide(wide).rows
     found = decide(wide, paired=True)
-    assert (found.chosen, found.rows[0].count, "1 missing" in found.notes[0]) == ("b", 7, True)
+    assert found.chosen == "b"
+    assert found.rows[0].count == 7
+    assert "1 missing" in found.notes[0]
     assert decide({"a": wide.a[::-1], "b": wide.b}, paired=True).rows == found.rows  # by index
     with pytest.raises(InputError, match="nothing is paired"):
         decide(wide.melt().groupby("variable")["value"], paired=True)

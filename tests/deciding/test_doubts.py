@@ -100,7 +100,8 @@ def test_a_ramp_up(name, write, remedy):
 def test_users_who_come_back_are_no_change_in_the_shares():
     log = clean(300).assign(day=lambda log: log.index // 30).reset_index(names="user")
     found = doubts(log.loc[log.index.repeat(10)])
-    assert ("--unit user" in found, "--strata" in found) == (True, False)
+    assert "--unit user" in found
+    assert "--strata" not in found
 
 
 def test_rows_of_counts_with_no_date(mars):
@@ -140,7 +141,8 @@ def test_an_id_that_looks_like_a_decimal():
 def test_a_denied_split_excuses_no_failed_gate():
     data = {"old": np.arange(200) % 3 + 10, "new": np.arange(100) % 3 + 20}
     found = decide(data, minimize=True, expect_best="new", split="even")
-    assert (found.decision, found.passed) == ("unclear", False)
+    assert found.decision == "unclear"
+    assert found.passed is False
 
 
 def test_statuses_and_gaps_that_differ():
@@ -172,7 +174,8 @@ def test_the_split(mars, other, split, decision, doubt):
     text = f"arm,visitors,conv\na,10000,300\nb,{other},{other // 10}\n"
     outcome = mars(f"decide - {COUNTS} {split} --expect-best b --strict -f csv", stdin=text)
     row = outcome.rows[0]
-    assert (row["decision"], outcome.code) == (decision, decision == "unclear")
+    assert row["decision"] == decision
+    assert outcome.code == (decision == "unclear")
     assert doubt in row["doubt"] if doubt else row["doubt"] == ""
 
 

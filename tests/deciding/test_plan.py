@@ -11,7 +11,8 @@ Z = stats.norm.isf(0.025) + stats.norm.isf(0.2)
 def test_a_rate(mars):
     once, daily = mars("plan --rate 3% --effect 15% --per-day 5,000 -f csv").rows
     assert once == {"looks": "once", "count": 24_190, "total": 48_380, "days": 10}
-    assert (daily["looks"], daily["count"]) == ("daily", pytest.approx(30_070, rel=0.001))
+    assert daily["looks"] == "daily"
+    assert daily["count"] == pytest.approx(30_070, rel=0.001)
     assert mars("plan --rate 0.03 --effect 0.0045").words.endswith(
         f"--planned {daily['count']:.0f}"
     )
@@ -20,7 +21,9 @@ def test_a_rate(mars):
 def test_more_arms_share_the_level(mars):
     three, _ = mars("plan --rate 3% --effect 15% --arm-count 3 -f csv").rows
     two, _ = mars("plan --rate 3% --effect 15% -f csv --level", 1 - 0.05 / 3).rows
-    assert (three["count"], three["total"], three["days"]) == (two["count"], 3 * two["count"], "")
+    assert three["count"] == two["count"]
+    assert three["total"] == 3 * two["count"]
+    assert three["days"] == ""
 
 
 def test_a_pilot_of_counts_gives_its_rate(mars):
@@ -33,6 +36,12 @@ def test_a_pilot_gives_the_variance_within_its_arms(mars):
     noise = np.tile([-2.0, 2.0], 200)
     once, _ = mars("plan - --effect 0.1 -f csv", stdin=log(a=noise, b=noise + 50)).rows
     assert once["count"] == math.ceil(Z**2 * 2 * noise.var(ddof=1) / 0.1**2) + 1
+
+
+def test_positive_rewards_are_taken_to_spread_as_they_grow(mars):
+    rewards = np.tile([0.0, 0, 0, 8], 100)
+    once, _ = mars("plan - --effect 50% -f csv", stdin=log(a=rewards)).rows
+    assert once["count"] == math.ceil(Z**2 * (1 + 1.5**2) * rewards.var(ddof=1)) + 1
 
 
 def test_pairs_and_units_are_planned_as_they_will_be_decided(mars):
@@ -69,4 +78,6 @@ def test_pairs_and_units_are_planned_as_they_will_be_decided(mars):
 )
 def test_bad_input(mars, flags, cause):
     outcome = mars(f"plan {flags}", stdin=log(a=[2, 2, 2]))
-    assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)
+    assert outcome.code == 2
+    assert outcome.out == ""
+    assert cause in outcome.err

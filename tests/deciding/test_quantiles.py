@@ -37,7 +37,8 @@ def test_the_ends_are_the_definitions(one, other, percent, seed):
     row = contrast(x, y, statistic=f"p{percent}")
     low = least_by_definition(x, y, percent / 100, float.__sub__)
     high = -least_by_definition(y, x, percent / 100, float.__sub__)
-    assert (row.diff_low, row.diff_high) == (min(low, row.diff), max(high, row.diff))
+    assert row.diff_low == min(low, row.diff)
+    assert row.diff_high == max(high, row.diff)
     assert (row.estimate, row.mean) == pytest.approx((np.percentile(x, percent), np.mean(x)))
     if row.contrast.bounded:
         ratio = least_by_definition(x, y, percent / 100, float.__truediv__)
@@ -49,9 +50,12 @@ def test_one_wild_timing_hides_no_slowdown_from_the_median():
     new = [150, 151, 149, 150, 152, 148, 150, 151, 149, 900]
     gate = {"minimize": True, "expect_best": "new", "within": "3%"}
     found = decide({"old": old, "new": new}, statistic="median", **gate)
-    assert (found.passed, found.rows[1].diff_low, found.rows[1].diff_high) == (False, 48, 52)
+    assert found.passed is False
+    assert found.rows[1].diff_low == 48
+    assert found.rows[1].diff_high == 52
     by_mean = decide({"old": old, "new": new}, **gate)
-    assert (by_mean.passed, "--statistic median" in " ".join(by_mean.notes)) == (True, True)
+    assert by_mean.passed is True
+    assert "--statistic median" in " ".join(by_mean.notes)
 
 
 def test_a_paired_median_lies_between_the_sign_tests_order_statistics():
@@ -59,7 +63,9 @@ def test_a_paired_median_lies_between_the_sign_tests_order_statistics():
     gains = np.array([3, -1, 7, 2, 5, 11, 4, 6, 9, 1, 8, 10, 90])
     row = contrast(b + gains, b, paired=True, statistic="median")
     # Of 13 tosses, 2 heads or fewer have the chance 1.1%, and 3 or fewer 4.6%.
-    assert (row.diff, row.diff_low, row.diff_high) == (6, 2, 10)
+    assert row.diff == 6
+    assert row.diff_low == 2
+    assert row.diff_high == 10
     ratios = np.sort((b + gains) / b)
     assert (row.ratio, row.ratio_low, row.ratio_high) == pytest.approx(tuple(ratios[[6, 2, 10]]))
 
@@ -71,7 +77,8 @@ def test_too_few_rewards_for_a_tail_say_how_many_it_takes(sequential):
         return decide(data, statistic="p99", sequential=sequential)
 
     needed = int(re.search(r"It takes (\d+) rewards", found(20).conclusion)[1])
-    assert (found(needed - 1).decision, found(needed).decision) == ("unclear", "best")
+    assert found(needed - 1).decision == "unclear"
+    assert found(needed).decision == "best"
 
 
 def repeated_queries(old, new):
@@ -85,7 +92,9 @@ def repeated_queries(old, new):
 def test_a_keys_repeats_are_not_averaged_out_of_a_tail():
     data = repeated_queries([99, 101] * 5, [55] * 9 + [500])
     found = decide(data, arm="arm", pair_by="query", statistic="p95", minimize=True)
-    assert (found.chosen, found.rows[1].estimate, found.rows[1].units) == ("old", 500, 100)
+    assert found.chosen == "old"
+    assert found.rows[1].estimate == 500
+    assert found.rows[1].units == 100
 
 
 def test_a_paired_median_refuses_unequal_repeats():

@@ -52,7 +52,9 @@ def test_python_gives_what_the_command_gives(mars):
     found = decide(shop(4), arm="arm", metric=metrics, expect_best="B")
     rows = mars(f"decide - {GUARDED} -f csv", stdin=shop(4).to_csv(index=False)).rows
     assert [row.diff_low for row in found.rows] == [row["diff_low"] for row in rows]
-    assert (found.passed, found.decision, found.chosen) == (False, "unclear", None)
+    assert found.passed is False
+    assert found.decision == "unclear"
+    assert found.chosen is None
     assert decide(shop(1), arm="arm", metric=metrics).decision == "good-enough"
 
 
@@ -65,8 +67,10 @@ def test_one_table_with_the_regressions_first(mars):
     outcome = mars(f"{GATE} --plot suite.svg", stdin=suite())
     lines = outcome.out.splitlines()
     rule = next(at for at, line in enumerate(lines) if line.startswith("──"))
-    assert (outcome.code, outcome.out.count("\n──")) == (1, 1)
-    assert (len(lines) < 35, max(map(len, lines)) <= 80) == (True, True)
+    assert outcome.code == 1
+    assert outcome.out.count("\n──") == 1
+    assert len(lines) < 35
+    assert max(map(len, lines)) <= 80
     assert [(line.split()[0], line.split()[-1]) for line in lines[rule + 1 : rule + 4]] == [
         ("g3", "worse"),
         ("g7", "worse"),
@@ -88,7 +92,9 @@ def test_one_command_names_the_three_regressions_in_a_real_go_suite(mars):
         ("BenchmarkParse-2", "time"),
         ("BenchmarkPut-2", "p99-ns"),
     }
-    assert (outcome.code, len(lines) < 35, max(map(len, lines)) <= 80) == (1, True, True)
+    assert outcome.code == 1
+    assert len(lines) < 35
+    assert max(map(len, lines)) <= 80
 
 
 def test_markdown_ends_with_the_summary(mars):
@@ -101,7 +107,8 @@ def test_markdown_ends_with_the_summary(mars):
 
 def test_a_benchmark_in_one_file_only_is_reported(mars):
     outcome = mars(f"{GATE} --strict", stdin=suite(2) + "added,new,1,1\nremoved,old,1,1\n")
-    assert (outcome.code, outcome.out.count("unmatched")) == (1, 4)
+    assert outcome.code == 1
+    assert outcome.out.count("unmatched") == 4
 
 
 def test_a_gated_arm_is_shown_against_its_strongest_rival():
@@ -120,7 +127,8 @@ def test_a_suite_says_how_many_rewards_a_tail_takes(mars):
 def test_each_kind_of_note_comes_once_and_names_its_groups(mars):
     text = suite().replace("g19,new,", "g19,new,9", 1)
     notes = mars("decide - --by name --metric ms --minimize --within 3%", stdin=text).err
-    assert (notes.count("can miss a bad one"), "Likewise in g1, g2" in notes) == (1, True)
+    assert notes.count("can miss a bad one") == 1
+    assert "Likewise in g1, g2" in notes
     assert "g19: " in notes
 
 

@@ -51,7 +51,8 @@ def test_with_equal_units_it_compares_their_means():
     means = {"arm": ["a"] * 6 + ["b"] * 6, "reward": rewards.mean(axis=2).ravel()}
     row = against_a(data, unit="user")
     assert ends(row) == pytest.approx(ends(against_a(means)))
-    assert (row.count, row.units) == (18, 6)
+    assert row.count == 18
+    assert row.units == 6
 
 
 def test_the_width_is_that_of_clustered_standard_errors():
@@ -94,7 +95,8 @@ def test_a_ramp_up_makes_no_winner_within_days():
     question = {"arm": "arm", "count": "visitors", "reward": "reward"}
     assert decide(RAMP, **question).chosen == "B"
     found = decide(RAMP, strata="day", **question)
-    assert (found.decision, [row.diff for row in found.rows]) == ("unclear", [0, 0])
+    assert found.decision == "unclear"
+    assert [row.diff for row in found.rows] == [0, 0]
     assert found.rows[0].estimate == pytest.approx((9000 * 0.02 + 25_000 * 0.04) / 34_000)
     assert found.rows[0].mean == 2200 / 60_000
 
@@ -148,7 +150,8 @@ def test_paired_units_are_sub_sampled_whole():
 def test_with_nothing_to_compare_it_names_the_cause(question, cause):
     data = {"arm": [*"aaaaabbbbb"], "user": [*"xxxxxyyyyy"], "reward": [*range(5), *range(50, 55)]}
     found = decide(data, arm="arm", **question)
-    assert (found.decision, cause in found.conclusion) == ("unclear", True)
+    assert found.decision == "unclear"
+    assert cause in found.conclusion
 
 
 @pytest.mark.parametrize("question", [{}, {"strata": "day"}, {"pair_by": "item"}])
@@ -159,15 +162,14 @@ def test_units_that_never_failed_are_still_uncertain(question, reward):
     assert against_a(data, unit="user", **question).diff_low < -0.2
 
 
-def test_a_few_large_units_count_for_few():
+@pytest.mark.parametrize("question", [{}, {"strata": "day"}])
+def test_a_few_large_units_count_for_few(question):
     rewards = np.random.default_rng(0).normal(size=20)
 
     def width(sizes):
         user = np.arange(20).repeat([*sizes, *sizes])
-        row = against_a(
-            {"arm": np.array([*"ab"])[user // 10], "user": user, "reward": rewards[user]},
-            unit="user",
-        )
+        data = {"arm": np.array([*"ab"])[user // 10], "user": user, "reward": rewards[user]}
+        row = against_a(data | {"day": np.ones(len(user), int)}, unit="user", **question)
         return row.diff_high - row.diff_low
 
     assert width([1000] + [1] * 9) > width([10] * 10)  # the plain delta method is near 0 here

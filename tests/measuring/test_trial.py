@@ -119,7 +119,7 @@ def test_a_beaten_arm_plays_on_until_its_gate_is_settled():
     trial = played(
         ["old", "new"], lambda arm: Pull(rng.normal(100 + 2.5 * (arm == "new"), 0.5)), **GATE
     )
-    assert trial.decision().findings[0].gate.outcome == "passed"
+    assert trial.decision().findings[0].gate.result == "passed"
     assert len(trial.rounds) > 10
 
 

@@ -2,7 +2,6 @@
 
 from mars_cli.deciding.statistics import mean, quantile
 from mars_cli.deciding.statistics.statistic import Statistic
-from mars_cli.deciding.vocabulary import GateResult, Method, Outcome, Verdict
 from mars_cli.errors import InputError, clipped
 
 _KINDS: list[type[Statistic]] = [
