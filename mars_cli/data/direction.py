@@ -2,7 +2,7 @@
 
 import re
 
-from mars_cli.data.table import SECONDS, Table
+from mars_cli.data.table import Table
 from mars_cli.errors import InputError
 
 _COSTS = {
@@ -18,9 +18,9 @@ def lower_is_better(table: Table, metric: str, given: bool | None) -> bool | Non
         return given
     if column.minimize is not None:
         return column.minimize
-    if table.counts is not None:
+    if table.counts is not None and table.sds is None:
         return False
-    if column.measured_in == SECONDS or _is_named_as_a_cost(metric):
+    if column.is_time or _is_named_as_a_cost(metric):
         raise InputError(
             f"'{metric}' looks like a time or a cost. Give --minimize if lower is better, or "
             "--maximize if higher is."

@@ -8,6 +8,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.sample import Sample
+from mars_cli.data.units import is_time
 
 SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
 REWARD = "reward"  # the name of the one column of rewards in wide form
@@ -28,6 +29,11 @@ class Labels:
     texts: Sequence[str]
     codes: Ints
     kind: Kind = Kind.TEXT
+
+    @property
+    def has_time_of_day(self) -> bool:
+        """Say whether these are timestamps that were not cut to the hour, the day or the week."""
+        return self.kind is Kind.DATE and any(":" in text for text in self.texts)
 
     def take(self, rows: Ints) -> "Labels":
         """Return these rows, and only the texts that they hold."""
@@ -53,9 +59,15 @@ class Numbers:
     """A column of numbers. NaN is a missing reward."""
 
     values: Floats
-    measured_in: str = ""  # SECONDS, BYTES or PER_SECOND, where that is known
+    # SECONDS, BYTES or PER_SECOND, where that is known. Times that a header says are all in some
+    # other unit stay in it, and this is that unit, such as "ms".
+    measured_in: str = ""
     converted: bool = False  # the file wrote them in some other way, such as ms
     minimize: bool | None = None  # what the format says, if it does
+
+    @property
+    def is_time(self) -> bool:
+        return is_time(self.measured_in)
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,8 @@ class Request:
     keys: Sequence[str] = ()
     others: bool = False  # also read every other column that could be a label
     numbers: Sequence[str] = ()  # further columns of numbers, such as a covariate
+    ignored: Sequence[str] = ()  # columns to leave out of the others
+    summaries: bool = False  # whether --sd-column is accepted
 
 
 NOTHING_MORE = Request()
@@ -91,6 +105,8 @@ class Table:
     failed: Bools | None = None  # the runs that a benchmark tool says failed. They have no reward
     # With counts, a row stands for that many 0/1 rewards, and its reward counts the ones.
     counts: Ints | None = None
+    # With these too, a row sums up that many rewards of any kind, and its reward is their mean.
+    sds: Floats | None = None
     # In wide form, which row of the files, or which item of the Python objects, a pull is from.
     items: Ints | None = None
     # Where a benchmark tool says which of an arm's samples came from one process.
@@ -135,6 +151,7 @@ class Table:
             labels={name: column.take(rows) for name, column in self.labels.items()},
             failed=None if self.failed is None else self.failed[rows],
             counts=None if self.counts is None else self.counts[rows],
+            sds=None if self.sds is None else self.sds[rows],
             items=None if self.items is None else self.items[rows],
             processes=None if self.processes is None else self.processes.take(rows),
         )
