@@ -1,13 +1,11 @@
 """Observed rewards, from files or from Python, as a `table.Table`.
 
-A file takes these steps, which `reader.py` runs:
+All data take these steps, which `reader.py` runs:
 
-    formats/        bytes to records: a header, and rows of text
-    columns.py      which column plays which part, or an error that asks
-    frame.py        those columns as arrays
-    pulls.py        a row for each pull, without totals
-    names.py        the arms' names, over all the files
-    scales.py       the rewards in one unit, over all the files
-
-Python data enter through `objects.py`.
+    formats/, objects.py    a file or a Python object as records: a header, and blocks of cells
+    columns.py              which column plays which part, or an error that asks
+    rows.py                 those columns as numbers and labels
+    pulls.py                a row for each pull, without totals
+    names.py, scales.py     the arms' names and the rewards' unit, over all the files
+    keys.py                 the other labels, with their dates
 """

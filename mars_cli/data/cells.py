@@ -2,13 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from mars_cli.core.arrays import Floats
 from mars_cli.data.options import tidy
+from mars_cli.data.texts import Cells
 from mars_cli.data.units import split_unit
 from mars_cli.errors import clipped
 from mars_cli.limits import LARGEST
@@ -18,6 +20,7 @@ UNSAVED = "(formula)"  # stands for a workbook's formula that has no value
 UNSAVED_PROBLEM = (
     "a formula has not been worked out. Open the file in a spreadsheet program, and save it."
 )
+YES_OR_NO = {"yes": 1.0, "y": 1.0, "no": 0.0, "n": 0.0}
 _WORDS = dict.fromkeys(MISSING, math.nan) | {"true": 1.0, "false": 0.0}
 _PLAIN = {
     mark: re.compile(rf"[+−-]?(\d++[{mark}]?\d*+|[{mark}]\d++)([eE][+−-]?\d+)?") for mark in ".,"
@@ -27,6 +30,8 @@ _GROUPED = {
     mark: re.compile(rf"[+−-]?[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
+_FRACTION = re.compile(r"[.,]\d*[1-9]|\d[eE]-\d")
+_CLIENT_ID = re.compile(r"\d+\.1\d{9}")  # of Google Analytics: a number, and then a time
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"  # CSV can hold tabs and line breaks
 
@@ -50,6 +55,14 @@ def is_bare(cell: str) -> bool:
 
 def is_text(cell: str) -> bool:
     return cell.lower() not in MISSING and not is_number(cell)
+
+
+def holds_fractions(cells: Sequence[str]) -> bool:
+    """Say whether these are mostly numbers, of which some are not whole."""
+    fractions = (cell for cell in cells if _FRACTION.search(cell) and is_number(cell))
+    if all(map(_CLIENT_ID.fullmatch, fractions)):
+        return False
+    return 2 * sum(map(is_text, cells)) < len(cells)
 
 
 def is_error(cell: str) -> bool:
@@ -89,14 +102,15 @@ class NoNumberError(ValueError):
 
 
 @dataclass(frozen=True)
-class Numbers:
-    """A convention for writing numbers."""
+class Convention:
+    """A way of writing numbers."""
 
     mark: str = "."
     grouped: bool = False  # the other mark separates thousands
+    yes_or_no: bool = False  # they are 1 and 0
 
     @classmethod
-    def infer(cls, cells: Iterable[str]) -> "Numbers":
+    def infer(cls, cells: Iterable[str]) -> "Convention":
         """Leave the usual convention only on proof: 1,5 is proof, but 1,500 is not."""
         numbers = {split_unit(cell)[0] for cell in set(cells)}
         fit_point = {number for number in numbers if _fits(number, ".")}
@@ -106,18 +120,23 @@ class Numbers:
             return cls(",", grouped=any("." in number for number in prove_comma))
         return cls(".", grouped=any("," in number for number in prove_point))
 
-    def read_plain(self, cells: list[str]) -> Floats | None:
-        """Return the values at once, as `read` would, if all are plain numbers."""
-        if self.mark != "." or not re.fullmatch(r"[0-9.eE+-]*+", "".join(cells)):
-            return None
-        try:
-            values = np.fromiter(map(float, cells), np.float64, len(cells))
-        except ValueError:
-            return None
-        return values if np.abs(values).max(initial=0) <= LARGEST else None
+    def read_plain(self, cells: Cells) -> Floats:
+        """Return the values of the plain numbers at once, as `read` would, and NaN for the rest."""
+        values = np.full(len(cells), np.nan)
+        if cells.dtype.kind != "S" or not len(cells):
+            return values
+        mark = self.mark.encode()
+        is_plain = (cells != b"") & (np.strings.strip(cells, b"0123456789eE+-" + mark) == b"")
+        plain = np.frombuffer(cells[is_plain].tobytes().replace(mark, b"."), cells.dtype)
+        with suppress(ValueError), np.errstate(over="ignore"):
+            values[is_plain] = plain.astype(np.float64)
+        values[np.abs(values) > LARGEST] = np.nan
+        return values
 
     def read(self, cell: str) -> tuple[float, str]:
         """Return a value, NaN if it is missing, and a unit. ValueError says what else it is."""
+        if self.yes_or_no and cell.lower() in YES_OR_NO:
+            return YES_OR_NO[cell.lower()], ""
         number, unit = split_unit(cell)
         return self._value(number, clipped(cell)), unit
 

@@ -1,13 +1,14 @@
 """Which columns hold the arms and the rewards. Where that is in doubt, ask."""
 
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
-from mars_cli.data import unit_columns, wide
-from mars_cli.data.cells import as_value
-from mars_cli.data.options import Reading, fold, tidy
+from mars_cli.data import counts, unit_columns, wide
+from mars_cli.data.cells import as_value, holds_fractions
+from mars_cli.data.dates import PERIODS, since_1970
+from mars_cli.data.options import Reading, fold, split_names, tidy
 from mars_cli.data.preview import Preview, ask_about
-from mars_cli.data.records import BENCHMARK, PROCESS, SAMPLE, Columns, Records
+from mars_cli.data.records import BENCHMARK, FAILED, PROCESS, SAMPLE, Columns, Records
 from mars_cli.data.table import REWARD, Request
 from mars_cli.errors import InputError, listing, unknown
 
@@ -17,38 +18,61 @@ _SUMMARIES = {
     ("name", "min", "max", "mean", "stddev"): "pytest --benchmark-json",
     ("name", "iterations", "real_time", "cpu_time"): "--benchmark_format=json",
 }
-_NAME_OF_A_COUNT = re.compile(
-    r"(^|[_ ])(visit|user|session|impression|view|trials|attempts"
-    r"|exposure|sent|traffic|samples|total|count$|n$)"
-)
+FILE = "file"  # the column that joining several files adds
 
 
-def choose_columns(records: Records, reading: Reading, request: Request) -> Columns:
+def choose_columns(
+    records: Records, reading: Reading, request: Request, has_file_column: bool
+) -> Columns:
     """Give the columns their parts."""
-    columns = Columns(keys={name: find(records, name) for name in request.keys})
+    columns = Columns(further={name: find(records, name) for name in request.numbers})
+    for name, _ in (part for key in request.keys for part in key_parts(records, key)):
+        if _has(records, name) or not (has_file_column and fold(name) == FILE):
+            columns.keys[name] = find(records, name)
     for test in reading.where:
         name, _, value = test.partition("=")
         columns.tests.setdefault(find(records, name, "--where"), set()).add(as_value(value))
     if reading.count_column:
         columns.count = find(records, reading.count_column, "--count-column")
-    if records.from_tool and PROCESS in records.header:
-        columns.process = records.header.index(PROCESS)
+    if reading.sd_column:
+        columns.sd = find(records, reading.sd_column, "--sd-column")
     if not (reading.reward_column or reading.columns or request.rewards):
-        _refuse_summaries(records)
+        _refuse_a_tools_summaries(records)
 
-    taken = {*columns.keys.values(), *columns.tests, *unit_columns.of_known_units(records)}
-    if columns.count is not None:
-        taken.add(columns.count)
+    taken = {*columns.numbers, *columns.keys.values(), *columns.tests}
+    taken.update(unit_columns.of_known_units(records))
     if reading.wide:
         columns.rewards = _wide_form(records, reading, taken)
     else:
         columns.arm, columns.rewards = _long_form(records, reading, request, taken)
-        _note_likely_counts(records, columns)
+        _doubt_single_rewards(records, columns)
     _refuse_two_parts(records, columns)
-    if columns.count is None:
+    if not records.figures and (columns.count is None or columns.sd is not None):
         columns.units = unit_columns.of_rewards(records, columns, reading.wide)
-    columns.watched = _watched(records, columns, request)
+    columns.others = _others(records, columns, request)
     return columns
+
+
+def key_parts(records: Records, key: str) -> list[tuple[str, str]]:
+    """Split a key such as centre,time:day into its columns, each with its period if it has one."""
+    parts = []
+    for name in [key] if _has(records, key) else split_names(key) or [key]:
+        column, _, period = name.rpartition(":")
+        is_cut = period.lower() in PERIODS and not _has(records, name)
+        parts.append((column, period.lower()) if is_cut else (name, ""))
+    return parts
+
+
+def is_ignored(name: str, ignored: Sequence[str]) -> bool:
+    return any(fold(name) in (fold(one), f"{fold(one)}:day") for one in ignored)
+
+
+def refuse_unknown(files: list[Records], ignored: Sequence[str], has_file_column: bool) -> None:
+    names = [name for records in files for name in records.header if name]
+    names += [FILE] if has_file_column else []
+    for name in ignored:
+        if fold(name).removesuffix(":day") not in map(fold, names):
+            raise InputError(f"--ignore: {unknown('column', name, dict.fromkeys(names))}")
 
 
 def find(records: Records, name: str, flag: str = "") -> int:
@@ -71,7 +95,7 @@ def _has(records: Records, name: str) -> bool:
     return fold(name) in map(fold, records.header)
 
 
-def _refuse_summaries(records: Records) -> None:
+def _refuse_a_tools_summaries(records: Records) -> None:
     for names, flag in _SUMMARIES.items():
         if tuple(records.header[: len(names)]) == names:
             raise InputError(f"{records.name} holds summaries. Save the samples with {flag}.")
@@ -111,6 +135,9 @@ def _by_elimination(
     """Fill the parts that were not named, but only if no other column is then left over."""
     texts = [column for column in others if not column.is_numeric]
     numbers = _filled(records, [column for column in others if column.is_numeric], bool(rewards))
+    if not rewards and not numbers:  # the one column that is left, or one of yes and no
+        numbers = [column for column in texts if column.is_yes_or_no or not needs_arm]
+        texts = [column for column in texts if column not in numbers]
     if needs_arm and not texts:
         texts = _names_with_units(numbers, [records.previews[at] for at in rewards])
         numbers = [column for column in numbers if column not in texts]
@@ -146,7 +173,11 @@ def _find_metric(records: Records, name: str) -> int:
 
 
 def _refuse_several_arms(records: Records, column: Preview) -> None:
-    values = list(dict.fromkeys(column.cells))
+    has_failed = (
+        records.previews[records.header.index(FAILED)].cells if FAILED in records.header else []
+    )
+    runs = zip_longest(column.cells, has_failed)
+    values = list(dict.fromkeys(name for name, failed in runs if failed != "true"))
     if len(values) > 1:
         raise InputError(
             f"{records.name} is to be one arm, but holds several values of '{column.name}': "
@@ -178,10 +209,12 @@ def _ask(records: Records, needs_arm: bool, needs_reward: bool) -> InputError:
     if needs_reward:
         flags.append("--reward-column NAME")
         parts.append("the rewards")
-    rows = f"Its first {SAMPLE:,} rows hold" if len(records.sample) >= SAMPLE else "It holds"
+    rows = f"Its first {SAMPLE:,} rows hold" if len(records.top[0]) >= SAMPLE else "It holds"
     doubt = f"{records.name}: cannot tell which columns hold {' and '.join(parts)}. {rows}:"
     remedies = [f"With a reward in each row, add: {' '.join(flags)}"]
-    if needs_reward:
+    if summary_flags := counts.summary_flags(records):
+        remedies.append(f"With summaries, `mars decide` takes: {summary_flags}")
+    elif needs_reward:
         remedies.append("If that counts successes, name the trials too: --count-column NAME")
     if needs_arm and needs_reward:
         remedies.append("With a column for each arm, add: --columns NAME,NAME (or --wide for all)")
@@ -190,32 +223,25 @@ def _ask(records: Records, needs_arm: bool, needs_reward: bool) -> InputError:
     return ask_about(records.previews, doubt, remedies)
 
 
-def _note_likely_counts(records: Records, columns: Columns) -> None:
-    """Warn if another column seems to say out of how many trials the rewards are."""
-    if columns.count is not None:
+def _doubt_single_rewards(records: Records, columns: Columns) -> None:
+    """See that summaries are not taken for single rewards, or for counts of successes."""
+    if columns.sd is not None or records.figures:
         return
-    reward = records.previews[columns.rewards[0]]
-    for column in records.previews:
-        name = fold(column.name)
-        if column.at in columns.rewards or column.at in columns.keys.values():
-            continue
-        if not _NAME_OF_A_COUNT.search(name) or name.endswith("id"):
-            continue
-        successes, trials = reward.whole_numbers, column.whole_numbers
-        if max(successes, default=0) <= 1 or len(successes) != len(trials):
-            continue
-        if all(some <= every for some, every in zip(successes, trials, strict=True)):
-            records.note(
-                f"each row was read as one reward. If '{reward.name}' counts the successes among "
-                f"'{column.name}', give --count-column {column.name}."
+    if flags := counts.summary_flags(records, columns.rewards[0]):
+        labelling = [at for at in (columns.arm, *columns.keys.values()) if at is not None]
+        rows = list(zip(*(records.previews[at].cells for at in labelling), strict=True))
+        if columns.count is not None or len(set(rows)) == len(rows):
+            raise InputError(
+                f"{records.name} holds summaries. `mars decide` reads them with {flags}"
             )
-            return
+    if columns.count is None:
+        counts.note_likely_counts(records, columns)
 
 
 def _refuse_two_parts(records: Records, columns: Columns) -> None:
-    """One column may be two keys, or two metrics, but nothing else twice."""
-    parts = [*set(columns.rewards), *set(columns.keys.values())]
-    parts += [at for at in (columns.arm, columns.count) if at is not None]
+    """A column may be a reward and a key, but the arms, counts and sds need their own."""
+    parts = [*{*columns.rewards, *columns.keys.values()}]
+    parts += [at for at in (columns.arm, columns.count, columns.sd) if at is not None]
     if len(set(parts)) < len(parts):
         twice = records.header[max(parts, key=parts.count)]
         raise InputError(
@@ -223,12 +249,17 @@ def _refuse_two_parts(records: Records, columns: Columns) -> None:
         )
 
 
-def _watched(records: Records, columns: Columns, request: Request) -> dict[str, int]:
-    if not request.others or records.from_tool:
-        return {}
-    used = {columns.arm, *columns.numbers, *columns.keys.values(), *columns.units.values()}
-    return {
-        column.name: column.at
-        for column in records.previews
-        if column.name and column.at not in used
-    }
+def _others(records: Records, columns: Columns, request: Request) -> dict[str, int]:
+    """Return the unused columns that could be labels, and those that describe a tool's runs."""
+    others = {}
+    keys = [columns.keys.get(key) for key in request.keys]  # but not the parts of one
+    used = {columns.arm, *columns.numbers, *keys, *columns.units.values()}
+    for column in records.previews:
+        if records.from_tool and column.name in (PROCESS, FAILED):
+            others[column.name] = column.at
+        elif request.others and column.name and column.at not in used:
+            is_figure = column.name in records.figures
+            is_quantity = holds_fractions(list(column.distinct)) and since_1970(column.top) is None
+            if not (is_figure or is_quantity or is_ignored(column.name, request.ignored)):
+                others[column.name] = column.at
+    return others

@@ -1,46 +1,105 @@
-"""Rows that stand for many 0/1 rewards: a count of trials, and of the ones among them."""
+"""Rows that stand for many rewards: counts of 0/1 trials, or summaries with a mean and an sd."""
+
+import re
 
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.data import labels
+from mars_cli.data.options import fold
+from mars_cli.data.preview import Preview
+from mars_cli.data.records import Columns, Records
+from mars_cli.data.rows import Rows
+from mars_cli.errors import InputError
+
+_COUNT = re.compile(
+    r"(^|[_ ])(visit|user|session|impression|view|trials|attempts"
+    r"|exposure|sent|traffic|samples|total|count$|n$)(?!.*id$)"
+)
+_MEAN = re.compile(r"(^|[_ .])(mean|avg|average)($|[_ .(])")
+_SD = re.compile(r"(^|[_ .])(sd|std|stdev|stddev|deviation)($|[_ .(])")
 
 
-class CountError(ValueError):
-    """What is wrong with the counts in a row."""
-
-    def __init__(self, row: int, problem: str) -> None:
-        super().__init__(problem)
-        self.row = row
-
-
-def check_counts(ones: Floats, counts: Floats, ones_name: str, count_name: str) -> None:
-    """Raise a CountError unless these are counts. Ones may be missing, and then the count too."""
-    hits, total = f"'{ones_name}'", f"'{count_name}'"
+def read_counts(records: Records, columns: Columns, rows: Rows, arms: Ints) -> Ints | None:
+    """Return the rewards that each row stands for, under --count-column."""
+    if columns.count is None:
+        return None
+    counts, total = rows.numbers[columns.count], f"'{records.header[columns.count]}'"
     problems = {
-        f"{total} is missing. Give it, or delete the row.": np.isnan(counts) & ~np.isnan(ones),
+        f"{total} should be a count, with no unit.": _has_unit(rows, columns.count),
         f"{total} should be a whole number, 0 or more.": (counts < 0) | (counts % 1 > 0),
-        f"{hits} should be a whole number, 0 or more, not a rate.": (ones < 0) | (ones % 1 > 0),
-        f"{hits} is more than {total}. Check which column counts the trials.": ones > counts,
         f"the counts pass the limit of {limits.COUNT:g}.": np.nancumsum(counts) > limits.COUNT,
     }
-    for problem, rows in problems.items():
-        if rows.any():
-            raise CountError(int(rows.argmax()), problem)
+    for at in columns.rewards:
+        ones, hits = rows.numbers[at], f"'{records.header[at]}'"
+        lacks_count = np.isnan(counts) & ~np.isnan(ones)
+        problems[f"{total} is missing beside {hits}. Give it, or delete the row."] = lacks_count
+        if columns.sd is not None:
+            sds, spread = rows.numbers[columns.sd], f"'{records.header[columns.sd]}'"
+            lacks_sd = np.isnan(sds) & ~np.isnan(ones) & (counts > 1)
+            problems[f"{spread} is missing. Give it, or delete the row."] = lacks_sd
+            problems[f"{spread} is negative, which no standard deviation is."] = sds < 0
+            continue
+        is_no_count = (ones < 0) | (ones % 1 > 0) | _has_unit(rows, at)
+        remedy = "If it is a mean, name its standard deviation with --sd-column."
+        problems[f"{hits} should be a whole number, 0 or more, not a rate. {remedy}"] = is_no_count
+        problems[f"{hits} is more than {total}. Check which counts the trials."] = ones > counts
+    for problem, marks in problems.items():
+        for place in rows.places[marks]:
+            raise records.error(place, problem)
+    for at in columns.rewards if columns.sd is None else ():
+        _doubt_outcomes(records, rows.numbers[at], counts, arms, f"'{records.header[at]}'", total)
+    return np.nan_to_num(counts).astype(np.int64)
 
 
-def may_be_outcomes(ones: Floats, counts: Floats) -> bool:
-    """Say whether the rows could instead give an outcome, 0 or 1, and how often it came."""
-    return bool(np.isin(ones, (0, 1)).all() and (counts > 1).any())
+def _has_unit(rows: Rows, at: int) -> Bools:
+    return ~labels.holding(rows.units[at], "")
 
 
-def are_outcomes(ones: Floats, counts: Floats, arms: Ints) -> bool:
-    """Say whether they plainly do, as each arm has as many rows for 0 as for 1."""
-    return may_be_outcomes(ones, counts) and not np.bincount(arms, 2 * ones - 1).any()
-
-
-def about_outcomes(ones_name: str, count_name: str) -> str:
-    return (
-        f"'{ones_name}' is only ever 0 or 1, as if '{count_name}' said how often each outcome "
-        "came. Each row should give all its trials, and how many of them were 1."
+def _doubt_outcomes(
+    records: Records, ones: Floats, counts: Floats, arms: Ints, hits: str, total: str
+) -> None:
+    """The rows could instead give an outcome, 0 or 1, and how often it came."""
+    if not (np.isin(ones, (0, 1)).all() and (counts > 1).any()):
+        return
+    doubt = (
+        f"{hits} is only ever 0 or 1, as if {total} said how often each outcome came. Each row "
+        "should give all its trials, and how many of them were 1."
     )
+    if not np.bincount(arms, 2 * ones - 1).any():  # each arm has as many rows for 0 as for 1
+        raise InputError(f"{records.name}: {doubt}")
+    records.note(f"{doubt} If not, it was misread.")
+
+
+def summary_flags(records: Records, reward: int | None = None) -> str:
+    """Return the flags that would read the file as summaries, if it looks like some."""
+    counts, means, sds = (_named(records, pattern) for pattern in (_COUNT, _MEAN, _SD))
+    means = [column for column in means if reward in (None, column.at)]
+    counts = [column for column in counts if column.whole_numbers]
+    if not (counts and means and sds):
+        return ""
+    count, mean, sd = counts[0].name, means[0].name, sds[0].name
+    return f"--reward-column {mean} --count-column {count} --sd-column {sd}"
+
+
+def _named(records: Records, pattern: re.Pattern[str]) -> list[Preview]:
+    named = [column for column in records.previews if pattern.search(fold(column.name))]
+    return [column for column in named if column.is_numeric]
+
+
+def note_likely_counts(records: Records, columns: Columns) -> None:
+    """Warn if another column seems to say out of how many trials the rewards are."""
+    reward = records.previews[columns.rewards[0]]
+    for column in _named(records, _COUNT):
+        if column.at in columns.numbers or column.at in columns.keys.values():
+            continue
+        successes, trials = reward.whole_numbers, column.whole_numbers
+        if max(successes, default=0) <= 1 or len(successes) != len(trials):
+            continue
+        if all(some <= every for some, every in zip(successes, trials, strict=True)):
+            records.note(
+                f"each row was read as one reward. If '{reward.name}' counts the successes among "
+                f"'{column.name}', give --count-column {column.name}."
+            )
+            return

@@ -22,13 +22,15 @@ def find_arm(names: Collection[str], wanted: str, flag: str) -> str:
     return matches[0]
 
 
-def name_arms(files: Sequence[Pulls], reading: Reading, known: Sequence[str]) -> Labels:
+def name_arms(
+    files: Sequence[Pulls], reading: Reading, known: Sequence[str], only_known: bool
+) -> Labels:
     """Return the arm of every pull. Only names that stand beside a reward are checked."""
-    names = _ArmNames(reading, known)
+    names = _ArmNames(reading, known, only_known)
     for file in files:
         for row in labels.first_rows(file.arms, file.has_reward).tolist():
             try:
-                names.admit(file.arms.texts[file.arms.codes[row]], file.records.from_tool)
+                names.admit(file.arms.texts[file.arms.codes[row]], bool(file.records.figures))
             except ValueError as error:
                 raise file.records.error(file.places[row], str(error)) from None
     arms = labels.joined([file.arms for file in files])
@@ -38,7 +40,8 @@ def name_arms(files: Sequence[Pulls], reading: Reading, known: Sequence[str]) ->
 class _ArmNames:
     """Sees that no two names differ only in case by accident."""
 
-    def __init__(self, reading: Reading, known: Sequence[str]) -> None:
+    def __init__(self, reading: Reading, known: Sequence[str], only_known: bool) -> None:
+        self._only_known = only_known and bool(known)
         self._case = reading.arm_case
         self._known = dict.fromkeys(known)
         self._first_spellings = {fold(name): name for name in known}
@@ -48,20 +51,20 @@ class _ArmNames:
         name = unescape(tidy(cell))
         return self._first_spellings.get(fold(name), name) if self._case == "merge" else name
 
-    def admit(self, cell: str, from_tool: bool) -> None:
-        """Raise a ValueError if the cell cannot name an arm. A tool makes no slips."""
+    def admit(self, cell: str, is_exact: bool) -> None:
+        """Raise a ValueError if the cell cannot name an arm. A program makes no slips."""
         name = self.spelling(cell)
         if not name:
             raise ValueError("there is a reward but no arm. Name the arm, or delete the row.")
-        if "\n" in name and not from_tool:
+        if "\n" in name and not is_exact:
             raise ValueError("the arm's name runs over several lines. Look for a stray quote (\").")
         first = self._first_spellings.setdefault(fold(name), name)
-        if name != first and self._case is None and name not in self._known and not from_tool:
+        if name != first and self._case is None and name not in self._known and not is_exact:
             raise ValueError(
                 f"the arms '{first}' and '{name}' differ only in case or form. Give "
                 "--arm-case merge if they are one arm, or --arm-case keep if they are two."
             )
-        if self._known and name not in self._known:
+        if self._only_known and name not in self._known:
             raise ValueError(unknown("arm", name, self._known, "Or add it to --arms."))
         self._admitted.add(name)
         if len(self._admitted) > limits.ARMS:

@@ -1,5 +1,6 @@
-"""Rewards that are given as Python objects, those of pandas among them."""
+"""Rewards that are given as Python objects: lists, dictionaries and frames."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,136 +8,149 @@ import numpy as np
 
 from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.data import indexes, labels
-from mars_cli.data.long_objects import as_numbers, long_table
-from mars_cli.data.observations import Observations
-from mars_cli.data.options import fold
-from mars_cli.data.preview import Preview
-from mars_cli.data.records import SAMPLE
-from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, Numbers, Request, Table
-from mars_cli.errors import InputError, counted
+from mars_cli.data import labels
+from mars_cli.data.options import Reading, fold, tidy
+from mars_cli.data.reader import Expected, table_of
+from mars_cli.data.records import Records
+from mars_cli.data.table import NOTHING_MORE, REWARD, Request, Table
+from mars_cli.data.texts import Cells, is_typed, spelled, text_cells
+from mars_cli.data.values import as_cells
+from mars_cli.errors import InputError
 
-_FLAT = "observations should be a flat list of one or more finite numbers."
+_NAME, _PLACE = "the data", "position"
+_ITEM = "item"
 
 
 def as_rewards(values: Any) -> Floats:
     """Return a sample as an array. Masked values are left out."""
-    rewards = as_numbers(values, "observations")
-    _refuse_nan(rewards, values)
-    present: Floats = rewards[~np.isnan(rewards)]
-    if not present.size:
-        raise InputError(_FLAT)
-    return present
+    cells = as_cells(values.compressed() if np.ma.isMaskedArray(values) else values, "observations")
+    if cells.dtype.kind in "biuf":
+        rewards: Floats = np.ma.filled(cells.astype(np.float64), np.nan)
+        if rewards.size and (np.abs(rewards) <= limits.LARGEST).all():
+            return rewards
+    raise InputError("observations should be a flat list of one or more finite numbers.")
 
 
 def as_table(
     data: Any,
     *,
     arm: str | None = None,
-    count: str | None = None,
     paired: bool = False,
     request: Request = NOTHING_MORE,
+    known: Sequence[str] = (),
+    only_known: bool = True,
+    live: bool = False,
+    count: str | None = None,
+    sd: str | None = None,
+    totals: str | None = None,
+    arm_case: str | None = None,
 ) -> Table:
-    """Return the table in some Python data. NaN and masked values are missing rewards.
+    """Return the table in some Python data, as `read_table` would in the same file.
 
-    If `arm` names a column, `data` is a long DataFrame or a mapping of columns. Otherwise it maps
-    arms to rewards, or is a wide DataFrame or a grouped Series.
+    If `arm` names a column, `data` is a long frame or a mapping of columns. Otherwise it maps arms
+    to rewards, or is a wide frame or a grouped Series.
     """
+    flags = {"count_column": count, "sd_column": sd, "totals": totals, "arm_case": arm_case}
+    expected = Expected(known, only_known, live)
+
+    def read(records: Records, request: Request, **layout: Any) -> Table:
+        given = {key: value for key, value in (flags | layout).items() if value is not None}
+        return table_of({_NAME: records}, Reading.of(given, "data"), request, expected)
+
+    is_frame = hasattr(data, "columns") and not hasattr(data, "ngroups")
     if arm is not None:
         if paired:
             raise InputError("with arm=, name the column that pairs the rows: pair_by=.")
-        return long_table(data, arm, count, request)
-    if count is not None or request.keys or list(request.rewards) not in ([], [REWARD]):
+        return read(_frame(data) if is_frame else _columns(data), request, arm_column=arm)
+
+    names_columns = count or request.keys or request.numbers
+    if (names_columns and not is_frame) or list(request.rewards) not in ([], [REWARD]):
         raise InputError(
             "columns can be named only in data with a row for each pull. Give a long DataFrame "
             "or a dict of columns, and name the arms' column with arm=."
         )
-    given = _by_arm(data)
-    if hasattr(data, "iloc"):
-        _refuse_row_labels(given)
-    if {"arm", REWARD} <= set(map(fold, given)):
+    if is_frame:
+        records = _frame(data)
+        _refuse_long(records.header)
+        return read(records, request, wide=True)
+    by_arm = _by_name(data, "arm")
+    _refuse_long(list(by_arm))
+    asked = replace(request, rewards=[REWARD], numbers=[_ITEM], others=False)
+    table = read(_stacked(by_arm, paired), asked, totals="keep")
+    items = table.numbers[_ITEM].values.astype(np.int64) if table.arms.texts else None
+    return replace(table, numbers=table.rewards, items=items)
+
+
+def _frame(data: Any) -> Records:
+    from mars_cli.data.formats import frames  # here, to spare other callers the import
+
+    return frames.read(data, _NAME, _PLACE)
+
+
+def _refuse_long(names: list[str]) -> None:
+    if {"arm", REWARD} <= set(map(fold, names)):
         raise InputError("these data have a row for each pull. Name the arms' column with arm=.")
-    table = _stacked({name: _arm_rewards(name, values) for name, values in given.items()})
-    return replace(table, items=_items(list(given.values()))) if paired else table
 
 
-def as_observations(data: Any) -> Observations:
-    """Return the observations in a mapping from arms to rewards, of which none may be NaN."""
-    given = _by_arm(data)
-    rewards = {name: _arm_rewards(name, values) for name, values in given.items()}
-    for name, values in given.items():
-        _refuse_nan(rewards[name], values)
-    return Observations.of(_stacked(rewards))
-
-
-def _refuse_nan(rewards: Floats, given: Any) -> None:
-    """See that the only rewards that are missing are those that were masked."""
-    if (np.isnan(rewards) & ~np.ma.getmask(given)).any():
-        raise InputError(_FLAT)
-
-
-def _by_arm(data: Any) -> dict[str, Any]:
-    if hasattr(data, "ngroups"):
-        groups = data
-    elif hasattr(data, "items"):
-        groups = data.items()
-    else:
-        raise InputError('data should map each arm to its rewards, as in {"a": [1, 2]}.')
+def _by_name(data: Any, noun: str) -> dict[str, Any]:
+    if not (hasattr(data, "ngroups") or hasattr(data, "items")):
+        raise InputError(f'data should be a DataFrame, or a dict of {noun}s as in {{"a": [1, 2]}}.')
     given: dict[str, Any] = {}
-    for key, values in groups:
-        name = str(key[0] if isinstance(key, tuple) and len(key) == 1 else key)
+    for key, values in data if hasattr(data, "ngroups") else data.items():
+        name = tidy(str(key[0] if isinstance(key, tuple) and len(key) == 1 else key))
         if name in given:
-            raise InputError(f"two arms are named '{name}'. Rename one.")
+            raise InputError(f"two {noun}s are named '{name}'. Rename one.")
         given[name] = values
-    if not 0 < len(given) <= limits.ARMS:
-        raise InputError(f"data should have from 1 to {limits.ARMS:,} arms.")
+    if not given:
+        raise InputError(f"data should have one or more {noun}s.")
     return given
 
 
-def _arm_rewards(name: str, values: Any) -> Floats:
-    rewards = as_numbers(values, f"the observations of '{name}'")
-    if np.isnan(rewards).all():
-        raise InputError(
-            f"the arm '{name}' has no rewards. Give it one or more finite numbers, or leave it "
-            "out. For a category that never comes, group with observed=True."
-        )
-    return rewards
+def _columns(data: Any) -> Records:
+    given = _by_name(data, "column")
+    columns = {name: as_cells(values, f"the column '{name}'") for name, values in given.items()}
+    rows, *others = set(map(len, columns.values()))
+    if others:
+        raise InputError("the columns should all have one length.")
+    if not _share_an_index([values for values in given.values() if hasattr(values, "iloc")]):
+        raise InputError("the columns' indexes differ. Join them in a DataFrame first.")
+    return Records.of(_NAME, columns, np.arange(rows), place=_PLACE)
 
 
-def _stacked(rewards: dict[str, Floats]) -> Table:
-    codes = np.arange(len(rewards)).repeat([len(values) for values in rewards.values()])
-    values = np.concatenate(list(rewards.values()))
-    missing = int(np.isnan(values).sum())
-    notes = (f"skipped {counted(missing, 'missing reward')}.",) if missing else ()
-    return Table(Labels(list(rewards), codes), {REWARD: Numbers(values)}, (REWARD,), notes=notes)
+def _share_an_index(series: list[Any]) -> bool:
+    return all(one.index.equals(series[0].index) for one in series)
 
 
-def _refuse_row_labels(frame: dict[str, Any]) -> None:
-    """Refuse a column of a wide DataFrame that would pass for an arm."""
-    if not all(hasattr(column, "iloc") for column in frame.values()):
-        return
-    previews = [
-        Preview(at, name, [str(value) for value in column.iloc[:SAMPLE].tolist()])
-        for at, (name, column) in enumerate(frame.items())
-    ]
-    for preview, column in zip(previews, frame.values(), strict=True):
-        are_dates = indexes.may_be_dates(preview, previews) and indexes.are_plain_dates(preview)
-        names_arms = fold(preview.name) in ("arm", "group", "variant") and preview.whole_numbers
-        # Rewards of 1.0 to 5.0 are more likely made up for a trial than a count of the rows.
-        counts_rows = column.dtype.kind != "f" and indexes.counts_the_rows(preview)
-        if indexes.is_named_as_index(preview) or are_dates or names_arms or counts_rows:
-            raise InputError(
-                f"the column '{preview.name}' seems to label the rows, and not to be an arm. Leave "
-                "it out, or give a dict of the columns, or name the arms' column with arm=."
-            )
+def _stacked(by_arm: Mapping[str, Any], paired: bool) -> Records:
+    """Return a row for each reward. An arm with none gets a missing one, so that it is named."""
+    parts = [as_cells(values, f"the rewards of '{arm}'") for arm, values in by_arm.items()]
+    parts = [part if len(part) else np.full(1, np.nan) for part in parts]
+    sizes = list(map(len, parts))
+    places = np.concatenate(list(map(np.arange, sizes)))
+    columns = {
+        "arm": text_cells(list(by_arm)).repeat(sizes),
+        REWARD: _concatenated(parts),
+        _ITEM: _pairs(list(by_arm.values()), places) if paired else places,
+    }
+    return Records.of(_NAME, columns, places, place=_PLACE)
 
 
-def _items(columns: list[Any]) -> Ints:
+def _concatenated(parts: list[Cells]) -> Cells:
+    kinds = {part.dtype.kind for part in parts}
+    if kinds <= set("biuf"):
+        return np.concatenate([np.ma.filled(part.astype(np.float64), np.nan) for part in parts])
+    if len(kinds) > 1:
+        parts = [text_cells(spelled(part)) if is_typed(part) else part for part in parts]
+    return np.concatenate(parts)
+
+
+def _pairs(columns: list[Any], positions: Ints) -> Ints:
     """Pair pandas Series by their indexes, and lists by position."""
     series = [column for column in columns if hasattr(column, "iloc")]
     if len(series) == len(columns):
-        if not all(column.index.equals(series[0].index) for column in series):
-            return labels.as_labels(str(key) for column in series for key in column.index).ranks()
+        if not _share_an_index(series):
+            keys = [str(key) for column in series for key in list(column.index) or [""]]
+            return labels.coded(text_cells(keys)).ranks()
     elif not all(list(column.index) == list(range(len(column))) for column in series):
         raise InputError(
             "a Series is paired by its index and a list by position, so they cannot be paired "
@@ -144,4 +158,4 @@ def _items(columns: list[Any]) -> Ints:
         )
     if len(set(map(len, columns))) > 1:
         raise InputError("paired arms need lists of one length. Put NaN where a reward is missing.")
-    return np.tile(np.arange(len(columns[0])), len(columns))
+    return positions

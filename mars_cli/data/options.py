@@ -35,6 +35,7 @@ class Reading(Configurable):
     arm_column: str | None = None
     reward_column: str | None = None
     count_column: str | None = None
+    sd_column: str | None = None
     arm_per_file: bool = False
     wide: bool = False
     columns: tuple[str, ...] = ()
@@ -71,6 +72,8 @@ class Reading(Configurable):
                 "--wide and --columns are for a column an arm, and --arm-column, --reward-column "
                 "and --count-column for an arm in each row. Use one kind"
             )
+        if self.sd_column and not self.count_column:
+            raise ValueError("--sd-column needs --count-column, for the rewards that a row sums up")
         if self.arm_per_file and (self.wide or self.arm_column):
             raise ValueError("--arm-per-file names the arms. Leave out the flag that does so too")
         if self.delimiter is not None:

@@ -6,18 +6,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from mars_cli.data.cells import MISSING, is_bare, is_number
+from mars_cli.data import labels
+from mars_cli.data.cells import MISSING, YES_OR_NO, Convention, is_bare, is_number
+from mars_cli.data.texts import Cells, is_typed
 from mars_cli.errors import InputError, clipped
 
 _MOST_SHOWN = 40  # columns
 _LINE = 78  # characters
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Preview:
     at: int
     name: str
-    cells: list[str]
+    top: Cells
+
+    @cached_property
+    def cells(self) -> list[str]:
+        column = labels.coded(self.top)
+        texts = list(column.texts)
+        return [texts[code] for code in column.codes.tolist()]
 
     @cached_property
     def filled(self) -> list[str]:
@@ -35,6 +43,20 @@ class Preview:
         return [cell for cell in self.filled if cell in numeric]
 
     @cached_property
+    def values(self) -> list[float]:
+        """The numbers without their units, or nothing if they cannot all be read."""
+        convention = Convention.infer(self.numbers)
+        try:
+            return [convention.read(cell)[0] for cell in self.numbers]
+        except ValueError:
+            return []
+
+    @cached_property
+    def is_yes_or_no(self) -> bool:
+        words = set() if is_typed(self.top) else set(map(str.lower, self.distinct))
+        return bool(words) and words <= {*YES_OR_NO, "true", "false", "0", "1"}
+
+    @cached_property
     def whole_numbers(self) -> list[int]:
         """The numbers, if all are whole and none is negative. Otherwise nothing."""
         values = []
@@ -48,7 +70,7 @@ class Preview:
     @property
     def is_numeric(self) -> bool:
         """A word among numbers leaves the column numeric, so that the word is reported."""
-        return 2 * len(self.numbers) >= len(self.filled)
+        return self.top.dtype.kind in "biuf" or 2 * len(self.numbers) >= len(self.filled)
 
     @property
     def has_units(self) -> bool:

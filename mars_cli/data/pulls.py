@@ -6,27 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
-from mars_cli.data import counts, labels, unit_columns
-from mars_cli.data.cells import UNSAVED, UNSAVED_PROBLEM, unescape
-from mars_cli.data.columns import choose_columns
-from mars_cli.data.frame import Frame, collect
-from mars_cli.data.options import Reading, tidy
-from mars_cli.data.records import Columns, Records
-from mars_cli.data.table import REWARD, Labels, Request
-from mars_cli.data.totals import drop_totals
+from mars_cli.data import labels
+from mars_cli.data.cells import UNSAVED, UNSAVED_PROBLEM
+from mars_cli.data.counts import read_counts
+from mars_cli.data.options import Reading
+from mars_cli.data.records import FAILED, Columns, Records
+from mars_cli.data.rows import Rows, collect
+from mars_cli.data.table import REWARD, Labels
+from mars_cli.data.totals import without_totals
 from mars_cli.data.units import header_unit, time_unit
 from mars_cli.errors import InputError, counted, listing
 
 
 @dataclass(frozen=True)
-class Written:
-    """A column of rewards as one file has it, before any unit is converted."""
+class Amounts:
+    """A column of numbers as one file has it, before any unit is converted."""
 
     name: str
     values: Floats
-    units_in_cells: Labels
-    units_declared: Labels  # by the header, the format, or a column of units
-    has_unit_column: bool
+    units: Labels  # from the cell, or else from the format, a column of units or the header
+    has_units_in_cells: bool
 
 
 @dataclass(frozen=True)
@@ -36,181 +35,109 @@ class Pulls:
     records: Records
     places: Ints
     arms: Labels  # as they are spelled
-    rewards: list[Written]
+    rewards: list[Amounts]
     has_reward: Bools
     counts: Ints | None
+    sds: Amounts | None
+    further: dict[str, Amounts]
     keys: dict[str, Labels]
-    unused: dict[str, Labels]
-    processes: Labels | None
+    others: dict[str, Labels]
 
 
 def read_pulls(
-    records: Records, reading: Reading, request: Request, known_arms: Collection[str], file_arm: str
+    records: Records, columns: Columns, reading: Reading, known: Collection[str], file_arm: str
 ) -> Pulls:
     """Read a file. `file_arm` names its arm under --arm-per-file."""
-    columns = choose_columns(records, reading, request)
-    frame = collect(records, columns, reading)
-    drop_totals(records, columns, frame, reading, known_arms)
-    _refuse_faults(records, columns, frame)
+    rows = without_totals(records, columns, collect(records, columns, reading), reading, known)
+    for values in rows.numbers.values():
+        for place in rows.places[np.isinf(values)]:
+            raise records.error(place, rows.faults[place])
+    for at in rows.texts.keys() & {columns.arm, *columns.keys.values()}:
+        for place in rows.places[labels.holding(rows.texts[at], UNSAVED)]:
+            raise records.error(place, UNSAVED_PROBLEM)
 
+    alone = not reading.wide or len(columns.rewards) == 1
+    rewards = [_amounts(records, columns, rows, at, alone) for at in columns.rewards]
     if reading.wide:
-        names = [records.header[at] for at in columns.rewards]
-        rows = np.arange(len(frame.places)).repeat(len(names))
-        arms = Labels(names, np.tile(np.arange(len(names)), len(frame.places)))
-        rewards = [_wide_rewards(records, columns, frame, rows, arms.codes)]
+        arms, rewards = _stacked(rewards)
+        rows = rows.take(np.arange(len(rows.places)).repeat(len(columns.rewards)))
+    elif columns.arm is None:
+        arms = labels.repeated(file_arm, len(rows.places))
     else:
-        rows = np.arange(len(frame.places))
-        arms = labels.repeated(file_arm, len(rows))
-        if columns.arm is not None:
-            arms = frame.texts[columns.arm]
-        rewards = [_rewards(records, columns, frame, side) for side in range(len(columns.rewards))]
-
-    def text_of(at: int) -> Labels:
-        return _tidied(Labels(frame.texts[at].texts, frame.texts[at].codes[rows]))
-
+        arms = rows.texts[columns.arm]
+    counts = read_counts(records, columns, rows, arms.codes)
     has_reward = np.any([~np.isnan(column.values) for column in rewards], axis=0)
-    trials = _counts(records, columns, frame, arms)
-    if trials is not None:
-        has_reward &= trials > 0
-    pulls = Pulls(
+    for column in rewards:
+        _note_missing(records, columns, rows, column, is_alone=len(rewards) == 1)
+    return Pulls(
         records=records,
-        places=frame.places[rows],
+        places=rows.places,
         arms=arms,
         rewards=rewards,
-        has_reward=has_reward,
-        counts=trials,
-        keys={name: text_of(at) for name, at in columns.keys.items()},
-        unused={name: text_of(at) for name, at in columns.watched.items()},
-        processes=None if columns.process is None else text_of(columns.process),
-    )
-    _refuse_blank_keys(pulls)
-    _note_missing(pulls, frame)
-    return pulls
-
-
-def _tidied(column: Labels) -> Labels:
-    every = "".join(column.texts)
-    if every.isascii() and "'" not in every:  # which spares a pass over many users
-        return column
-    return labels.respelled(column, (unescape(tidy(text)) for text in column.texts))
-
-
-def _refuse_faults(records: Records, columns: Columns, frame: Frame) -> None:
-    faulty = frame.places[np.isinf(frame.numbers).any(axis=1)]
-    if len(faulty):
-        raise records.error(faulty[0], frame.faults[faulty[0]])
-    for at, column in frame.texts.items():
-        if at in (columns.arm, *columns.keys.values()) and UNSAVED in column.texts:
-            unsaved = frame.places[column.codes == column.texts.index(UNSAVED)]
-            if len(unsaved):
-                raise records.error(unsaved[0], UNSAVED_PROBLEM)
-
-
-def _refuse_blank_keys(pulls: Pulls) -> None:
-    for name, column in pulls.keys.items():
-        blank = pulls.places[labels.is_blank(column) & pulls.has_reward]
-        if len(blank):
-            raise pulls.records.error(blank[0], f"'{name}' is empty. Fill it, or delete the row.")
-
-
-def _note_missing(pulls: Pulls, frame: Frame) -> None:
-    records = pulls.records
-    for column in pulls.rewards:
-        missing = np.isnan(column.values)
-        if not missing.any():
-            continue
-        figure = records.figures.get(column.name)
-        if figure and figure.gap_problem:
-            raise records.error(pulls.places[missing][0], figure.gap_problem)
-        if records.from_tool:  # whose first column names the benchmark
-            names = frame.texts[0].take(np.flatnonzero(missing)).texts
-            records.note(f"there is no {column.name} for {listing(names, 2)}.")
-        else:
-            skipped = counted(int(missing.sum()), "missing reward")
-            if len(pulls.rewards) > 1:
-                skipped += f" in '{column.name}'"
-            records.note(f"skipped {skipped}, from {records.place} {pulls.places[missing][0]}.")
-
-
-def _rewards(records: Records, columns: Columns, frame: Frame, side: int) -> Written:
-    """Return one metric of a long file."""
-    at = columns.rewards[side]
-    name = records.header[at]
-    values = frame.numbers[:, side]
-    declared = _units_in_a_column(records, columns, frame, [at], ~np.isnan(values))
-    if declared is None:
-        figure = records.figures.get(name)
-        unit = figure.measured_in if figure else header_unit(name, alone=True)
-        declared = labels.repeated(unit, len(values))
-    return Written(
-        name=name,
-        values=values,
-        units_in_cells=Labels(frame.units.texts, frame.units.codes[:, side]),
-        units_declared=declared,
-        has_unit_column=at in columns.units,
+        has_reward=has_reward if counts is None else has_reward & (counts > 0),
+        counts=counts,
+        sds=None if columns.sd is None else _amounts(records, columns, rows, columns.sd),
+        further={n: _amounts(records, columns, rows, at) for n, at in columns.further.items()},
+        keys={name: rows.texts[at] for name, at in columns.keys.items()},
+        others={name: rows.texts[at] for name, at in columns.others.items()},
     )
 
 
-def _wide_rewards(
-    records: Records, columns: Columns, frame: Frame, rows: Ints, sides: Ints
-) -> Written:
-    """Return the cells of a wide file, row after row."""
-    has_reward = np.isfinite(frame.numbers).sum(axis=1) > 0
-    by_row = _units_in_a_column(records, columns, frame, columns.rewards, has_reward)
-    if by_row is None:
-        alone = len(columns.rewards) == 1
-        by_side = labels.as_labels(header_unit(records.header[at], alone) for at in columns.rewards)
-        declared = Labels(by_side.texts, by_side.codes[sides])
+def _amounts(
+    records: Records, columns: Columns, rows: Rows, at: int, alone: bool = True
+) -> Amounts:
+    name, values, in_cells = records.header[at], rows.numbers[at], rows.units[at]
+    figure = records.figures.get(name)
+    if figure and figure.refusal:
+        raise InputError(f"{records.name}: {figure.refusal}")
+    if at in columns.units:
+        cells = rows.texts[columns.units[at]]
+        units = labels.respelled(cells, (time_unit(cell) or cell for cell in cells.texts))
     else:
-        declared = Labels(by_row.texts, by_row.codes[rows])
-    return Written(
-        name=REWARD,
-        values=frame.numbers.ravel(),
-        units_in_cells=Labels(frame.units.texts, frame.units.codes.ravel()),
-        units_declared=declared,
-        has_unit_column=by_row is not None,
-    )
+        unit = figure.measured_in if figure else header_unit(name, alone)
+        units = labels.repeated(unit, len(values))
+    lacks_unit = labels.holding(in_cells, "")
+    if lacks_unit.all():
+        return Amounts(name, values, units, has_units_in_cells=False)
+    both = labels.joined([units, in_cells])
+    codes = np.where(lacks_unit, *np.split(both.codes, 2))
+    return Amounts(name, values, Labels(both.texts, codes), has_units_in_cells=True)
 
 
-def _units_in_a_column(
-    records: Records, columns: Columns, frame: Frame, rewards: list[int], has_reward: Bools
-) -> Labels | None:
-    """Return each row's unit, if a column gives it for these columns of rewards."""
-    at = columns.units.get(rewards[0])
-    if at is None:
-        return None
-    cells = frame.texts[at]
-    units = labels.respelled(cells, (time_unit(cell) or cell for cell in cells.texts))
-    if not unit_columns.may_belong_elsewhere(records, at, rewards):
-        return units
-    if len(np.unique(units.codes[has_reward])) > 1:
-        name = records.header[rewards[0]]
-        raise InputError(
-            f"{records.name}: '{records.header[at]}' varies, and may or may not be that of "
-            f"'{name}'. Rename it: to {name}_unit if it is."
-        )
-    is_one_of_several_metrics = len(rewards) < len(columns.rewards)
-    return None if is_one_of_several_metrics else units
+def _stacked(sides: list[Amounts]) -> tuple[Labels, list[Amounts]]:
+    """Return the arms and the rewards of a wide file's cells, row after row."""
+    arms = np.tile(np.arange(len(sides)), len(sides[0].values))
+    values = np.column_stack([side.values for side in sides]).ravel()
+    units = labels.joined([side.units for side in sides])
+    units = Labels(units.texts, units.codes.reshape(len(sides), -1).T.ravel())
+    in_cells = any(side.has_units_in_cells for side in sides)
+    return Labels([side.name for side in sides], arms), [Amounts(REWARD, values, units, in_cells)]
 
 
-def _counts(records: Records, columns: Columns, frame: Frame, arms: Labels) -> Ints | None:
-    """Return the trials that each row stands for, under --count-column."""
-    if columns.count is None:
-        return None
-    trials = frame.numbers[:, -1]
-    count_name = records.header[columns.count]
-    with_unit = frame.places[frame.units.codes.any(axis=1)]
-    if len(with_unit):
-        problem = f"'{count_name}' and its rewards should be counts, with no unit."
-        raise records.error(with_unit[0], problem)
-    for side, at in enumerate(columns.rewards):
-        ones, name = frame.numbers[:, side], records.header[at]
-        try:
-            counts.check_counts(ones, trials, name, count_name)
-        except counts.CountError as error:
-            raise records.error(frame.places[error.row], str(error)) from None
-        if counts.are_outcomes(ones, trials, arms.codes):
-            raise InputError(f"{records.name}: {counts.about_outcomes(name, count_name)}")
-        if counts.may_be_outcomes(ones, trials):
-            records.note(f"{counts.about_outcomes(name, count_name)} If not, it was misread.")
-    return np.nan_to_num(trials).astype(np.int64)
+def _note_missing(
+    records: Records, columns: Columns, rows: Rows, column: Amounts, is_alone: bool
+) -> None:
+    missing = np.isnan(column.values)
+    if FAILED in columns.others:
+        missing &= ~labels.holding(rows.texts[columns.others[FAILED]], "true")
+    if not missing.any():
+        return
+    figure = records.figures.get(column.name)
+    if figure and figure.gap_problem:
+        raise records.error(rows.places[missing][0], figure.gap_problem)
+    if records.from_tool:  # whose first column names the benchmark
+        names = labels.in_order(rows.texts[0].take(np.flatnonzero(missing)), missing[missing]).texts
+        records.note(f"there is no {column.name} for {listing(names, 2)}.")
+    else:
+        skipped = counted(int(missing.sum()), "missing reward")
+        which = "" if is_alone else f" in '{column.name}'"
+        records.note(f"skipped {skipped}{which}, from {records.place} {rows.places[missing][0]}.")
+
+
+def error_at(files: list[Pulls], row: int, problem: str) -> InputError:
+    """Return the error for a row of the joined files."""
+    for file in files:
+        if row < len(file.places):
+            break
+        row -= len(file.places)
+    return file.records.error(file.places[row], problem)

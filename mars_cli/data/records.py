@@ -1,17 +1,20 @@
-"""What every format gives: named columns of text, some rows at a time."""
+"""What every format gives: named columns of cells, some rows at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from mars_cli import limits
 from mars_cli.core.arrays import Ints
 from mars_cli.data.preview import Preview
+from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError
 
 SAMPLE = 1000  # the rows from which the layout is worked out
-BLOCK = 2**10  # the rows that are worked on at once
-BENCHMARK, PROCESS = "benchmark", "process"  # columns of a benchmark tool's file
+BLOCK = 2**12  # the rows of text that are worked on at once
+# Columns of a benchmark tool's file. FAILED says "true" for a run that gave no figures.
+BENCHMARK, PROCESS, FAILED = "benchmark", "process", "(failed)"
 
 
 @dataclass(frozen=True)
@@ -19,16 +22,17 @@ class Block:
     """Some rows of a file."""
 
     places: Ints  # the line or row on which each starts
-    cells: dict[int, list[str]]  # by column, without the spaces around them
+    cells: Mapping[int, Cells]  # by column
 
 
 @dataclass(frozen=True)
 class Figure:
-    """What a benchmark tool means by one of its columns of numbers."""
+    """What a format means by one of its columns of numbers."""
 
     measured_in: str = ""
-    minimize: bool = True
+    minimize: bool | None = True
     gap_problem: str = field(default="", compare=False)  # if a sample that lacks it is an error
+    refusal: str = field(default="", compare=False)  # if it is an error to ask for it
 
 
 @dataclass
@@ -38,25 +42,25 @@ class Columns:
     rewards: list[int] = field(default_factory=list)  # one an arm in wide form, or one a metric
     arm: int | None = None
     count: int | None = None
-    process: int | None = None
+    sd: int | None = None
     units: dict[int, int] = field(default_factory=dict)  # the column of each reward's units
-    keys: dict[str, int] = field(default_factory=dict)  # by the name that was typed
-    watched: dict[str, int] = field(default_factory=dict)
+    further: dict[str, int] = field(default_factory=dict)  # of numbers, by the name that was typed
+    keys: dict[str, int] = field(default_factory=dict)  # that the keys are made of, likewise
+    others: dict[str, int] = field(default_factory=dict)  # further labels
     tests: dict[int, set[str]] = field(default_factory=dict)  # the values that --where allows
 
     @property
     def numbers(self) -> list[int]:
         """The columns to read as numbers."""
-        return self.rewards if self.count is None else [*self.rewards, self.count]
+        every = [*self.rewards, self.count, self.sd, *self.further.values()]
+        return [at for at in dict.fromkeys(every) if at is not None]
 
     @property
     def texts(self) -> set[int]:
-        """The columns to read as text."""
-        texts = {*self.units.values(), *self.keys.values(), *self.watched.values()}
-        texts.update(at for at in (self.arm, self.process) if at is not None)
-        if 0 not in self.numbers:
-            texts.add(0)  # which may label a row as a total
-        return texts
+        """The columns to read as labels. The first may label a row as a total."""
+        first = None if 0 in self.numbers else 0
+        every = {first, self.arm, *self.units.values(), *self.keys.values(), *self.others.values()}
+        return {at for at in every if at is not None}
 
     @property
     def wanted(self) -> set[int]:
@@ -65,29 +69,40 @@ class Columns:
 
 @dataclass
 class Records:
-    """An open file. `blocks` reads its rows, once."""
+    """An open file, or some Python data. `blocks` reads the wanted columns, once."""
 
     name: str
     header: list[str]
-    sample: list[list[str]]  # the first rows, each as long as the header
+    top: list[Cells]  # each column's first rows
     blocks: Callable[[Columns], Iterator[Block]]
     notes: list[str] = field(default_factory=list)
     place: str = "line"  # what a message calls a row's number
     delimiter: str = ""
-    # If a benchmark tool wrote the file, its columns of numbers. The first is the default.
+    # If a program wrote the file, its columns of numbers, of which the first is the default. It
+    # has no totals then, and no slips in its names.
     figures: Mapping[str, Figure] = field(default_factory=dict)
+    from_tool: bool = False  # a benchmark tool wrote it
     tips: dict[int, str] = field(default_factory=dict)  # for a message about one of these rows
 
+    @classmethod
+    def of(
+        cls, name: str, columns: Mapping[str, Cells | list[str]], places: Ints, **more: Any
+    ) -> "Records":
+        """Return the records of columns that are already in memory."""
+        check_rows(name, len(places))
+        arrays = [text_cells(one) if isinstance(one, list) else one for one in columns.values()]
+        block = Block(places, dict(enumerate(arrays)))
+        # All of a tool's rows are looked at, so that a long first benchmark hides no other.
+        top = arrays if more.get("from_tool") else [cells[:SAMPLE] for cells in arrays]
+        return cls(name, list(columns), top, lambda _: iter([block]), **more)
+
     @property
-    def from_tool(self) -> bool:
-        return bool(self.figures)
+    def has_rows(self) -> bool:
+        return any(map(len, self.top))
 
     @cached_property
     def previews(self) -> list[Preview]:
-        return [
-            Preview(at, name, [row[at] for row in self.sample])
-            for at, name in enumerate(self.header)
-        ]
+        return [Preview(at, name, self.top[at]) for at, name in enumerate(self.header)]
 
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.name}, {self.place} {row}: {problem}{self.tips.get(row, '')}")

@@ -8,6 +8,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.sample import Sample
+from mars_cli.data.texts import picked
 from mars_cli.data.units import is_time
 
 SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
@@ -35,10 +36,15 @@ class Labels:
         """Say whether these are timestamps that were not cut to the hour, the day or the week."""
         return self.kind is Kind.DATE and any(":" in text for text in self.texts)
 
-    def take(self, rows: Ints) -> "Labels":
+    def take(self, rows: Ints | Bools) -> "Labels":
         """Return these rows, and only the texts that they hold."""
-        used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Labels([self.texts[code] for code in used.tolist()], codes, self.kind)
+        codes = self.codes[rows]
+        if len(codes) < len(self.texts):
+            used, codes = np.unique(codes, return_inverse=True)
+            return Labels(picked(self.texts, used), codes, self.kind)
+        is_used = np.bincount(codes, minlength=len(self.texts)) > 0
+        texts = picked(self.texts, np.flatnonzero(is_used))
+        return Labels(texts, (is_used.cumsum() - 1)[codes], self.kind)
 
     def rows(self) -> dict[str, Ints]:
         """Return the rows that hold each text."""
@@ -48,7 +54,7 @@ class Labels:
 
     def ranks(self) -> Ints:
         """Number each row by its text alone, shortest first, so that row order plays no part."""
-        texts = self.texts
+        texts = list(self.texts)
         order = sorted(range(len(texts)), key=lambda code: (len(texts[code]), texts[code]))
         ranks: Ints = np.argsort(order)[self.codes]
         return ranks

@@ -2,11 +2,11 @@
 
 import re
 
-from mars_cli.data.indexes import may_hold_rewards
 from mars_cli.data.options import fold
 from mars_cli.data.preview import Preview
 from mars_cli.data.records import Columns, Records
 from mars_cli.data.units import known_unit
+from mars_cli.errors import InputError
 
 _NAME = re.compile(r"(?:(?P<subject>.*)[_ .])?units?")
 _QUOTIENT = re.compile(r"[A-Za-z]+/[a-z]{2,}")
@@ -14,74 +14,52 @@ _ANY_SUBJECT = ("time", "value", "result")  # time_unit may belong to a column c
 
 
 def of_known_units(records: Records) -> list[int]:
-    """Return the columns that are named as units, and mostly hold units that we know."""
-    found = []
-    for column in records.previews:
-        if _subject(column) is not None:
-            known = [cell for cell in column.distinct if known_unit(cell)]
-            if 2 * len(known) > len(column.distinct):
-                found.append(column.at)
-    return found
+    """Return the columns that are named as units, and hold some that we know."""
+    named = [column for column in records.previews if _NAME.fullmatch(fold(column.name))]
+    return [column.at for column in named if any(map(_is_a_unit, column.distinct))]
 
 
 def of_rewards(records: Records, columns: Columns, wide: bool) -> dict[int, int]:
     """Return the column of units for each column of rewards that has one."""
-    if records.from_tool:
-        return {}
     used = {columns.arm, *columns.numbers, *columns.keys.values()}
-    known = of_known_units(records)
-    found = {}
+    found: dict[int, int] = {}
     for column in records.previews:
-        if column.at in used or _subject(column) is None:
+        name = _NAME.fullmatch(fold(column.name))
+        if name is None or column.at in used or not _holds_units(records, column, columns.arm):
             continue
-        holds_units = column.at in known or _has_a_plain_unit(column)
-        if not holds_units and not wide:
-            holds_units = _has_a_word_for_each_arm(records, column, columns)
-        if not holds_units:
-            continue
-        for reward in columns.rewards:
-            name = records.header[columns.rewards[0] if wide else reward]
-            if _is_named_after(records, column, name):
-                found[reward] = column.at
+        subject = name["subject"] or ""
+        fits_any = subject in _ANY_SUBJECT and subject not in map(fold, records.header)
+        own = [at for at in columns.rewards if fits_any or subject in fold(records.header[at])]
+        if wide and own:
+            own = columns.rewards
+        elif not subject:
+            own = _owners(records, column, own)
+        found |= dict.fromkeys(own, column.at)
     return found
 
 
-def may_belong_elsewhere(records: Records, unit: int, rewards: list[int]) -> bool:
-    """Say whether a column that is just called `unit` stands nearer to some other numbers."""
-    if _subject(records.previews[unit]):
-        return False
-    numeric = [column.at for column in records.previews if may_hold_rewards(column)]
-    nearest = min(numeric, key=lambda at: abs(at - unit), default=0)  # on a tie, the left one
-    return nearest not in rewards
+def _is_a_unit(cell: str) -> bool:
+    return bool(known_unit(cell) or _QUOTIENT.fullmatch(cell))
 
 
-def _subject(column: Preview) -> str | None:
-    """Return "time" for time_unit, "" for unit, and None for any other kind of name."""
-    match = _NAME.fullmatch(fold(column.name))
-    if match is None:
-        return None
-    return match["subject"] or ""
-
-
-def _is_named_after(records: Records, column: Preview, reward: str) -> bool:
-    subject = _subject(column) or ""
-    if subject in fold(reward):
+def _holds_units(records: Records, column: Preview, arm: int | None) -> bool:
+    """Tell units of measure from those of an experiment, of which an arm has several."""
+    if any(map(_is_a_unit, column.distinct)):
         return True
-    return subject in _ANY_SUBJECT and subject not in map(fold, records.header)
-
-
-def _has_a_plain_unit(column: Preview) -> bool:
-    """Look for a unit such as ms, or a quotient such as rows/batch. One letter may be a name."""
-    return any(
-        len(cell) > 1 and (known_unit(cell) or _QUOTIENT.fullmatch(cell))
-        for cell in column.distinct
-    )
-
-
-def _has_a_word_for_each_arm(records: Records, column: Preview, columns: Columns) -> bool:
-    """Tell units that we do not know from the units of an experiment, such as wards or users."""
     if not column.filled or any(cell[-1].isdigit() for cell in column.distinct):
         return False
-    arms = [""] * len(column.cells) if columns.arm is None else records.previews[columns.arm].cells
+    arms = [""] * len(column.cells) if arm is None else records.previews[arm].cells
     pairs = {(arm, cell) for arm, cell in zip(arms, column.cells, strict=True) if cell}
     return len(pairs) == len({arm for arm, _ in pairs})
+
+
+def _owners(records: Records, unit: Preview, rewards: list[int]) -> list[int]:
+    """A column that is just called `unit` belongs to the nearest numbers, on a tie to its left."""
+    numeric = [column.at for column in records.previews if column.filled and column.is_numeric]
+    nearest = min(numeric, key=lambda at: abs(at - unit.at), default=0)
+    for name in (records.header[at] for at in rewards if at != nearest and len(unit.distinct) > 1):
+        raise InputError(
+            f"{records.name}: '{unit.name}' varies, and may or may not be that of '{name}'. "
+            f"Rename it: to {name}_unit if it is."
+        )
+    return rewards if len(rewards) == 1 else [at for at in rewards if at == nearest]

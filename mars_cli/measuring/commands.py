@@ -1,13 +1,15 @@
 """Users' commands as arms: checked before anything runs, and then pulled."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mars_cli import limits
-from mars_cli.data.cells import Numbers
+from mars_cli.data.cells import Convention
 from mars_cli.data.options import split_names, tidy
+from mars_cli.data.texts import text_cells
 from mars_cli.errors import InputError, RunError, clipped
 from mars_cli.measuring.child import Children, Ended, children
 from mars_cli.measuring.command_lines import ARM, Command, parse
@@ -68,12 +70,12 @@ class Commands:
 def _score(arm: str, ended: Ended) -> float:
     lines = ended.output.strip().splitlines()
     last = lines[-1].strip() if lines else ""
-    numbers = Numbers().read_plain([last])
-    if numbers is None:
+    [score] = Convention().read_plain(text_cells([last])).tolist()
+    if math.isnan(score):
         printed = f"'{clipped(last)}'" if last else "nothing"
         problem = f"'{arm}' should print a number alone on its last line, but printed {printed}"
         raise _error(problem, ended)
-    return float(numbers[0])
+    return float(score)
 
 
 def _error(problem: str, ended: Ended) -> RunError:

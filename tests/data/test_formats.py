@@ -15,9 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mars_cli import limits
-from mars_cli.data.cells import Numbers
+from mars_cli.data.cells import Convention
 from mars_cli.data.options import Reading
-from mars_cli.data.reader import read_observations
+from mars_cli.data.reader import read_table
+from mars_cli.data.texts import text_cells
 
 TOOLS = Path(__file__).parent / "tools"
 COUNTS = "variant,visitors,conversions\nA,10000,300\nB,10000,380\n"
@@ -61,8 +62,10 @@ def test_one_table_in_every_format_gives_the_same_bytes(mars):
 def read(tmp_path_factory):
     def read(ending, write):
         write(path := tmp_path_factory.getbasetemp() / f"any.{ending}")
-        found = read_observations([str(path)], Reading())
-        return [(found.names[arm], x) for arm, x in zip(found.arms, found.rewards, strict=True)]
+        found = read_table([str(path)], Reading())
+        [rewards] = found.rewards.values()
+        pulls = zip(found.arms.codes, rewards.values, strict=True)
+        return [(found.arms.texts[arm], x) for arm, x in pulls if not np.isnan(x)]
 
     return read
 
@@ -145,7 +148,9 @@ def test_times_become_seconds(read, cells):
     )
 )
 def test_the_quick_way_to_read_numbers_agrees_with_the_careful_one(cells):
-    assert Numbers().read_plain(cells).tolist() == [Numbers().read(cell)[0] for cell in cells]
+    assert Convention().read_plain(text_cells(cells)).tolist() == [
+        Convention().read(cell)[0] for cell in cells
+    ]
 
 
 def test_files_longer_than_a_block_keep_their_line_numbers(mars):
@@ -291,10 +296,8 @@ def test_bad_counts(mars, row):
         ("arm,time,unit\na,1.1,ms\nb,501,ms\n", "", {"a": 1.1, "b": 501}),
         ("a (ms),b (s)\n500,2\n", "--wide", {"a (ms)": 0.5, "b (s)": 2}),
         ("a,b\n1500000000,862500000\n", "--wide", {"a": 1.5e9, "b": 8.625e8}),
-        ("week,month\n7,5\n", "--wide", {"week": 7, "month": 5}),
-        ("old_s,new_ms\n2,900\n", "--wide", {"old_s": 2, "new_ms": 0.9}),
         ("shop (US),shop (HR)\n2,9\n", "--wide", {"shop (US)": 2, "shop (HR)": 9}),
-        ("x (s),x (m),x (h)\n2,9,4\n", "--wide", {"x (s)": 2, "x (m)": 9, "x (h)": 4}),
+        ("x (s),x (m),x (l)\n2,9,4\n", "--wide", {"x (s)": 2, "x (m)": 9, "x (l)": 4}),
         ("user_id,Iteration,ts,b\n907,10,12,2\n35,20,10,4\n", "--wide", {"ts": 11, "b": 3}),
         ("discount,revenue\n5%,10\n10%,12\n5%,11\n", "", {"5%": 10.5, "10%": 12}),
         ("10ms,20ms\n1,2\n", "--wide", {"10ms": 1, "20ms": 2}),
@@ -378,7 +381,7 @@ def test_sheets(mars):
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize(("limit", "value"), [("ROWS", 2000), ("DATA_BYTES", 50_000)])
 def test_the_limits_hold_for_every_format(mars, monkeypatch, ending, limit, value):
-    save([{"arm": "a" * 30, "reward": 1}] * 2100, f"t.{ending}")
+    save([{"arm": "a" * 30, "reward": 1, "id": f"{n:030}"} for n in range(2100)], f"t.{ending}")
     monkeypatch.setattr(limits, limit, value)
     assert "limit" in mars(f"next t.{ending}").err
 

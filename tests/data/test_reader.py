@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mars_cli import InputError, limits
 from mars_cli.data.cells import escape, unescape
 from mars_cli.data.options import Reading
-from mars_cli.data.reader import read_observations
+from mars_cli.data.reader import read_table
 
 CLEAN = "arm,reward\ncafé,1.5\nb 2,1200\ncafé,-3\n"
 PULLS = {"café": [1.5, -3], "b 2": [1200]}
@@ -21,9 +21,9 @@ def read(tmp_path_factory):
 
     def read(text, **flags):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        log = read_observations([str(path)], Reading.of(flags, "data"))
+        log = read_table([str(path)], Reading.of(flags, "data"))
         read.notes = " ".join(log.notes)
-        return {arm: rewards.tolist() for arm, rewards in log.by_arm().items()}
+        return {arm: sample.rewards.tolist() for arm, sample in log.samples().items()}
 
     return read
 

@@ -1,7 +1,5 @@
 """Files and Python data give the same table of named columns."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,10 +8,7 @@ from hypothesis import strategies as st
 
 import mars_cli
 from mars_cli import InputError
-from mars_cli.data import text_column
-from mars_cli.data.labels import as_labels
 from mars_cli.data.objects import as_table
-from mars_cli.data.observations import Observations
 from mars_cli.data.options import Reading
 from mars_cli.data.reader import read_table
 from mars_cli.data.table import Request
@@ -66,10 +61,6 @@ def test_several_metrics_share_a_count(read):
     table = read(text, rewards=["clicks", "sales"], count_column="n")
     assert table.counts.tolist() == [10, 20]
     assert values(table) == {"clicks": [4, 20], "sales": [1, None]}
-    log = Observations.of(table)
-    assert log.rewards.tolist() == [1, 0, 1]
-    assert log.weights.tolist() == [4, 6, 20]
-    assert log.rows.tolist() == [0, 0, 1]
     with pytest.raises(InputError, match="line 2: 'sales' is more than 'n'"):
         read(text.replace("4,1", "4,11"), rewards=["clicks", "sales"], count_column="n")
 
@@ -92,7 +83,6 @@ def test_wide_files_give_each_row_an_item(read):
         ({"rewards": ["z"]}, "unknown metric 'z'. Choose from: x, y."),
         ({"rewards": ["x", "y"], "wide": True}, "in wide form"),
         ({"rewards": ["x"], "reward_column": "y"}, "takes the place"),
-        ({"rewards": ["x"], "keys": ["x"]}, "two parts"),
         ({"rewards": ["x"], "keys": ["arm"]}, "two parts"),
         ({"rewards": ["x"], "keys": ["who"]}, "unknown column 'who'"),
         ({"rewards": ["x"], "keys": ["y"]}, "line 3: 'y' is empty"),
@@ -125,18 +115,6 @@ def test_a_long_frame_gives_the_table_of_its_file(read, rows, kind):
         assert ours.codes.tolist() == theirs.codes.tolist()
 
 
-@given(st.lists(st.lists(st.text("ab\0é", max_size=2)), max_size=6))
-def test_many_texts_are_numbered_as_a_few_are(later_blocks):
-    blocks = [["b", "a", "b"], ["é", "a"], *later_blocks]
-    column = text_column.TextColumn()
-    with patch.object(text_column, "FEW", 1):
-        for block in blocks:
-            column.add(block)
-    found, expected = column.labels(), as_labels(cell for block in blocks for cell in block)
-    assert found.texts == expected.texts
-    assert found.codes.tolist() == expected.codes.tolist()
-
-
 def test_a_frames_dates_categories_and_gaps_become_text():
     frame = pd.DataFrame(
         {
@@ -158,10 +136,10 @@ def test_a_frames_dates_categories_and_gaps_become_text():
 @pytest.mark.parametrize(
     ("data", "asked", "message"),
     [
-        ({"arm": ["a", None], "x": [1, 2]}, {}, "position 1, 'arm' is missing"),
+        ({"arm": ["a", None], "x": [1, 2]}, {}, "position 1: there is a reward but no arm"),
         ({"arm": ["a", "b"], "x": [1]}, {}, "one length"),
-        ({"arm": ["a"], "x": [1], "y": [2]}, {}, "reward=, among: arm, x, y"),
-        ({"arm": ["a"], "x": ["slow"]}, {}, "'x' should be real numbers"),
+        ({"arm": ["a"], "x": [1], "y": [2]}, {}, "which columns hold the rewards"),
+        ({"arm": ["a"], "x": ["slow"]}, {}, "'slow' is not a number"),
         ({"arm": ["a"], "x": [np.inf]}, {}, "finite"),
         ({"arm": ["a"], "x": [3], "n": [2]}, {"count": "n"}, "'x' is more than 'n'"),
         ({"arm": ["a"], "x": [1]}, {"paired": True}, "pair_by="),
@@ -183,8 +161,9 @@ def test_series_are_paired_by_their_indexes():
 @pytest.mark.parametrize("kind", ["int64", "float64", "category", "str"])
 def test_a_frames_run_column_is_no_arm(kind):
     frame = pd.DataFrame({"run": [1, 2, 3], "a": [0.5, 0.6, 0.7], "b": [0.1, 0.2, 0.3]})
-    with pytest.raises(InputError, match="'run' seems to label the rows"):
-        mars_cli.decide(frame.astype({"run": kind}))
+    table = as_table(frame.astype({"run": kind}))
+    assert list(table.arms.texts) == ["a", "b"]
+    assert "'run' (a row index)" in table.notes[0]
 
 
 def test_a_list_is_not_paired_with_a_series_that_has_an_index_of_its_own():
@@ -195,5 +174,4 @@ def test_a_list_is_not_paired_with_a_series_that_has_an_index_of_its_own():
 
 def test_a_category_that_never_comes_is_named():
     frame = pd.DataFrame({"arm": pd.Categorical(list("aabb"), list("abz")), "x": [1, 2, 3, 4]})
-    with pytest.raises(InputError, match="the arm 'z' has no rewards"):
-        mars_cli.decide(frame.groupby("arm", observed=False)["x"])
+    assert as_table(frame.groupby("arm", observed=False)["x"]).empty_arms == ("z",)

@@ -31,6 +31,14 @@ class Data:
             help="A row stands for this many 0/1 rewards, and its reward counts the ones.",
         ),
     ] = None
+    sd_column: Annotated[
+        str | None,
+        _data(
+            "--sd-column",
+            metavar="NAME",
+            help="With --count-column: a row's reward is a mean, and this is its rewards' sd.",
+        ),
+    ] = None
     arm_per_file: Annotated[
         bool, _data("--arm-per-file", help="Each file is an arm, named after it.")
     ] = False

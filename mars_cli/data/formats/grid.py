@@ -12,6 +12,7 @@ from mars_cli.data.cells import is_error, is_number, is_text
 from mars_cli.data.formats.header import Header, Line, is_comment, take_header
 from mars_cli.data.formats.source import Source
 from mars_cli.data.records import SAMPLE, Block, Columns, Records
+from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError, counted, listing
 
 
@@ -34,8 +35,11 @@ class Chunk:
             if any(cells):
                 yield Line(number, cells)
 
-    def column(self, at: int) -> list[str]:
-        return [row[at].strip() for row in self.rows]
+    def has_width(self, width: int) -> bool:
+        return set(map(len, self.rows)) == {width}
+
+    def column(self, at: int) -> Cells:
+        return text_cells([row[at] for row in self.rows])
 
 
 def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Records | None:
@@ -60,8 +64,8 @@ def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Record
         if mender.comments:
             records.note(f"skipped {counted(mender.comments, 'comment line')}.")
 
-    width = len(header.names)
-    sample = [_padded(line.cells, width)[:width] for line in body]
+    rows = [_padded(line.cells, len(header.names)) for line in body]
+    sample = [text_cells([row[at] for row in rows]) for at in range(len(header.names))]
     records = Records(source.name, header.names, sample, blocks, header.notes, delimiter=delimiter)
     if not header.sure:
         records.tips = _other_headers(body)
@@ -103,9 +107,9 @@ class _Mender:
         self._wanted = columns.wanted
         self._reward = None if columns.arm is None else columns.rewards[0]
         self._unnamed = [at for at, name in enumerate(records.header) if at and not name]
-        hashes = sum(row[0].startswith("#") for row in records.sample)
+        hashes = sum(cell.startswith("#") for cell in records.previews[0].cells)
         first_is_label = 0 in (columns.arm, *columns.keys.values())
-        self._hash_may_start_a_name = first_is_label or 2 * hashes > len(records.sample)
+        self._hash_may_start_a_name = first_is_label or 2 * hashes > len(records.top[0])
         self.comments = 0
 
     def block(self, chunk: Chunk) -> Block:
@@ -116,15 +120,14 @@ class _Mender:
         cells = {at: chunk.column(at) if at else first_column for at in self._wanted}
         return Block(chunk.starts, cells)
 
-    def _first_column_if_regular(self, chunk: Chunk) -> list[str] | None:
+    def _first_column_if_regular(self, chunk: Chunk) -> Cells | None:
         """Find that there is nothing to mend, far faster than a look at each row would."""
-        if self._unnamed or set(map(len, chunk.rows)) != {len(self._header)}:
+        if self._unnamed or not chunk.has_width(len(self._header)):
             return None
         cells = chunk.column(0)
-        distinct = set(cells)
-        if "" in distinct or self._header[0] in distinct or "#" in "".join(distinct):
-            return None
-        return cells
+        initials = cells.astype("S1")
+        is_odd = (initials == b"") | (initials == b"#") | (cells == self._header[0].encode())
+        return None if is_odd.any() else cells
 
     def _mended(self, chunk: Chunk) -> Iterator[Line]:
         width = len(self._header)

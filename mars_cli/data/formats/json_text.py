@@ -15,6 +15,7 @@ from mars_cli.data.formats.source import Source
 from mars_cli.data.formats.tools.suite import Suite
 from mars_cli.data.options import fold, tidy
 from mars_cli.data.records import BLOCK, SAMPLE, Block, Columns, Records, check_rows
+from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError, listing
 
 _EXPECTED = (
@@ -149,17 +150,16 @@ def _records(name: str, chunks: Iterator[_Chunk], place: str) -> Records | None:
         if late:
             records.note(f"left out {listing(late)}, which the first {BLOCK:,} records lack.")
 
-    columns = [_cells(first.records[:SAMPLE], key) for key in keys]
-    sample = [list(row) for row in zip(*columns, strict=True)]
+    sample = [_cells(first.records[:SAMPLE], key) for key in keys]
     records = Records(name, list(map(tidy, keys)), sample, blocks, place=place)
     return records
 
 
-def _cells(records: list[dict[str, Any]], key: str) -> list[str]:
+def _cells(records: list[dict[str, Any]], key: str) -> Cells:
     values: list[Any] = list(map(dict.get, records, repeat(key)))
     if set(map(type, values)) != {str}:
         values = list(map(_as_text, values))
-    return list(map(str.strip, values))
+    return text_cells(values)
 
 
 def _as_text(value: Any) -> str:

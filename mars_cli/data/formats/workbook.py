@@ -10,18 +10,16 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from mars_cli import limits
 from mars_cli.data.cells import UNSAVED, is_number
 from mars_cli.data.formats.grid import Chunk, from_grid
+from mars_cli.data.formats.header import Line
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import fold
 from mars_cli.data.records import SAMPLE, Records, check_rows
 from mars_cli.errors import InputError, listing, unknown
 from mars_cli.files import check_size
 
-_FORMULA_TAG = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}f"
 _LITERAL_IN_A_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 
 
@@ -32,7 +30,11 @@ def read(source: Source) -> Records | None:
         size = sum(part.file_size for part in archive.infolist())
         check_size(source.name, size, limits.DATA_BYTES)
         book = openpyxl.load_workbook(io.BytesIO(source.raw), read_only=True, data_only=True)
+        formulas = openpyxl.load_workbook(io.BytesIO(source.raw), read_only=True)
         is_stale = _awaits_calculation(archive)
+
+    def chunks(sheet: Any) -> Iterator[Chunk]:
+        return _chunks(source, _rows(sheet, formulas[sheet.title], is_stale))
 
     wanted = source.reading.sheet
     sheets = [one for one in book.worksheets if wanted is None or fold(one.title) == fold(wanted)]
@@ -40,12 +42,12 @@ def read(source: Source) -> Records | None:
         raise InputError(f"{source.name}: --sheet: {unknown('sheet', wanted, book.sheetnames)}")
     if not sheets:
         return None
-    filled = [sheet for sheet in sheets if _has_numbers(_chunks(source, sheet, is_stale))]
+    filled = [sheet for sheet in sheets if _has_numbers(chunks(sheet))]
     if len(filled) > 1:
         titles = listing(sheet.title for sheet in filled)
         raise InputError(f"{source.name} has several sheets of data: {titles}. Give --sheet.")
     sheet = (filled or sheets)[0]
-    records = from_grid(source, _chunks(source, sheet, is_stale), "")
+    records = from_grid(source, chunks(sheet), "")
     if records:
         records.place = "row"
         if len(sheets) > 1:
@@ -64,56 +66,34 @@ def _has_numbers(chunks: Iterator[Chunk]) -> bool:
     return first is not None and any(is_number(cell.strip()) for row in first.rows for cell in row)
 
 
-def _chunks(source: Source, sheet: Any, is_stale: bool) -> Iterator[Chunk]:
+def _chunks(source: Source, rows: Iterator[list[str]]) -> Iterator[Chunk]:
     first = source.reading.header_line or 1
-    rows = ((line, cells) for line, cells in _rows(source, sheet, is_stale) if line >= first)
-    filled_cells, all_cells = 0, 0
+    lines = (
+        Line(number, cells) for number, cells in enumerate(rows, 1) if number >= first and cells
+    )
     while True:
         with _as_input_error(source):
-            some = dict(islice(rows, SAMPLE))
+            some = list(islice(lines, SAMPLE))
         if not some:
             return
-        filled_cells += sum(map(len, some.values()))
-        all_cells += sum(map(max, some.values()))
-        check_rows(source.name, max(some) - 1)
-        if all_cells > 100 * filled_cells + 10**6:
+        check_rows(source.name, some[-1].number - 1)
+        if any(len(line.cells) > 100 * sum(map(bool, line.cells)) + 1000 for line in some):
             raise InputError(f"{source.name} has stray cells far to the right. Delete them.")
-        grid = [[row.get(at, "") for at in range(1, max(row) + 1)] for row in some.values()]
-        yield Chunk(np.array(list(some)), grid)
+        yield Chunk.of(some)
 
 
-def _rows(source: Source, sheet: Any, is_stale: bool) -> Iterator[tuple[int, dict[int, str]]]:
-    """Yield each row's number, and its filled cells by column.
-
-    This uses the parser behind `sheet.iter_rows`, which itself fills in every empty cell, and
-    gives either a formula or its value but never both.
-    """
-    book = sheet.parent
-    read_only_cell = source.library("openpyxl.cell.read_only").ReadOnlyCell
-    with sheet._get_source() as xml:
-        parser = source.library("openpyxl.worksheet._reader").WorkSheetParser(
-            xml,
-            sheet._shared_strings,
-            data_only=True,
-            epoch=book.epoch,
-            date_formats=book._date_formats,
-            timedelta_formats=book._timedelta_formats,
-        )
-        parse_cell = parser.parse_cell
-
-        def parse_as_text(element: Any) -> tuple[int, str]:
-            cell = read_only_cell(sheet, **parse_cell(element))
-            has_formula = element.find(_FORMULA_TAG) is not None
+def _rows(sheet: Any, formulas: Any, is_stale: bool) -> Iterator[list[str]]:
+    """Yield each row up to its last filled cell. openpyxl gives formulas or values, never both."""
+    sheet.reset_dimensions()  # which some programs state wrongly
+    formulas.reset_dimensions()
+    for cells, written in zip(sheet.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
+        texts = {}
+        for at in [at for at, entry in enumerate(written) if entry is not None]:
+            cell = cells[at]
             is_placeholder = cell.value is None or (is_stale and cell.value == 0)
-            if has_formula and is_placeholder and cell.data_type == "n":
-                return cell.column, UNSAVED
-            return cell.column, _text(cell)
-
-        parser.parse_cell = parse_as_text
-        for line, cells in parser.parse():
-            filled = {column: text for column, text in cells if text}
-            if filled:
-                yield line, filled
+            is_unsaved = is_placeholder and cell.data_type == "n" and written[at] != cell.value
+            texts[at] = UNSAVED if is_unsaved else _text(cell)
+        yield [texts.get(at, "") for at in range(max(texts, default=-1) + 1)]
 
 
 def _text(cell: Any) -> str:

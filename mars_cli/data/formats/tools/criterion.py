@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from mars_cli.data.formats.tools.suite import Benchmark, Samples, Suite
-from mars_cli.data.frame import collect
 from mars_cli.data.options import Reading
 from mars_cli.data.records import Columns, Records
+from mars_cli.data.rows import collect
 from mars_cli.data.units import in_seconds, time_unit
 
 _TOOL, _REMEDY = "Criterion", "Give it a larger --sample-size"
@@ -57,7 +57,7 @@ def read_raw(records: Records, reading: Reading) -> Suite:
     frame = collect(records, Columns(rewards=numbers, keys=texts), reading)
     baseline = _baseline(records.name)
     for row, place in enumerate(frame.places.tolist()):
-        total, iterations, *throughput = frame.numbers[row].tolist()
+        total, iterations, *throughput = (frame.numbers[at][row].item() for at in numbers)
         if place in frame.faults or not (total > 0 and iterations > 0):
             problem = "a sample needs a measured value and iterations. Correct or delete the row."
             raise records.error(place, problem)

@@ -1,12 +1,12 @@
 """The samples in a benchmark tool's file, and how they become records."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mars_cli.data.records import BENCHMARK, SAMPLE, Block, Columns, Figure, Records, check_rows
+from mars_cli.data.records import BENCHMARK, Figure, Records, check_rows
 from mars_cli.data.table import BYTES, PER_SECOND, SECONDS
 from mars_cli.errors import InputError, listing
 
@@ -88,20 +88,15 @@ class Suite:
                 return samples.figures.get(column, [""] * len(samples))
             return [samples.labels.get(column, "")] * len(samples)
 
-        def blocks(columns: Columns) -> Iterator[Block]:
-            places = np.repeat([samples.place for samples in self.samples], sizes)
-            wanted = {
-                at: [cell for samples in self.samples for cell in cells(samples, header[at])]
-                for at in columns.wanted
-            }
-            yield Block(places, wanted)
-
-        # One row of each benchmark, so that a long first one does not hide the others.
-        one_of_each = {samples.benchmark: samples for samples in self.samples}
-        chosen = list(one_of_each.values())[:SAMPLE]
-        sample = [[cells(samples, column)[0] for column in header] for samples in chosen]
+        columns = {
+            column: [cell for samples in self.samples for cell in cells(samples, column)]
+            for column in header
+        }
+        places = np.repeat([samples.place for samples in self.samples], sizes)
         notes = [f"{file}: {note}" for note in self._notes()]
-        return Records(file, header, sample, blocks, notes, place=self.place, figures=figures)
+        return Records.of(
+            file, columns, places, notes=notes, place=self.place, figures=figures, from_tool=True
+        )
 
     def _figures(self) -> dict[str, Figure]:
         names = dict.fromkeys(name for samples in self.samples for name in samples.figures)

@@ -1,0 +1,98 @@
+"""Dates and times, in their usual spellings."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime
+
+import numpy as np
+
+from mars_cli.data.texts import Cells, is_typed, spelled
+
+PERIODS = ("day", "hour", "week")
+
+# A time zone is passed over, so that a day is the one on the clock where the row was written.
+_MOMENT = re.compile(
+    r"(?P<day>\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{1,4}|[A-Za-z]{3,9} \d\d?,? \d{4})"
+    r"(,?[T ]+(?P<hour>\d\d?)(?P<rest>:\d\d(:\d\d([.,]\d{1,9})?)?)\s?(?P<half>[AaPp][Mm])?"
+    r" ?(Z|UTC|GMT)?([+-]\d\d(:?\d\d)?)?)?"
+)
+_ISO = re.compile(rb"\d{4}-\d\d-\d\d[T ]")
+_SPELLINGS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y"),
+    *("%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
+)
+_EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?")  # seconds since 1970, or finer
+
+
+def moments(cells: Cells) -> tuple[Cells, str] | None:
+    """Read cells that are all dates or empty. Also say how, if day and month could be swapped."""
+    if is_typed(cells):
+        return (cells, "") if cells.dtype.kind == "M" else None
+    filled = np.flatnonzero(cells != b"")
+    if not len(filled) or not _MOMENT.fullmatch(spelled(cells[filled[:1]])[0]):
+        return None
+    matches = [match for match in map(_MOMENT.fullmatch, spelled(cells[filled])) if match]
+    readings = _readings({match["day"] for match in matches})
+    if len(matches) < len(filled) or not readings:
+        return None
+    # Logs cover days on end, so the likelier reading is the one that spans fewer of them.
+    days = min(readings, key=lambda days: max(days.values()) - min(days.values()))
+    doubts = [
+        f"{text} as {days[text]}"
+        for other in readings
+        for text in sorted(days)
+        if other[text] != days[text]
+    ]
+    texts = np.full(len(cells), "NaT", object)
+    texts[filled] = [f"{days[match['day']]}T{_clock(match)}" for match in matches]
+    try:
+        return np.array(texts.tolist(), "datetime64"), doubts[0] if doubts else ""
+    except ValueError:
+        return None
+
+
+def _readings(texts: set[str]) -> list[dict[str, date]]:
+    """Return what the texts mean in each spelling that fits them all."""
+    with suppress(ValueError):
+        return [{text: date.fromisoformat(text) for text in texts}]
+    readings = []
+    for spelling in _SPELLINGS:
+        with suppress(ValueError):
+            readings.append({text: datetime.strptime(text, spelling).date() for text in texts})
+    return readings
+
+
+def _clock(match: re.Match[str]) -> str:
+    hour = int(match["hour"] or 0)
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"].lower() == "pm" else 0)
+    return f"{hour:02}{(match['rest'] or ':00').replace(',', '.')}"
+
+
+def without_clocks(cells: Cells) -> Cells:
+    """Cut ISO timestamps to their days, which spares reading each. Others stay as they are."""
+    is_iso = cells.dtype.kind == "S" and any(map(_ISO.match, cells[:2].tolist()))
+    return cells.astype("S10") if is_iso else cells
+
+
+def since_1970(cells: Cells) -> Cells | None:
+    """Read cells that all count the seconds since 1970, or thousandths of them or less."""
+    first = list(filter(None, spelled(cells[:100])))
+    if not first or not all(map(_EPOCH.fullmatch, first)):
+        return None
+    try:
+        ticks = (cells if is_typed(cells) else np.where(cells == b"", b"nan", cells)).astype(float)
+    except ValueError:
+        return None
+    seconds = ticks / 10 ** (len(first[0].partition(".")[0]) - 10)
+    if ((seconds < 1e9) | (seconds >= 2e9)).any():
+        return None
+    found: Cells = seconds.astype("datetime64[s]")
+    return found
+
+
+def floored(times: Cells, period: str) -> Cells:
+    """Return the start of each moment's hour, day or week. A week starts on Monday."""
+    starts: Cells = times.astype("datetime64[h]" if period == "hour" else "datetime64[D]")
+    return np.busday_offset(starts, 0, "backward", "Mon") if period == "week" else starts

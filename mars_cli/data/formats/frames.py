@@ -1,0 +1,105 @@
+"""Frames of pandas, polars and pyarrow, through narwhals. Their columns keep their types."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from mars_cli.data.options import tidy
+from mars_cli.data.records import SAMPLE, Block, Columns, Records, check_rows
+from mars_cli.data.texts import Cells, cut_cells
+from mars_cli.data.values import from_objects
+from mars_cli.errors import InputError
+
+PIECE = 2**16  # the rows that are worked on at once
+
+
+def read(data: Any, name: str, place: str) -> Records:
+    try:
+        frame = nw.from_native(
+            _with_index(data) if hasattr(data, "iloc") else data, eager_only=True
+        )
+    except nw.exceptions.DuplicateError:
+        raise InputError("two columns have one name. Rename one.") from None
+    except TypeError:
+        raise InputError(
+            "data should be a frame of pandas, polars or pyarrow. Call collect() on a lazy one."
+        ) from None
+    check_rows(name, len(frame))
+
+    def pieces(_: set[str]) -> Iterator[Any]:
+        return (frame[start : start + PIECE] for start in range(0, len(frame), PIECE))
+
+    return from_pieces(name, frame.head(SAMPLE), pieces, place, first_row=0)
+
+
+def _with_index(frame: Any) -> Any:
+    """Make columns of a pandas index that has names, as saving the frame would."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return (frame.reset_index(named) if named else frame).rename(columns=str)
+
+
+def from_pieces(
+    name: str, top: Any, pieces: Callable[[set[str]], Iterable[Any]], place: str, first_row: int
+) -> Records:
+    """Return the records of a frame whose `pieces` hold at least the columns that are named."""
+    top = nw.from_native(top, eager_only=True)
+    paths = list(_paths(top.schema))
+
+    def blocks(columns: Columns) -> Iterator[Block]:
+        start = first_row
+        for piece in map(nw.from_native, pieces({paths[at][0] for at in columns.wanted})):
+            cells = {at: _cells(piece, paths[at]) for at in columns.wanted}
+            yield Block(start + np.arange(len(piece)), cells)
+            start += len(piece)
+
+    names = ["" if path[0].startswith("__index_level_") else ".".join(path) for path in paths]
+    sample = [_cells(top, path) for path in paths]
+    return Records(name, list(map(tidy, names)), sample, blocks, place=place)
+
+
+def _paths(schema: Any) -> Iterator[tuple[str, ...]]:
+    """Yield the way to each column. The fields of a struct are columns, named as outer.inner."""
+    for name, dtype in schema.items():
+        if dtype == nw.Struct:
+            yield from ((name, *path) for path in _paths(dtype.to_schema()))
+        else:
+            yield (name,)
+
+
+def _cells(frame: Any, path: tuple[str, ...]) -> Cells:
+    column = frame.get_column(path[0])
+    for field in path[1:]:
+        column = column.struct.field(field)
+    dtype = column.dtype
+    if dtype == nw.Datetime and dtype.time_zone:
+        column = column.dt.replace_time_zone(None)
+    if dtype.is_float() or dtype in (nw.Datetime, nw.Duration, nw.Date):
+        return np.asarray(column.to_numpy())
+    if dtype.is_integer() or dtype == nw.Boolean:
+        if not column.null_count():
+            return np.asarray(column.to_numpy())
+        filled = column.fill_null(False if dtype == nw.Boolean else 0)
+        return np.ma.array(filled.to_numpy(), mask=column.is_null().to_numpy())
+    if column.implementation.is_pyarrow():
+        return _arrow_cells(column.to_native().combine_chunks())
+    return from_objects(column.to_list())
+
+
+def _arrow_cells(column: Any) -> Cells:
+    """Take text from Arrow's own buffers, which spares a Python string for each row."""
+    if column.null_count == len(column):
+        return np.zeros(len(column), bytes)
+    if hasattr(column, "dictionary"):
+        texts = _arrow_cells(column.dictionary)
+        if texts.dtype.kind in "SO":
+            codes = np.asarray(column.indices.cast("int64").fill_null(-1))
+            return np.append(texts, b"")[codes]
+    if str(column.type) not in ("string", "large_string"):
+        return from_objects(column.to_pylist())
+    column = column.cast("large_string").fill_null("")
+    _, offsets, content = column.buffers()
+    edges = np.frombuffer(offsets, np.int64)[column.offset :][: len(column) + 1]
+    letters = np.frombuffer(content, np.uint8)[edges[0] : edges[-1]]
+    return cut_cells(letters, edges[:-1] - edges[0], edges[1:] - edges[0])

@@ -1,0 +1,168 @@
+"""The wanted columns of some records, as labels and numbers."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.data import labels
+from mars_cli.data.cells import UNSAVED, UNSAVED_PROBLEM, Convention, NoNumberError, as_value
+from mars_cli.data.options import Reading, fold
+from mars_cli.data.records import Block, Columns, Records, check_rows
+from mars_cli.data.table import SECONDS, Labels
+from mars_cli.data.texts import Cells, is_typed, spelled
+from mars_cli.errors import InputError, listing
+from mars_cli.limits import LARGEST
+
+_MOST_FAULTS = 1000  # cells that are no numbers, which are let be in case their rows are totals
+
+
+@dataclass(frozen=True)
+class Rows:
+    places: Ints
+    texts: dict[int, Labels]  # by column
+    numbers: dict[int, Floats]  # NaN if missing, and infinite if no number
+    units: dict[int, Labels]  # those written in the cells of `numbers`
+    faults: dict[int, str]  # what is wrong at each place that has an infinity
+
+    def take(self, rows: Bools | Ints) -> "Rows":
+        return replace(
+            self,
+            places=self.places[rows],
+            texts={at: column.take(rows) for at, column in self.texts.items()},
+            numbers={at: values[rows] for at, values in self.numbers.items()},
+            units={at: column.take(rows) for at, column in self.units.items()},
+        )
+
+
+def collect(records: Records, columns: Columns, reading: Reading) -> Rows:
+    """Read the rows that pass --where."""
+    convention = _convention(records, columns, reading)
+    seen: dict[int, set[str]] = {at: set() for at in columns.tests}
+    places, faults = [], {}
+    texts: dict[int, list[Labels]] = {at: [] for at in columns.texts}
+    numbers: dict[int, list[Floats]] = {at: [] for at in columns.numbers}
+    units: dict[int, list[Labels]] = {at: [] for at in columns.numbers}
+    for block in records.blocks(columns):
+        for at, allowed in columns.tests.items():
+            block = _passing(records, block, at, allowed, seen[at])
+        places.append(block.places)
+        check_rows(records.name, sum(map(len, places)) * (len(numbers) if reading.wide else 1))
+        for at, parts in texts.items():
+            parts.append(labels.coded(block.cells[at]))
+        for at in numbers:
+            own = replace(convention, yes_or_no=records.previews[at].is_yes_or_no)
+            values, written_units = _numbers(block.cells[at], own)
+            numbers[at].append(values)
+            units[at].append(written_units)
+            for row in np.flatnonzero(np.isinf(values))[: _MOST_FAULTS + 1].tolist():
+                problem = _problem(spelled(block.cells[at][[row]])[0], own, at in columns.rewards)
+                faults[int(block.places[row])] = f"in '{records.header[at]}', {problem}"
+        if len(faults) > _MOST_FAULTS:
+            raise records.error(min(faults), faults[min(faults)])
+    for at, allowed in columns.tests.items():
+        _note_absent_values(records, f"--where {records.header[at]}", allowed, seen[at])
+
+    return Rows(
+        places=np.concatenate(places),
+        texts={at: labels.joined(texts.pop(at)) for at in columns.texts},
+        numbers={at: np.concatenate(numbers.pop(at)) for at in columns.numbers},
+        units={at: labels.joined(parts) for at, parts in units.items()},
+        faults=faults,
+    )
+
+
+def _passing(records: Records, block: Block, at: int, allowed: set[str], seen: set[str]) -> Block:
+    column = labels.coded(block.cells[at])
+    for place in block.places[labels.holding(column, UNSAVED)]:
+        raise records.error(place, UNSAVED_PROBLEM)
+    values = list(map(as_value, column.texts))
+    seen.update(values)
+    passes = np.array([value in allowed for value in values], bool)[column.codes]
+    return Block(block.places[passes], {at: cells[passes] for at, cells in block.cells.items()})
+
+
+def _note_absent_values(records: Records, flag: str, allowed: set[str], seen: set[str]) -> None:
+    folded = set(map(fold, allowed))
+    absent = sorted(allowed - seen)
+    near = sorted(value for value in seen - allowed if fold(value) in folded)
+    if absent:
+        records.note(f"{flag}: no row has {listing(absent)}, only {listing(sorted(seen))}.")
+    elif near:
+        records.note(f"{flag} goes by exact spelling, and left out {listing(near)}.")
+
+
+def _numbers(cells: Cells, convention: Convention) -> tuple[Floats, Labels]:
+    """Return the value and the unit in each cell. One that holds no number gives infinity."""
+    if cells.dtype.kind == "m":
+        return cells / np.timedelta64(1, "s"), labels.repeated(SECONDS, len(cells))
+    if cells.dtype.kind == "M":
+        return np.where(np.isnat(cells), np.nan, np.inf), labels.repeated("", len(cells))
+    if is_typed(cells):
+        values = np.ma.filled(cells.astype(np.float64), np.nan)
+        values[np.abs(values) > LARGEST] = np.inf
+        return values, labels.repeated("", len(cells))
+
+    texts, codes = labels.distinct(cells)
+    values = convention.read_plain(texts)
+    others = np.flatnonzero(np.isnan(values))
+    units, unit_codes = {"": 0}, np.zeros(len(texts), np.int64)
+    for code, text in zip(others.tolist(), spelled(texts[others]), strict=True):
+        try:
+            values[code], unit = convention.read(text)
+        except ValueError:
+            values[code], unit = np.inf, ""
+        unit_codes[code] = units.setdefault(unit, len(units))
+    if len(units) == 1:
+        return values[codes], labels.repeated("", len(cells))
+    return values[codes], Labels(list(units), unit_codes[codes])
+
+
+def _problem(cell: str, convention: Convention, is_reward: bool) -> str:
+    try:
+        convention.read(cell)
+    except NoNumberError as error:
+        return f"{error} Correct it, or {'write NA to skip it' if is_reward else 'delete the row'}."
+    except ValueError as error:
+        return str(error)
+    return f"'{cell}' is not a number."
+
+
+def _convention(records: Records, columns: Columns, reading: Reading) -> Convention:
+    """Work out which mark is decimal, from --decimal or the first rows."""
+    if records.from_tool:
+        return Convention()
+    if reading.decimal:
+        return Convention(reading.decimal, grouped=True)
+    written = [records.previews[at] for at in columns.numbers if not is_typed(records.top[at])]
+    cells = [cell for column in written for cell in column.distinct]
+    counts = columns.count is not None and columns.sd is None
+    if counts and not columns.further and not all(cell.endswith(".000") for cell in cells):
+        # Counts are whole, so 10,000 and 10.000 are both ten thousand.
+        if any(re.fullmatch(r"\d{1,3}(,\d{3})+", cell) for cell in cells):
+            return Convention(".", grouped=True)
+        if any(re.fullmatch(r"\d{1,3}(\.\d{3})+", cell) for cell in cells):
+            return Convention(",", grouped=True)
+    convention = Convention.infer(cells)
+    if convention.mark == "." and records.delimiter in (";", "\t"):
+        _doubt_the_point(records, columns, cells)
+    return convention
+
+
+def _doubt_the_point(records: Records, columns: Columns, cells: list[str]) -> None:
+    """Where commas do not separate the cells, 1.200 may be twelve hundred."""
+    dotted = [cell for cell in cells if "." in cell]
+    if not dotted or not all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}\D*", cell) for cell in dotted):
+        return
+    remedy = "--decimal , if it separates thousands"
+    if any(re.fullmatch(r"-?\d{3}\D*", cell) for cell in cells):  # as in 987 beside 1.200
+        raise _at_cell(records, columns, dotted[0], f"is unclear. Give --decimal . or {remedy}.")
+    if records.delimiter == ";":
+        records.note(f"the point in {dotted[0]} is decimal. Give {remedy}.")
+
+
+def _at_cell(records: Records, columns: Columns, cell: str, problem: str) -> InputError:
+    block = next(records.blocks(columns))
+    holds_it = np.any([block.cells[at] == cell.encode() for at in columns.numbers], axis=0)
+    return records.error(block.places[holds_it.argmax()], f"'{cell}' {problem}")

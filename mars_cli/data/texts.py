@@ -1,0 +1,79 @@
+"""Cells in arrays, so that a million of them need no Python object each."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mars_cli.core.arrays import Ints
+
+# Part of a column. Text is held as UTF-8 bytes, with no spaces round it. A typed column holds
+# numbers, moments or durations, and one that has no NaN or NaT is masked where it is missing.
+Cells = NDArray[Any]
+
+WIDEST = 64  # bytes. Longer text is held as objects, since it would widen every cell
+_AT_ONCE = 2**12
+
+
+def text_cells(texts: Sequence[str]) -> Cells:
+    encoded = [text.strip().encode(errors="backslashreplace") for text in texts]
+    return np.array(encoded, object if max(map(len, encoded), default=0) > WIDEST else bytes)
+
+
+def cut_cells(content: NDArray[np.uint8], starts: Ints, ends: Ints) -> Cells:
+    """Return the texts that lie between these places in some bytes."""
+    lengths = ends - starts
+    width = int(lengths.max(initial=1))
+    if width > WIDEST:
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        return np.array([content[start:end].tobytes().strip() for start, end in spans], object)
+    padded = np.concatenate([content, np.zeros(width, np.uint8)])
+    from_each_byte = np.ndarray(len(content) + 1, f"S{width}", padded, strides=1)
+    cells: Cells = from_each_byte[starts]
+    if lengths.min(initial=width) < width:
+        letters = cells.view(np.uint8).reshape(-1, width)
+        letters *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
+    return np.strings.strip(cells)
+
+
+def is_typed(cells: Cells) -> bool:
+    return cells.dtype.kind not in "SO"
+
+
+def spelled(cells: Cells) -> list[str]:
+    """Return cells as text, which is empty where a typed one is missing."""
+    if not is_typed(cells):
+        return [cell.decode(errors="backslashreplace") for cell in cells.tolist()]
+    values = np.ma.getdata(cells) if np.ma.isMaskedArray(cells) else cells
+    if cells.dtype.kind == "M":
+        texts = np.datetime_as_string(values, unit="auto").tolist()
+    elif cells.dtype.kind == "m":
+        texts = [f"{seconds} s" for seconds in (values / np.timedelta64(1, "s")).tolist()]
+    else:
+        texts = values.astype(str).tolist()
+    missing = (np.isnan(values) | np.ma.getmask(cells)).tolist()
+    return ["" if is_missing else text for text, is_missing in zip(texts, missing, strict=True)]
+
+
+class Texts(Sequence[str]):
+    """Cells that are spelled only when they are looked at."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, at: Any) -> Any:
+        return spelled(self.cells[at]) if isinstance(at, slice) else spelled(self.cells[[at]])[0]
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), _AT_ONCE):
+            yield from self[start : start + _AT_ONCE]
+
+
+def picked(texts: Sequence[str], codes: Ints) -> Sequence[str]:
+    if isinstance(texts, Texts):
+        return Texts(texts.cells[codes])
+    return [texts[code] for code in codes.tolist()]

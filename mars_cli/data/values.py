@@ -1,0 +1,81 @@
+"""Python's own values, in a list or an array, as cells."""
+
+import datetime
+import decimal
+import numbers
+from typing import Any
+
+import numpy as np
+
+from mars_cli.data.texts import Cells, text_cells
+from mars_cli.errors import InputError
+
+_GAPS = {"None", "nan", "NaN", "<NA>", "NaT", "--"}  # as Python, numpy and pandas print them
+
+
+def as_cells(values: Any, subject: str) -> Cells:
+    """Return a flat list, array or Series as cells. Values of one type keep it."""
+    is_flat = hasattr(values, "__len__") and getattr(values, "ndim", 1) == 1
+    if not is_flat or isinstance(values, str | bytes | dict | set):
+        raise InputError(f"{subject} should be a flat list.")
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "biufmM":
+        return _unmasked(np.asanyarray(values))
+    return from_objects(values.to_pylist() if hasattr(values, "to_pylist") else list(values))
+
+
+def _unmasked(cells: Cells) -> Cells:
+    """Keep a mask only where there are gaps, and the type has no value for them."""
+    if not np.ma.is_masked(cells):
+        return np.asarray(cells)
+    if cells.dtype.kind in "biu":
+        return cells
+    return np.ma.filled(cells, np.nan if cells.dtype.kind == "f" else cells.dtype.type("NaT"))
+
+
+def from_objects(items: list[Any]) -> Cells:
+    kinds = set(map(type, items))
+    if kinds == {str}:
+        return text_cells(items)
+    if kinds <= {float, np.float64}:
+        return np.array(items, np.float64)
+    gaps = np.array(list(map(_is_gap, items)))
+    filled = _of_one_type([item for item, is_gap in zip(items, gaps, strict=True) if not is_gap])
+    cells = np.zeros(len(items), filled.dtype)
+    if filled.dtype.kind in "SO":
+        cells[:] = b""
+    cells[~gaps] = filled
+    return cells if filled.dtype.kind in "SO" else _unmasked(np.ma.array(cells, mask=gaps))
+
+
+def _is_gap(item: Any) -> bool:
+    return not isinstance(item, str | int) and str(item) in _GAPS
+
+
+def _of_one_type(items: list[Any]) -> Cells:
+    kinds = set(map(type, items))
+
+    def are(kind: Any) -> bool:
+        return all(issubclass(one, kind) for one in kinds)
+
+    if are(datetime.timedelta | np.timedelta64) and items:
+        return np.array(items, "timedelta64[ns]")
+    if are(datetime.date | np.datetime64) and items:
+        naive = [one.replace(tzinfo=None) if hasattr(one, "tzinfo") else one for one in items]
+        return np.array(naive, "datetime64[us]")
+    if are(numbers.Integral | np.bool_):
+        whole = np.array(items)
+        return (
+            whole if whole.dtype.kind in "biu" or not items else text_cells(list(map(str, items)))
+        )
+    if are(numbers.Real | np.bool_ | decimal.Decimal):
+        return np.array(items, np.float64)
+    return text_cells(list(map(_as_text, items)))
+
+
+def _as_text(item: Any) -> str:
+    """Write a value so that different ones stay different."""
+    if not isinstance(item, bytes):
+        return str(item)
+    text = item.decode(errors="replace")
+    return text if text.isprintable() and "\ufffd" not in text else item.hex()
