@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mars_cli.core.arms import Distribution
+from mars_cli.core.arms import DISTRIBUTIONS, Distribution, with_mean
 from mars_cli.core.arrays import Floats, Ints, Words
 from mars_cli.core.drawn import Drawn
 from mars_cli.core.streams import advance, generator, new_keys, words
@@ -115,16 +115,43 @@ class Rewards:
         self.bandit = bandit
         self._runs = np.arange(runs.start, runs.stop)
         self._keys = new_keys(generator(bandit.seed, "rewards"), len(bandit.arms))
-        self._means = bandit.run_means(runs) if bandit.random else None
+        self._means = bandit.run_means(runs)
+        self._one_law = _differ_only_in_means(bandit.arms)
 
     def draw(
         self, arm: int, pulls: Ints, rows: Ints | slice = slice(None), earlier: Ints | int = 0
     ) -> Floats:
         """Return what `arm` pays at `pulls` after the `earlier` ones, a row for each run."""
-        keys = advance(words(self._keys[arm : arm + 1], self._runs[rows]), earlier)
         law = self.bandit.arms[arm]
-        mean = law.mean if self._means is None else self._means[arm, rows, None]
-        rewards = law.draw(words(keys[:, None], pulls), mean)
+        mean = self._means[arm, rows, None] if isinstance(law, Drawn) else law.mean
+        return self._scaled(law.draw(self._bits([arm], pulls, rows, earlier), mean))
+
+    def draw_each(self, arms: Ints, pulls: Ints, rows: Ints, earlier: Ints) -> Floats:
+        """The same, with an arm of its own for each row."""
+        if self._one_law:
+            bits = self._bits(arms, pulls, rows, earlier)
+            return self._scaled(self.bandit.arms[0].draw(bits, self._means[arms, rows, None]))
+        rewards = np.empty((len(arms), len(pulls)))
+        for arm in np.flatnonzero(np.bincount(arms)).tolist():
+            own = np.flatnonzero(arms == arm)
+            rewards[own] = self.draw(arm, pulls, rows[own], earlier[own])
+        return rewards
+
+    def _bits(
+        self, arms: Ints | list[int], pulls: Ints, rows: Ints | slice, earlier: Ints | int
+    ) -> Words:
+        keys = advance(words(self._keys[arms], self._runs[rows]), earlier)
+        return words(keys[:, None], pulls)
+
+    def _scaled(self, rewards: Floats) -> Floats:
         if (self.bandit.scale, self.bandit.shift) == (1, 0):
             return rewards
         return self.bandit.scale * rewards + self.bandit.shift
+
+
+def _differ_only_in_means(arms: tuple[Distribution, ...]) -> bool:
+    """Say whether one built-in law, given a column of means, can draw for all these arms."""
+    laws = [arm.law if isinstance(arm, Drawn) else arm for arm in arms]
+    if any(type(law) not in DISTRIBUTIONS.values() for law in laws):
+        return False
+    return len({repr(with_mean(law, 0.0)) for law in laws}) == 1

@@ -18,27 +18,19 @@ class Payer:
         self._runs = len(runs)
         self._order = order
 
-    def of_arm(self, arm: int, runs: Ints, earlier: Ints, length: int) -> Floats:
-        """Return a row for each run: the next rewards of one of the bandit's own arms."""
-        rewards = self._rewards.draw(arm, np.arange(length), runs, earlier)
+    def ahead(self, slots: Ints, earlier: Ints, length: int) -> Floats:
+        """Return a row for each of the environment's slots: its rewards after `earlier` pulls."""
+        arms, runs = np.divmod(slots, self._runs)
+        rewards = self._rewards.draw_each(arms, np.arange(length), runs, earlier)
         return -rewards if self._minimize else rewards
 
-    def block(self, slots: Ints, earlier: Ints, length: int) -> Floats:
-        """Return a row for each of a policy's slots: its rewards after the `earlier` pulls."""
-        arms, runs = np.divmod(slots, self._runs)
-        if self._order is not None:
-            arms = self._order[arms, runs]
-        rewards = np.empty((len(slots), length))
-        for arm in np.flatnonzero(np.bincount(arms)).tolist():
-            rows = np.flatnonzero(arms == arm)
-            rewards[rows] = self.of_arm(arm, runs[rows], earlier[rows], length)
-        return rewards
-
     def end_to_end(self, slots: Ints, earlier: Ints, lengths: Ints) -> Floats:
-        """The same with a length for each slot, and the rows laid end to end."""
+        """The same for a policy's slots, each with its own length, and the rows laid end to end."""
+        if self._order is not None:
+            slots = self._order.take(slots) * self._runs + slots % self._runs
         owner, place = ragged(-(-lengths // _STRIP))
         skipped = _STRIP * place
-        strips = self.block(slots[owner], earlier[owner] + skipped, _STRIP)
+        strips = self.ahead(slots[owner], earlier[owner] + skipped, _STRIP)
         return strips[np.arange(_STRIP) < (lengths[owner] - skipped)[:, None]]
 
 
@@ -54,7 +46,7 @@ class Environment:
         self.pulls = np.zeros(shape, np.int64)
         self._run = np.arange(len(runs))
         self._order = bandit.lots("order", runs).argsort(axis=0) if bandit.shuffle else None
-        self._ring = np.empty((*shape, 2, AHEAD))  # the next rewards of each slot
+        self._ring = np.empty((self.pulls.size, 2, AHEAD))  # the next rewards of each slot
         self._earlier_regret = np.zeros(len(runs))  # from the eras that are over
         self._earlier_best = 0  # and their pulls of a best arm
         self._enter(bandit)
@@ -68,7 +60,6 @@ class Environment:
     def _enter(self, era: Bandit) -> None:
         self.means = era.scale * era.run_means(self.runs) + era.shift
         self.gaps = era.run_gaps(self.runs)
-        self._shared_gaps = None if era.random else era.gaps()
         self.payer = Payer(era, self.runs, self._order)
         self._earlier_pulls = self.pulls.copy()
         self._drawn = np.zeros_like(self.pulls)
@@ -100,24 +91,18 @@ class Environment:
     def _top_up(self) -> None:
         """Make sure that any arm can be pulled AHEAD more times."""
         np.maximum(self._drawn, self.pulls // AHEAD * AHEAD, out=self._drawn)  # skip what is past
-        while (low := self._drawn - self.pulls < AHEAD).any():
-            for arm in np.flatnonzero(low.any(axis=1)).tolist():
-                runs = np.flatnonzero(low[arm])
-                drawn = self._drawn[arm, runs]
-                self._ring[arm, runs, drawn // AHEAD % 2] = self.payer.of_arm(
-                    arm, runs, drawn, AHEAD
-                )
-            self._drawn += AHEAD * low
+        while (low := np.flatnonzero(self._drawn - self.pulls < AHEAD)).size:
+            drawn = self._drawn.take(low)
+            self._ring[low, drawn // AHEAD % 2] = self.payer.ahead(low, drawn, AHEAD)
+            self._drawn.ravel()[low] += AHEAD
         self._until_top_up = AHEAD
 
     def regret(self) -> Floats:
         """Return each run's regret so far: Σ gap × pulls, over the arms and the eras."""
-        pulls = self.pulls - self._earlier_pulls
-        regret: Floats = self._earlier_regret.copy()
-        if self._shared_gaps is None:
-            regret += np.einsum("ar,ar->r", self.gaps, pulls)
-        else:
-            regret += np.einsum("a,ar->r", self._shared_gaps, pulls)
+        losses = self.gaps * (self.pulls - self._earlier_pulls)
+        regret: Floats = sum(
+            losses, self._earlier_regret
+        )  # in one order, whatever the batch's size
         return regret
 
     def best_pulls(self) -> int:

@@ -37,7 +37,7 @@ class BuiltIn(Policy):
         return None
 
     def forgets(self) -> bool:
-        """Say whether it drops rewards that it has learnt, and so must play a round at a time."""
+        """Say whether it drops rewards that it has learnt, so that an arm can be unpulled again."""
         return False
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:

@@ -75,7 +75,7 @@ class Drawing(Formula):
     def indices(self, count: int) -> Floats:
         return self._score(slice(None), np.ones((count, 1)))
 
-    def draws_a_round(self) -> int:
+    def cells_a_round(self) -> int:
         return self.arms
 
     def choose_many(self, rounds: int) -> Ints:

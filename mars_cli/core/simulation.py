@@ -69,11 +69,10 @@ def play(
 def _fastest(game: Game) -> Rounds | Streaks | Periods:
     """Return the fastest way in which this policy can play."""
     policy = game.player.policy
-    if isinstance(policy, Periodic) and not policy.forgets():
-        if game.period >= SHORTEST_PERIOD:
-            return Periods(game, policy)
-        if isinstance(policy, Streaking) and game.period == 1:
-            return Streaks(game, policy)
+    if isinstance(policy, Streaking) and game.period == 1:
+        return Streaks(game, policy)
+    if isinstance(policy, Periodic) and game.period >= SHORTEST_PERIOD and not policy.forgets():
+        return Periods(game, policy)
     return Rounds(game)
 
 

@@ -46,7 +46,11 @@ class Streaking(Periodic):
     def recall_from(self, payer: Payer | None) -> None:
         """Learn where the coming streaks' rewards can be read again. None: streaks are over."""
 
-    def draws_a_round(self) -> int:
+    def longest_streak(self) -> int:
+        """Return the most rounds that it can imagine at once."""
+        return CELLS
+
+    def cells_a_round(self) -> int:
         """Return how many numbers it works on for one imagined round of one run."""
         return 1
 
@@ -69,39 +73,28 @@ class Streak:
     """
 
     def __init__(
-        self,
-        policy: Streaking,
-        payer: Payer,
-        runs: Ints,
-        arms: Ints,
-        played: Ints,
-        room: Ints,
-        length: int,
+        self, policy: Streaking, runs: Ints, arms: Ints, played: Ints, room: Ints, paid: Floats
     ) -> None:
-        """Imagine `length` rounds after those `played`, of which a run may keep its `room`."""
+        """Imagine the rewards `paid` after the rounds `played`. A run may keep its `room`."""
         tally = policy.tally
         self._policy = policy
-        self._played = played
-        self._room = room
         self._rows = np.arange(len(runs))
         self.runs = runs
         self.arms = arms
-        self.length = length
+        self.played = played
+        self.room = room
+        self.length = paid.shape[1]
         self.slots = arms * policy.runs + runs
-        self._earlier_pulls = tally.pulls.ravel("F")[self.slots]
-        paid = payer.block(self.slots, self._earlier_pulls, length)
+        tally.open_fresh(self.slots, paid[:, 0])
+        self.pulls = self.counted_from(tally.pulls.ravel("F")[self.slots])
         self.rewards = tally.measure(self.slots[:, None], paid)
         self.kept = np.zeros(len(runs), np.int64)  # rounds, once `keep` has decided
 
     @cached_property
     def rounds(self) -> Floats:
-        return self._counted_from(self._played)
+        return self.counted_from(self.played)
 
-    @cached_property
-    def pulls(self) -> Floats:
-        return self._counted_from(self._earlier_pulls)
-
-    def _counted_from(self, before: Ints) -> Floats:
+    def counted_from(self, before: Ints) -> Floats:
         return before[:, None].astype(np.float64) + np.arange(1.0, self.length + 1)
 
     @cached_property
@@ -126,7 +119,7 @@ class Streak:
     def keep(self, lengths: Ints) -> None:
         """Enter that many of each run's pulls in the tally, as far as it has room."""
         tally = self._policy.tally
-        self.kept = np.minimum(lengths, self._room)
+        self.kept = np.minimum(lengths, self.room)
         self.enter(tally.sums, self.sums)
         tally.pulls.ravel("F")[self.slots] += self.kept
 
@@ -160,12 +153,12 @@ class Streak:
         return self._choose(own, rival_index(self.rival_slots, *map(self.last, drivers)))
 
     def outdraw(self, own: Floats, rivals: Floats) -> Ints:
-        """Keep the streak while `own` is the largest draw, and return each run's next arm.
+        """Keep the streak while `own` is the largest index, given the rivals' in every round.
 
-        That arm comes from the very draws that ended the streak. To draw again would give the held
-        arm a second chance.
+        The next arm comes from the very indices that ended the streak. To draw them again would
+        give the held arm a second chance.
         """
-        self.keep(lasting(own > rivals.max(axis=0, initial=-np.inf)))
+        self.keep(lasting(own - rivals.max(axis=0, initial=-np.inf) > self._policy.tie))
         return self._choose(own, self.last(rivals))
 
     def _choose(self, own: Floats, rivals: Floats) -> Ints:
@@ -177,7 +170,7 @@ class Streak:
         return pick(policy.leaders(index.T, self.runs), policy.rng)
 
 
-def running(before: Floats, terms: Floats | Bools) -> Floats:
+def running(before: Floats | Ints, terms: Floats | Bools) -> Floats:
     """Add up along the last axis from `before`, with the rounding of one term at a time."""
     sums = terms.astype(np.float64)
     sums[..., 0] += before

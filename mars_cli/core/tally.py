@@ -38,7 +38,7 @@ class Tally:
 
     def record(self, slots: Ints, rewards: Floats) -> Floats:
         """Count some pulls, and return their rewards in this tally's units."""
-        self._open_fresh(slots, rewards)
+        self.open_fresh(slots, rewards)
         self.slots = slots
         rewards = self.measure(slots, rewards)
         np.add.at(self.pulls.ravel("F"), slots, 1)
@@ -49,11 +49,12 @@ class Tally:
 
     def record_counts(self, slots: Ints, rewards: Floats, weights: Ints) -> None:
         """Count rewards that each stand for many pulls. No tracker is told of them."""
-        self._open_fresh(slots, rewards)
+        self.open_fresh(slots, rewards)
         np.add.at(self.pulls.ravel("F"), slots, weights)
         np.add.at(self.sums.ravel("F"), slots, self.total(slots, rewards, weights))
 
-    def _open_fresh(self, slots: Ints, rewards: Floats) -> None:
+    def open_fresh(self, slots: Ints, rewards: Floats) -> None:
+        """Find the first rewards among some that are about to be counted."""
         if self.unpulled:
             fresh = self.pulls.ravel("F")[slots] == 0
             first, at = np.unique(slots[fresh], return_index=True)

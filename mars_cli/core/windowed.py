@@ -3,8 +3,9 @@
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.core.formulas import Formula
+from mars_cli.core.formulas import Formula, Totals
 from mars_cli.core.parameters import parameter
+from mars_cli.core.streaking import Streak, running
 
 
 class Windowed(Formula):
@@ -30,7 +31,7 @@ class Windowed(Formula):
     def start(self) -> None:
         super().start()
         shape = self._length(self.horizon), self.runs  # round t is in row t % length
-        self._slots = np.zeros(shape, np.int64)
+        self._slots = np.full(shape, -1)
         self._rewards = np.zeros(shape)
         if self.forgets():
             self.tally.trackers.append(self._slide)
@@ -48,5 +49,46 @@ class Windowed(Formula):
             self.tally.unpulled = pulls.size - int(np.count_nonzero(pulls))
         self._slots[row] = slots
         self._rewards[row] = rewards
-        if row == len(self._slots) - 1:  # clear the rounding error that a huge reward leaves
-            sums[:] = np.bincount(self._slots.ravel(), self._rewards.ravel(), len(sums))
+        if row == len(self._slots) - 1:
+            self._add_up_afresh(self.tally.run)
+
+    def _add_up_afresh(self, runs: Ints) -> None:
+        """Clear the rounding error that a huge reward leaves, from these runs' full windows."""
+        slots, rewards = self._slots[:, runs].ravel(), self._rewards[:, runs].ravel()
+        sums = np.bincount(slots, rewards, self.pulls.size).reshape(self.arms, self.runs)
+        self.tally.sums[runs] = sums.T[runs]
+
+    def longest_streak(self) -> int:
+        return len(self._slots) or super().longest_streak()
+
+    def cells_a_round(self) -> int:
+        return self.arms if self.forgets() else super().cells_a_round()
+
+    def follow(self, streak: Streak) -> Ints:
+        """Any arm's pulls may leave the window, so every arm's totals are followed."""
+        if not self.forgets():
+            return super().follow(streak)
+        length, tally = len(self._slots), self.tally
+        rows = (streak.played[:, None] + np.arange(streak.length)) % length
+        places = rows * self.runs + streak.runs[:, None]
+        slots = np.vstack([streak.slots, streak.rival_slots])
+        pulls_added = np.where(self._slots.take(places) == slots[..., None], -1.0, 0.0)
+        sums_added = pulls_added * self._rewards.take(places)
+        pulls_added[0] += 1
+        sums_added[0] += streak.rewards
+        pulls = running(tally.pulls.ravel("F")[slots], pulls_added)
+        sums = running(tally.sums.ravel("F")[slots], sums_added)
+
+        index = self.score(Totals(pulls, sums, sums / pulls, 0), np.minimum(streak.rounds, length))
+        index[pulls == 0] = np.inf
+        arms = streak.outdraw(index[0], index[1:])
+
+        tally.pulls.ravel("F")[slots] = streak.last(pulls)
+        tally.sums.ravel("F")[slots] = streak.last(sums)
+        tally.unpulled = tally.pulls.size - int(np.count_nonzero(tally.pulls))
+        kept = np.arange(streak.length) < streak.kept[:, None]
+        self._slots.put(places[kept], streak.slots.repeat(streak.kept))
+        self._rewards.put(places[kept], streak.rewards[kept])
+        if (lapped := streak.runs[rows[:, 0] + streak.kept >= length]).size:
+            self._add_up_afresh(lapped)
+        return arms

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from helpers import SIGMAS
+from helpers import SIGMAS, slow
 
 from mars_cli import load_experiment
 from mars_cli.core import simulation, streaking
@@ -16,6 +16,7 @@ from mars_cli.core.streams import generator
 
 STEADY = ["mars:delta=0.02", "jump-ucb", "ucb:variance=0.05", "ucb1:variance=0.05", "kl-ucb"]
 STEADY += ["imed:variance=0.05", "imed:family=bernoulli", "chk"]
+FORGETTING = ["restart-ucb", "ucb1:variance=0.05,window=40", "kl-ucb:window=25"]
 SMOOTH = [f"beta:mean={mean},concentration=4" for mean in (0.35, 0.6, 0.5)]
 COINS = ["bernoulli:mean=0.3", "bernoulli:mean=0.5", "bernoulli:mean=0.1"]
 
@@ -38,7 +39,8 @@ def play(monkeypatch):
                 turns = iter(range(10**6))
 
                 def worth(_):
-                    return not player.tally.unpulled and (loop == "streaks" or next(turns) % 3)
+                    ready = player.policy.forgets() or not player.tally.unpulled
+                    return ready and (loop == "streaks" or next(turns) % 3)
 
                 patch.setattr(streaks.Streaks, "_worth_streaks", worth)
             outcome = simulation.play(player, bandit, range(runs), horizon, reported.append, True)
@@ -80,11 +82,31 @@ def test_streaks_survive_a_huge_shift(play, policy):
     assert_same(*(play(loop, policy, 300, 4, **world) for loop in ("streaks", "rounds")))
 
 
-@pytest.mark.parametrize("policy", ["jump-ucb", "ucb1", "imed", "mars:delta=0.02"])
-def test_streaks_end_at_every_tie(play, monkeypatch, policy):
-    """With ties going to the first arm, even counts must give the same pulls."""
-    for module in ("policy", "streaking", "policies.imed", "policies.mars"):
+@pytest.fixture
+def first_of_a_tie(monkeypatch):
+    """Give every tie to the first arm, so that two loops must make the very same pulls."""
+    for module in ("policy", "streaking", "policies.imed", "policies.mars", "policies.restart_ucb"):
         monkeypatch.setattr(f"mars_cli.core.{module}.pick", lambda tied, _: tied.argmax(axis=1))
+
+
+@pytest.mark.parametrize("policy", FORGETTING)
+@pytest.mark.parametrize("arms", [SMOOTH, COINS], ids=["smooth", "coins"])
+@pytest.mark.parametrize("loop", ["streaks", slow("in turn")])
+def test_streaks_forget_what_rounds_forget(play, first_of_a_tie, policy, arms, loop):
+    world = {"arms": arms, "changes": ["150:0.9,0.05,0.5", "300:0.05,0.5,0.9"], "shuffle": True}
+    in_streaks = play(loop, policy, 450, 5, **world)
+    assert_same(in_streaks, play("rounds", policy, 450, 5, **world))
+    assert in_streaks[0].tally.pulls.sum(axis=1).max() < 450  # every run has forgotten
+
+
+def test_a_huge_reward_leaves_no_trace_in_a_windows_streaks(play):
+    world = {"arms": ["gaussian:mean=1e30,sd=0", "gaussian:mean=0"], "changes": ["50:1,0"]}
+    player, _ = play("streaks", "ucb1:window=20", 100, 3, **world)
+    assert player.policy.means[:, 0] == pytest.approx([1] * 3)
+
+
+@pytest.mark.parametrize("policy", ["jump-ucb", "ucb1", "imed", "mars:delta=0.02"])
+def test_streaks_end_at_every_tie(play, first_of_a_tie, policy):
     arms = ["poisson:mean=2.5", "poisson:mean=3", "poisson:mean=2.9"]
     assert_same(*(play(loop, policy, 150, 6, arms=arms) for loop in ("streaks", "rounds")))
 
@@ -122,6 +144,15 @@ def test_streaks_of_draws_have_the_law_of_rounds(play, monkeypatch, policy, runs
     for wrong in (second_chance, from_past_the_end):
         monkeypatch.setattr(Streak, "outdraw", wrong)
         assert distance(play("streaks", policy, 80, runs, arms=arms), rounds) > SIGMAS
+
+
+@pytest.mark.parametrize("policy", ["thompson:variance=0.25,window=12", "beta-thompson:window=12"])
+def test_streaks_of_draws_in_a_window_have_the_law_of_rounds(play, monkeypatch, policy):
+    world = {"arms": COINS, "changes": ["30:0.9,0.1,0.5"]}
+    rounds = play("rounds", policy, 60, 1000, seed=1, **world)
+    assert distance(play("streaks", policy, 60, 1000, **world), rounds) < SIGMAS
+    monkeypatch.setattr(Streak, "outdraw", from_past_the_end)
+    assert distance(play("streaks", policy, 60, 1000, **world), rounds) > SIGMAS
 
 
 @pytest.mark.parametrize("policy", STEADY)

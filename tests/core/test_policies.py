@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from helpers import SIGMAS, assert_mean, assert_rate, fed, result, slow
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import special, stats
 
@@ -265,7 +265,7 @@ def test_npts_has_the_law_of_dirichlet_weights():
 
 
 def test_jump_ucb():
-    # t = 8, and J = (1 + 9)/(1 + 3). The first arm has h = 1, and the second h = 1/3 and Q = 6.
+    # t = 8. The best mean is 1, with v* = 6/4, so J = 2.5. The arms' h are 1 and 1/3.
     e = math.log(252) - math.log(1 + math.log(252))
     second = 1 + math.sqrt(math.expm1(e) + (2.5 * e / 12) ** 2)
     assert index("jump-ucb", [[0, 0, 0, 0], [0, 1, 0, 3]])[0] == pytest.approx(
@@ -275,21 +275,37 @@ def test_jump_ucb():
     assert first_arm_wins("jump-ucb", [[9, 9], [5]]) == 0
 
 
+def test_jump_ucb_measures_each_arms_jump_from_its_own_least():
+    # t = 11. The third arm is 21 below the best mean, so its J is 21 + 1.5/21. The first keeps 2.5.
+    found = index("jump-ucb", [[0, 0, 0, 0], [0, 1, 0, 3], [-20, -20, -20]])[0]
+    e = [y - math.log(1 + y) for y in (math.log(1011 / 4), math.log(1011 / 3))]
+    assert found[[0, 2]] == pytest.approx([2.5 * e[0] / 4, -20 + (21 + 1.5 / 21) * e[1] / 3])
+
+
+def test_jump_ucb_explores_less_among_many_arms_down_to_a_floor():
+    # With 20 arms, y = ln max(1600/(4·T), 1.5). That is ln 4 at T = 100, and ln 1.5 at T = 500.
+    found = index("jump-ucb", [range(100), range(500), *[[]] * 18])[0]
+    for arm, (n, y) in enumerate([(100, math.log(4)), (500, math.log(1.5))]):
+        growth = math.expm1(2 * (y - math.log(1 + y)) / (n - 2))
+        assert found[arm] == pytest.approx((n - 1) / 2 + ((n + 1) * (n - 2) / 12 * growth) ** 0.5)
+
+
 def plain_jump_ucb(logs):
-    every = np.concatenate(logs)
-    above = every - every.min()
-    jump = (above**2).sum() / above.sum() if above.any() else 0
+    best, variance = max((np.mean(x), np.var(x)) for x in logs)
     for x in map(np.array, logs):
         if (n := len(x)) < 3:
             yield math.inf
             continue
-        y = math.log((len(every) + 1000) / n)
+        u = best - x.min()
+        jump = (u**2 + variance) / u if u > 0 else 0
+        y = math.log((sum(map(len, logs)) + 1000) / n)
         e, h = y - math.log(1 + y), ((x == x.min()).sum() - 1) / (n - 1)
         spread = x.var() * (n - 2) / (n - 1) * math.expm1(2 * e / (n - 2))
         yield x.mean() + math.sqrt(spread + (jump * h * e / n) ** 2)
 
 
 @given(st.lists(st.lists(st.sampled_from([-2, 0, 0.5, 7]), min_size=1), min_size=2, max_size=3))
+@example([[0.5] * 3, [0, 0, -2, 0.5, 0.5, 7, -2, 0], [0, 0, 0]])  # two arms share the best mean
 def test_jump_ucb_keeps_its_definition_pull_by_pull_and_from_a_log(logs):
     expected = pytest.approx([*plain_jump_ucb(logs), math.inf])
     assert index("jump-ucb", [*logs, []], runs=2)[1] == expected

@@ -53,7 +53,8 @@ class Streaks:
         """Say whether the latest epoch would have been faster in streaks."""
         steps = self._breaks.max() + self._breaks.sum() / _ROUND_OVERHEAD
         rounds = self._epoch * (1 + self._game.runs / _ROUND_OVERHEAD)
-        return bool(_STEP_ROUNDS * steps < rounds) and not self._policy.tally.unpulled
+        ready = self._policy.forgets() or not self._policy.tally.unpulled
+        return ready and bool(_STEP_ROUNDS * steps < rounds)
 
     def _play_rounds(self, start: int, stop: int) -> None:
         self._pay_from(None)
@@ -62,7 +63,7 @@ class Streaks:
             self._breaks += earlier != later
 
     def _play_streaks(self, start: int, stop: int) -> None:
-        game, environment = self._game, self._game.environment
+        game, environment, policy = self._game, self._game.environment, self._policy
         if self._payer is None:
             self._next_arms = game.player.choose()
         self._pay_from(environment.payer)
@@ -77,10 +78,12 @@ class Streaks:
             # Regret is read at a streak's end, so one that adds to it ends at the next point.
             room = np.where(environment.gaps.take(slots) > 0, points.following(before), stop)
             room -= before
-            length = min(lengths.best(len(runs) * self._policy.draws_a_round()), int(room.max()))
-            streak = Streak(self._policy, environment.payer, runs, arms, before, room, length)
+            length = lengths.best(len(runs) * policy.cells_a_round())
+            length = min(length, int(room.max()), policy.longest_streak())
+            paid = environment.payer.ahead(slots, environment.pulls.take(slots), length)
+            streak = Streak(policy, runs, arms, before, room, paid)
             with np.errstate(all="ignore"):
-                self._next_arms[runs] = self._policy.follow(streak)
+                self._next_arms[runs] = policy.follow(streak)
 
             environment.count(slots, streak.kept)
             played[runs] += streak.kept
@@ -91,7 +94,7 @@ class Streaks:
             lengths.learn(pulls, int(broken.sum()))
             game.advance(pulls)
 
-        self._policy.round = stop
+        policy.round = stop
         points.note()
 
     def _pay_from(self, payer: Payer | None) -> None:

@@ -1,12 +1,14 @@
 """This project's own rule, for rewards of unknown shape. It has no regret proof.
 
 It is a Student-t bound at a level that follows the arm's share of the pulls (Lai 1987), with an
-allowance for a reward that the arm has not shown yet. With y = ln((t + 1000)/T), e = y − ln(1 + y):
+allowance for a reward that the arm has not shown yet:
 
+    y = ln max( (t + 1000)/(T·max(1, K/5)), 1.5 ),   e = y − ln(1 + y)
     index = m + √( Q·(T − 2)/(T·(T − 1)) · (exp(2e/(T − 2)) − 1) + (J·h·e/T)² )
 
 h = (the arm's rewards that equal its least − 1)/(T − 1) is 0 for continuous rewards and near 1 for
-rare ones. J = Σ(X − L)²/Σ(X − L) over all arms' rewards, whose least is L, is a typical jump.
+rare ones. J = u + v*/u is the jump that would give this arm the mean and the variance v* of the arm
+with the best mean, which is u above this arm's least reward.
 """
 
 import math
@@ -17,7 +19,7 @@ import numpy as np
 from mars_cli.core.arrays import Bools, Floats, Ints, rows
 from mars_cli.core.families import ScaleFree
 from mars_cli.core.streaking import Streak, Streaking, running
-from mars_cli.core.tally import Offsets, Tally
+from mars_cli.core.tally import Offsets, Tally, rounding
 from mars_cli.core.trackers.moments import Moments
 
 
@@ -36,31 +38,51 @@ class _FewestFirst(Offsets):
 class _Terms(NamedTuple):
     """The parts of an index that change only when its arm is pulled."""
 
-    mean: Floats  # ∞ until the third pull
+    mean: Floats
+    sd: Floats
+    least: Floats
     log_pulls: Floats
     rate: Floats  # 2/(T − 2)
-    spread: Floats  # Q·(T − 2)/(T·(T − 1))
+    spread: Floats  # Q·(T − 2)/(T·(T − 1)), or ∞ until the third pull
     rarity: Floats  # h/T
 
 
-def _terms(means: Floats, pulls: Floats, squares: Floats, ties: Floats) -> _Terms:
+_UNPULLED = np.array([-1e300, 0, 0, 0, 1, np.inf, 0])  # its terms
+
+
+def _terms(means: Floats, pulls: Floats, squares: Floats, least: Floats, ties: Floats) -> _Terms:
+    sd = np.sqrt(squares / pulls)
     if pulls.min(initial=3) < 3:
-        means = np.where(pulls < 3, np.inf, means)
+        squares = np.where(pulls < 3, np.inf, squares)
         pulls = np.maximum(pulls, 3)
     pairs = pulls * (pulls - 1)
     spread = squares * ((pulls - 2) / pairs)
-    return _Terms(means, np.log(pulls), 2 / (pulls - 2), spread, ties / pairs)
+    return _Terms(means, sd, least, np.log(pulls), 2 / (pulls - 2), spread, ties / pairs)
 
 
-def _bound(terms: _Terms, log_time: Floats | float, jump: Floats | None = None) -> Floats:
-    """Return the index, given ln(t + 1000) and J. J plays no part while no rewards have tied."""
-    level = log_time - terms.log_pulls
+def _best(means: Floats, sds: Floats) -> tuple[Floats, Floats]:
+    """Return the best mean along the first axis, and the largest sd of the arms that have it."""
+    best = means.max(axis=0, initial=-1e300)
+    tied = means + 2 * rounding(means, sds) >= best
+    return best, (sds * tied).max(axis=0, initial=0)
+
+
+def _jump(least: Floats, best: Floats, less_best: Floats, sd: Floats) -> Floats:
+    """Return J. The best mean comes with each sign, so that J rises with the last three."""
+    slack = 2 * rounding(least, sd)
+    rise = best - least
+    return np.where(rise > slack, rise + sd**2 / np.maximum(-less_best - least, slack), 0)
+
+
+def _bound(terms: _Terms, log_time: Floats, *best: Floats) -> Floats:
+    """Return the index. `best` is for J, which plays no part while no rewards have tied."""
+    level = np.maximum(log_time - terms.log_pulls, math.log(1.5))
     level -= np.log(1 + level)
     square = np.expm1(level * terms.rate)
     square *= terms.spread
-    if jump is not None:
+    if best:
         level *= terms.rarity
-        square += np.square(level * jump)
+        square += np.square(level * _jump(terms.least, *best))
     index: Floats = terms.mean + np.sqrt(square, out=square)
     return index
 
@@ -69,6 +91,7 @@ class JumpUcb(ScaleFree, Streaking):
     """A Student-t bound that allows for a reward not seen yet."""
 
     name = "jump-ucb"
+    revision = 1
     batch_runs = 2000
 
     def new_tally(self, runs: int, arms: int) -> Tally:
@@ -79,8 +102,7 @@ class JumpUcb(ScaleFree, Streaking):
         self._least = np.full(self.pulls.size, np.inf)  # by slot, as are the ties and the terms
         self._ties = np.zeros(self.pulls.size)  # how many other rewards equal the least
         self._tied = False  # whether any ever did
-        self._terms = _Terms(*np.zeros((len(_Terms._fields), self.pulls.size)))
-        self._terms.mean[:] = np.inf
+        self._terms = _UNPULLED[:, None].repeat(self.pulls.size, axis=1)
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         slots = self.tally.slots
@@ -103,54 +125,48 @@ class JumpUcb(ScaleFree, Streaking):
         return True
 
     def _refresh(self, slots: Ints) -> None:
-        tally = self.tally
-        pulls = tally.pulls.ravel("F")[slots].astype(np.float64)
-        means = tally.origin.ravel("F")[slots] + tally.sums.ravel("F")[slots] / pulls
-        fresh = _terms(means, pulls, self._moments.squares.ravel("F")[slots], self._ties[slots])
+        means, pulls = self.tally.of(slots)
+        squares = self._moments.squares.ravel("F")[slots]
+        least = self.tally.origin.ravel("F")[slots] + self._least[slots]
+        fresh = _terms(means, pulls.astype(np.float64), squares, least, self._ties[slots])
         for by_slot, values in zip(self._terms, fresh, strict=True):
             by_slot[slots] = values
 
-    def forget(self, runs: Ints) -> None:
-        """Return these runs to their state before the first round."""
-        self.tally.unpulled += int(np.count_nonzero(self.pulls[runs]))
-        for table in (self.pulls, self.tally.sums, self.tally.origin, self._moments.squares):
-            table[runs] = 0
-        slots = np.arange(self.arms)[:, None] * self.runs + runs
-        for by_slot in (self._ties, *self._terms):
-            by_slot[slots] = 0
+    def forget(self, slots: Ints) -> None:
+        """Return these distinct slots to their state before the first round."""
+        tally = self.tally
+        tally.unpulled += int(np.count_nonzero(self.pulls.ravel("F")[slots]))
+        for table in (self.pulls, tally.sums, tally.origin, self._moments.squares, self._ties):
+            table.ravel("F")[slots] = 0
         self._least[slots] = np.inf
-        self._terms.mean[slots] = np.inf
+        self._terms[:, slots] = _UNPULLED[:, None]
 
-    def log_time(self) -> Floats | float:
-        """Return ln(t + 1000), for all the slots or for each."""
-        return math.log(self.round + 1000)
+    def _log_time(self, rounds: Floats | Ints) -> Floats:
+        return np.log((rounds + 1000) / max(1, self.arms / 5))
 
     def index(self) -> Floats:
-        jump = None
+        terms = _Terms(*self._terms.reshape(-1, self.arms, self.runs))
+        drivers = [self._log_time(self.pulls.sum(axis=1))]  # t starts again if it forgets
         if self._tied:
-            _, total, squares = self._above_least()
-            jump = np.tile(np.where(total > 0, squares / total, 0), self.arms)
-        return _bound(self._terms, self.log_time(), jump).reshape(self.arms, self.runs).T
-
-    def _above_least(self) -> tuple[Floats, Floats, Floats]:
-        """Return each run's L, Σ(X − L) and Σ(X − L)²."""
-        origin, sums, pulls = self.tally.origin.T, self.tally.sums.T, self.pulls.T
-        least = (origin + self._least.reshape(origin.shape)).min(axis=0)
-        totals = (origin - least) * pulls + sums
-        squares = self._moments.squares.T + totals * totals / np.maximum(pulls, 1)
-        return least, totals.sum(axis=0), squares.sum(axis=0)
+            best, sd = _best(terms.mean, terms.sd)
+            drivers += [best, -best, sd]
+        return _bound(terms, *drivers).T
 
     def follow(self, streak: Streak) -> Ints:
-        def rival_index(slots: Ints, *drivers: Floats) -> Floats:
-            return _bound(_Terms(*(by_slot[slots] for by_slot in self._terms)), *drivers)
+        return self._follow(streak, self._moments.along(streak))
 
-        squares = self._moments.along(streak)
+    def _follow(self, streak: Streak, squares: Floats) -> Ints:
+        def rival_index(slots: Ints, *drivers: Floats) -> Floats:
+            return _bound(_Terms(*self._terms[:, slots]), *drivers)
+
         least, ties = self._ties_along(streak)
-        drivers = [np.log(streak.rounds + 1000)]
+        origin = self.tally.origin.ravel("F")[streak.slots, None]
+        terms = _terms(streak.means, streak.pulls, squares, origin + least, ties)
+        drivers = [self._log_time(streak.counted_from(self.pulls[streak.runs].sum(axis=1)))]
         if self._tied:
-            drivers.append(self._jump_along(streak, least))
-        own = _bound(_terms(streak.means, streak.pulls, squares, ties), *drivers)
-        arms = streak.outlast(own, rival_index, *drivers)
+            best, sd = self._best_along(streak, terms)
+            drivers += [best, -best, sd]
+        arms = streak.outlast(_bound(terms, *drivers), rival_index, *drivers)
 
         streak.enter(self._moments.squares, squares)
         streak.enter(self._least, least)
@@ -171,13 +187,9 @@ class JumpUcb(ScaleFree, Streaking):
         at_last_fall = np.maximum.accumulate(ties * (after < before), axis=1)
         return after, ties - at_last_fall
 
-    def _jump_along(self, streak: Streak, own_least: Floats) -> Floats:
-        """Return J after each round."""
-        least, total, squares = (by_run[streak.runs] for by_run in self._above_least())
-        origin = (self.tally.origin.ravel("F")[streak.slots] - least)[:, None]
-        above = origin + streak.rewards
-        total, squares = running(total, above), running(squares, above**2)
-        fall = np.maximum(-(origin + own_least), 0)  # of L, since the streak began
-        squares += fall * (2 * total + fall * streak.rounds)
-        total += fall * streak.rounds
-        return np.where(total > 0, squares / total, 0)
+    def _best_along(self, streak: Streak, own: _Terms) -> tuple[Floats, Floats]:
+        """Return the best mean after each round, and its arm's sd."""
+        rivals = _Terms(*self._terms[:, streak.rival_slots, None])
+        mean, sd = _best(rivals.mean, rivals.sd)
+        means = np.array(np.broadcast_arrays(own.mean, mean))
+        return _best(means, np.array(np.broadcast_arrays(own.sd, sd)))

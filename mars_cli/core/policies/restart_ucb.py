@@ -4,6 +4,8 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.policies.jump_ucb import JumpUcb
+from mars_cli.core.policy import pick
+from mars_cli.core.streaking import Streak
 from mars_cli.core.trackers.alarm import STEP, Alarm, last_restart
 from mars_cli.core.trackers.history import history_memory
 
@@ -22,28 +24,33 @@ class RestartUcb(JumpUcb):
     def start(self) -> None:
         super().start()
         self._alarm = Alarm(self, self._moments)
-        self._since_restart = np.zeros(self.runs)  # rounds, which take the place of t
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         super().update(arms, rewards)
-        self._since_restart += 1
-        self._alarm.note(self.tally.slots, rewards)
-        ringing = self._alarm.check(self.tally.slots)
+        ringing = self._alarm.check(self.tally.slots, rewards)
         if ringing.size:
-            self.forget(np.unique(ringing % self.runs))
+            self._restart(np.unique(ringing % self.runs))
 
     def absorb(self, arms: Ints, rewards: Floats) -> bool:
         start = last_restart(arms, rewards)
         if start < len(arms):
             super().absorb(arms[start:], rewards[start:])
             self._alarm.absorb(arms[start:], rewards[start:])
-        self._since_restart[:] = len(arms) - start
         return True
 
-    def forget(self, runs: Ints) -> None:
-        super().forget(runs)
-        self._alarm.forget(np.arange(self.arms)[:, None] * self.runs + runs)
-        self._since_restart[runs] = 0
+    def follow(self, streak: Streak) -> Ints:
+        squares = self._moments.along(streak)
+        until_alarm = self._alarm.along(streak, squares)
+        streak.room = np.minimum(streak.room, until_alarm)
+        arms = self._follow(streak, squares)
+        self._alarm.enter(streak)
+        rang = streak.kept == until_alarm
+        if rang.any():
+            self._restart(streak.runs[rang])
+            arms[rang] = pick(self.pulls[streak.runs[rang]] == 0, self.rng)
+        return arms
 
-    def log_time(self) -> Floats:
-        return np.tile(np.log(self._since_restart + 1000), self.arms)
+    def _restart(self, runs: Ints) -> None:
+        slots = (np.arange(self.arms)[:, None] * self.runs + runs).ravel()
+        self.forget(slots)
+        self._alarm.forget(slots)

@@ -16,6 +16,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.policy import Policy, tally_of
+from mars_cli.core.streaking import Streak
 from mars_cli.core.theory import bernoulli_kl
 from mars_cli.core.trackers.history import Lists
 from mars_cli.core.trackers.moments import Moments
@@ -32,11 +33,16 @@ class _Checks(NamedTuple):
     squares: Floats
     least: Floats
     greatest: Floats
-    start: Ints  # where, in `earlier_sums`, the arm's sums after 4, 8, 12, … pulls begin
+
+    def at(self, places: Ints) -> "_Checks":
+        return _Checks._make(totals.take(places) for totals in self)
 
 
-def _rings(checks: _Checks, earlier_sums: Floats) -> Ints:
-    """Return the checks at which the alarm rings, perhaps with repeats."""
+def _rings(checks: _Checks, earlier_sums: Floats, start: Ints | int = 0) -> Ints:
+    """Return the checks at which the alarm rings, perhaps with repeats.
+
+    From each check's `start`, `earlier_sums` has its arm's sums after 4, 8, 12, … pulls.
+    """
     pulls = checks.pulls
     mean, variance = checks.sums / pulls, checks.squares / pulls
     threshold = 4 + np.log(pulls)
@@ -44,7 +50,8 @@ def _rings(checks: _Checks, earlier_sums: Floats) -> Ints:
     latest = STEP << np.arange(splits)[:, None]
     rest = pulls - latest  # a row for each split, and a column for each check
     # The two parts' sums stray from their shares by the same amount, in opposite directions.
-    excess = earlier_sums.take(checks.start + rest // STEP - 1, mode="clip") - rest * mean
+    places = start + pulls // STEP - 1 - latest // STEP
+    excess = earlier_sums.take(places, mode="clip") - rest * mean
 
     # The divergence is at most e²/v, which rules out nearly every split at little cost.
     possible = excess**2 > latest * rest * (threshold * variance / pulls)
@@ -74,27 +81,46 @@ class Alarm:
         self._greatest = np.zeros(policy.pulls.size)
         self._sums = Lists(policy, share=1 / STEP)
 
-    def note(self, slots: Ints, rewards: Floats) -> None:
-        """Widen these slots' extremes to hold these rewards."""
+    def check(self, slots: Ints, rewards: Floats) -> Ints:
+        """Take note of one pull in each run, and return the slots whose alarm rings."""
+        self._widen(slots, rewards)
+        pulls, sums = self._tally.pulls.ravel("F"), self._tally.sums.ravel("F")
+        due: Ints = slots[pulls[slots] % STEP == 0]
+        checks = _Checks(pulls, sums, self._squares, self._least, self._greatest)
+        return due[self._check(due, checks.at(due))]
+
+    def along(self, streak: Streak, squares: Floats) -> Ints:
+        """Return the rounds of each run's streak after which the alarm rings, or one too many."""
+        slots = streak.slots
+        self._extremes = (
+            np.minimum(np.minimum.accumulate(streak.rewards, axis=1), self._least[slots, None]),
+            np.maximum(np.maximum.accumulate(streak.rewards, axis=1), self._greatest[slots, None]),
+        )
+        pulls = streak.pulls.astype(np.int64)
+        due = np.flatnonzero(pulls & (STEP - 1) == 0)
+        rows, columns = np.divmod(due, streak.length)
+        checks = _Checks(pulls, streak.sums, squares, *self._extremes)
+        ringing = self._check(slots[rows], checks.at(due))
+        rounds = np.full(len(slots), streak.length + 1)
+        np.minimum.at(rounds, rows[ringing], columns[ringing] + 1)
+        return rounds
+
+    def enter(self, streak: Streak) -> None:
+        """Take note of what was kept of that streak. Sums from past its end will be overwritten."""
+        for extremes in self._extremes:
+            self._widen(streak.slots, streak.last(extremes))
+
+    def _widen(self, slots: Ints, rewards: Floats) -> None:
         np.minimum.at(self._least, slots, rewards)
         np.maximum.at(self._greatest, slots, rewards)
 
-    def check(self, slots: Ints) -> Ints:
-        """Return those of these slots, which have just been pulled, whose alarm rings."""
-        pulls, sums = self._tally.pulls.ravel("F"), self._tally.sums.ravel("F")
-        due: Ints = slots[pulls[slots] % STEP == 0]
-        totals = pulls, sums, self._squares, self._least, self._greatest
-        return due[self._check(due, *(by_slot[due] for by_slot in totals))]
-
-    def _check(self, slots: Ints, pulls: Ints, sums: Floats, *spreads: Floats) -> Ints:
-        self._sums.put(slots, pulls // STEP - 1, sums)
-        squares, least, greatest = spreads
-        checks = _Checks(pulls, sums, squares, least, greatest, self._sums.start[slots])
-        return _rings(checks, self._sums.values)
+    def _check(self, slots: Ints, checks: _Checks) -> Ints:
+        self._sums.put(slots, checks.pulls // STEP - 1, checks.sums)
+        return _rings(checks, self._sums.values, self._sums.start[slots])
 
     def absorb(self, arms: Ints, rewards: Floats) -> None:
         """Take note of a single run's whole log, in which the alarm never rings."""
-        self.note(arms, self._tally.measure(arms, rewards))
+        self._widen(arms, self._tally.measure(arms, rewards))
         for places in _places_by_arm(arms):
             checks = _checks_of(rewards[places])
             self._sums.put(arms[places[STEP - 1 :: STEP]], checks.pulls // STEP - 1, checks.sums)
@@ -138,7 +164,7 @@ def _checks_of(rewards: Floats) -> _Checks:
     squares = np.square(offsets).cumsum()[fourth] - sums**2 / pulls
     least = np.minimum.accumulate(offsets)[fourth]
     greatest = np.maximum.accumulate(offsets)[fourth]
-    return _Checks(pulls, sums, squares, least, greatest, np.zeros_like(pulls))
+    return _Checks(pulls, sums, squares, least, greatest)
 
 
 def _first_alarm(rewards: Floats) -> int | None:

@@ -18,7 +18,7 @@ class Moments:
     def along(self, streak: Streak) -> Floats:
         """Return the held arm's `squares` after each round of a streak."""
         deviation = streak.rewards - streak.sums / streak.pulls
-        terms = deviation**2 * streak.pulls / (streak.pulls - 1)
+        terms = deviation**2 * streak.pulls / np.maximum(streak.pulls - 1, 1)
         return running(self.squares.ravel("F")[streak.slots], terms)
 
     def _add(self, slots: Ints, rewards: Floats) -> None:
