@@ -46,7 +46,7 @@ class Formula(Streaking):
         own = self.score(Totals(streak.pulls, streak.sums, streak.means, squares), streak.rounds)
         arms = self._contest(streak, own)
         if self._moments:
-            streak.enter(self._moments.squares, squares)
+            streak.enter(self._moments.squares, np.asarray(squares))
         return arms
 
     def _contest(self, streak: Streak, own: Floats) -> Ints:

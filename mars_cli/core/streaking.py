@@ -120,16 +120,17 @@ class Streak:
         """Enter that many of each run's pulls in the tally, as far as it has room."""
         tally = self._policy.tally
         self.kept = np.minimum(lengths, self.room)
+        self._ends = self._rows * self.length + self.kept - 1
         self.enter(tally.sums, self.sums)
         tally.pulls.ravel("F")[self.slots] += self.kept
 
-    def enter(self, table: Floats, along: Floats | float) -> None:
+    def enter(self, table: Floats, along: Floats) -> None:
         """Bring the held arms' entries in a policy's table up to the last round that was kept."""
-        table.ravel("F")[self.slots] = self.last(np.asarray(along))
+        table.ravel("F")[self.slots] = self.last(along)
 
     def last(self, table: NDArray[Any]) -> NDArray[Any]:
         """Return each run's entry for the last round that was kept."""
-        return table[..., self._rows, self.kept - 1]
+        return table.reshape(*table.shape[:-2], self.rewards.size).take(self._ends, axis=-1)
 
     def outlast(self, own: Floats, rival_index: Callable[..., Floats], *drivers: Floats) -> Ints:
         """Keep the streak while `own` is the largest index, and return each run's next arm.
@@ -170,7 +171,7 @@ class Streak:
         return pick(policy.leaders(index.T, self.runs), policy.rng)
 
 
-def running(before: Floats | Ints, terms: Floats | Bools) -> Floats:
+def running(before: Floats, terms: Floats | Bools) -> Floats:
     """Add up along the last axis from `before`, with the rounding of one term at a time."""
     sums = terms.astype(np.float64)
     sums[..., 0] += before

@@ -31,8 +31,8 @@ class Windowed(Formula):
     def start(self) -> None:
         super().start()
         shape = self._length(self.horizon), self.runs  # round t is in row t % length
-        self._slots = np.full(shape, -1)
-        self._rewards = np.zeros(shape)
+        self._slots = np.full(shape, -1, order="F")
+        self._rewards = np.zeros(shape, order="F")
         if self.forgets():
             self.tally.trackers.append(self._slide)
 
@@ -54,7 +54,7 @@ class Windowed(Formula):
 
     def _add_up_afresh(self, runs: Ints) -> None:
         """Clear the rounding error that a huge reward leaves, from these runs' full windows."""
-        slots, rewards = self._slots[:, runs].ravel(), self._rewards[:, runs].ravel()
+        slots, rewards = self._slots[:, runs].ravel("F"), self._rewards[:, runs].ravel("F")
         sums = np.bincount(slots, rewards, self.pulls.size).reshape(self.arms, self.runs)
         self.tally.sums[runs] = sums.T[runs]
 
@@ -70,14 +70,14 @@ class Windowed(Formula):
             return super().follow(streak)
         length, tally = len(self._slots), self.tally
         rows = (streak.played[:, None] + np.arange(streak.length)) % length
-        places = rows * self.runs + streak.runs[:, None]
+        places = rows + length * streak.runs[:, None]
         slots = np.vstack([streak.slots, streak.rival_slots])
-        pulls_added = np.where(self._slots.take(places) == slots[..., None], -1.0, 0.0)
-        sums_added = pulls_added * self._rewards.take(places)
-        pulls_added[0] += 1
-        sums_added[0] += streak.rewards
-        pulls = running(tally.pulls.ravel("F")[slots], pulls_added)
-        sums = running(tally.sums.ravel("F")[slots], sums_added)
+        leaving = self._slots.ravel("F")[places] == slots[..., None]
+        pulls = tally.pulls.ravel("F")[slots, None] - leaving.cumsum(axis=-1).astype(np.float64)
+        pulls[0] += np.arange(1, streak.length + 1)
+        gains = leaving * -self._rewards.ravel("F")[places]
+        gains[0] += streak.rewards
+        sums = running(tally.sums.ravel("F")[slots], gains)
 
         index = self.score(Totals(pulls, sums, sums / pulls, 0), np.minimum(streak.rounds, length))
         index[pulls == 0] = np.inf
@@ -87,8 +87,8 @@ class Windowed(Formula):
         tally.sums.ravel("F")[slots] = streak.last(sums)
         tally.unpulled = tally.pulls.size - int(np.count_nonzero(tally.pulls))
         kept = np.arange(streak.length) < streak.kept[:, None]
-        self._slots.put(places[kept], streak.slots.repeat(streak.kept))
-        self._rewards.put(places[kept], streak.rewards[kept])
+        self._slots.ravel("F")[places[kept]] = streak.slots.repeat(streak.kept)
+        self._rewards.ravel("F")[places[kept]] = streak.rewards[kept]
         if (lapped := streak.runs[rows[:, 0] + streak.kept >= length]).size:
             self._add_up_afresh(lapped)
         return arms

@@ -53,7 +53,7 @@ def play(monkeypatch):
 def assert_same(one, other):
     assert one[0].tally.pulls.tolist() == other[0].tally.pulls.tolist()
     for name, figure in one[1].figures().items():
-        assert np.array_equal(figure, other[1].figures()[name]), name
+        np.testing.assert_allclose(figure, other[1].figures()[name], 1e-9, 1e-9, err_msg=name)
 
 
 @pytest.mark.parametrize("policy", STEADY)
@@ -112,8 +112,9 @@ def test_streaks_end_at_every_tie(play, first_of_a_tie, policy):
 
 
 def distance(one, other):
-    """Return the standard errors between two loops, in the pulls of the worst matched arm."""
-    difference = one[0].tally.pulls - other[0].tally.pulls
+    """Return the standard errors between two loops, in regret or the worst matched arm's pulls."""
+    pulls = one[0].tally.pulls - other[0].tally.pulls
+    difference = np.column_stack([pulls, one[1].regret - other[1].regret])
     errors = difference.std(axis=0, ddof=1) / math.sqrt(len(difference))
     return (np.abs(difference.mean(axis=0)) / errors).max()
 
@@ -151,7 +152,7 @@ def test_streaks_of_draws_in_a_window_have_the_law_of_rounds(play, monkeypatch, 
     world = {"arms": COINS, "changes": ["30:0.9,0.1,0.5"]}
     rounds = play("rounds", policy, 60, 1000, seed=1, **world)
     assert distance(play("streaks", policy, 60, 1000, **world), rounds) < SIGMAS
-    monkeypatch.setattr(Streak, "outdraw", from_past_the_end)
+    monkeypatch.setattr(Streak, "outdraw", second_chance)
     assert distance(play("streaks", policy, 60, 1000, **world), rounds) > SIGMAS
 
 

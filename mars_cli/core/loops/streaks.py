@@ -9,10 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from mars_cli.core.arrays import Floats, Ints, ragged
+from mars_cli.core.arrays import Ints, ragged
 from mars_cli.core.environment import Payer
 from mars_cli.core.loops.rounds import Game, Rounds
-from mars_cli.core.outcome import Curves
 from mars_cli.core.streaking import CELLS, Streak, Streaking
 
 _FIRST_EPOCH = 64  # rounds
@@ -20,8 +19,8 @@ _EPOCHS = 10  # at least, so that the points of the curves that wait in one take
 _FADING = 0.9  # the weight that earlier steps keep, in judging the length of streaks
 # Measured costs, which decide speed alone:
 _ROUND_OVERHEAD = 1000  # a round's numpy calls cost as much as this many of its pulls
-_STEP_ROUNDS = 4  # a step of streaks costs as much as this many rounds
-_STEP_OVERHEAD = 8000  # and its numpy calls as much as this many imagined pulls
+_STEP_ROUNDS = 8  # a step of streaks costs as much as this many rounds
+_STEP_OVERHEAD = 16_000  # and its numpy calls as much as this many imagined pulls
 
 
 class Streaks:
@@ -69,15 +68,13 @@ class Streaks:
         self._pay_from(environment.payer)
         lengths = _Lengths(self._epoch * game.runs, int(self._breaks.sum()))
         self._breaks[:] = 0
-        points = _Points(game.curves, game.runs, stop)
+        points = _Points(game, stop)
         played = np.full(game.runs, start)
 
         while (runs := np.flatnonzero(played < stop)).size:
             arms, before = self._next_arms[runs], played[runs]
             slots = environment.slots(arms, runs)
-            # Regret is read at a streak's end, so one that adds to it ends at the next point.
-            room = np.where(environment.gaps.take(slots) > 0, points.following(before), stop)
-            room -= before
+            room = stop - before
             length = lengths.best(len(runs) * policy.cells_a_round())
             length = min(length, int(room.max()), policy.longest_streak())
             paid = environment.payer.ahead(slots, environment.pulls.take(slots), length)
@@ -87,7 +84,7 @@ class Streaks:
 
             environment.count(slots, streak.kept)
             played[runs] += streak.kept
-            points.fill(runs, before, played[runs], slots, environment.regret()[runs])
+            points.fill(runs, before, played[runs], slots)
             broken = streak.kept < np.minimum(room, length)
             self._breaks[runs] += broken
             pulls = int(streak.kept.sum())
@@ -124,27 +121,26 @@ class _Lengths:
 class _Points:
     """What the curves need at their rounds in one epoch, which each run passes in its own time."""
 
-    def __init__(self, curves: Curves, runs: int, stop: int) -> None:
-        self._curves = curves
-        self._rounds = curves.rounds[curves.noted : curves.rounds.searchsorted(stop, "right")]
-        self._stops = np.append(self._rounds, stop)
-        self._regret = np.empty((len(self._rounds), runs))
-        self._slots = np.empty((len(self._rounds), runs), np.int64)
+    def __init__(self, game: Game, stop: int) -> None:
+        self._game = game
+        rounds = game.curves.rounds
+        self._rounds = rounds[game.curves.noted : rounds.searchsorted(stop, "right")]
+        self._regret = np.empty((len(self._rounds), game.runs))
+        self._slots = np.empty((len(self._rounds), game.runs), np.int64)
 
-    def following(self, played: Ints) -> Ints:
-        """Return the next point after each of these numbers of rounds, or else the epoch's end."""
-        return self._stops[self._rounds.searchsorted(played, "right")]
-
-    def fill(self, runs: Ints, before: Ints, after: Ints, slots: Ints, regret: Floats) -> None:
-        """Take the points that these runs passed, each in a streak on one slot."""
+    def fill(self, runs: Ints, before: Ints, after: Ints, slots: Ints) -> None:
+        """Take the points that these runs have just passed, each in a streak on one slot."""
         first = self._rounds.searchsorted(before, "right")
         passed = self._rounds.searchsorted(after, "right") - first
         if passed.any():
+            environment = self._game.environment
             owner, place = ragged(passed)
-            at = first[owner] + place, runs[owner]
-            self._regret[at] = regret[owner]
-            self._slots[at] = slots[owner]
+            point, run, slot = first[owner] + place, runs[owner], slots[owner]
+            lost_since = environment.gaps.take(slot) * (after[owner] - self._rounds[point])
+            at = point * self._game.runs + run
+            self._regret.ravel()[at] = environment.regret()[run] - lost_since
+            self._slots.ravel()[at] = slot
 
     def note(self) -> None:
         for regret, slots in zip(self._regret, self._slots, strict=True):
-            self._curves.note(regret, slots)
+            self._game.curves.note(regret, slots)
