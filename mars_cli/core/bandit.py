@@ -96,6 +96,11 @@ class Bandit:
             row[:] = arm.means(bits) if isinstance(arm, Drawn) else arm.mean
         return means
 
+    def order(self, runs: range) -> Ints:
+        """Return the arm that a policy finds at each place in each run."""
+        lots = self.lots("order", runs)
+        return lots.argsort(axis=0) if self.shuffle else np.indices(lots.shape)[0]
+
     def lots(self, purpose: str, runs: range) -> Words:
         """Return a random word for each arm and run, which is the same in any batch."""
         keys = new_keys(generator(self.seed, purpose), len(self.arms))

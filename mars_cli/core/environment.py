@@ -1,5 +1,7 @@
 """The world of a batch of runs: it pays for pulls, and knows what they cost in regret."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints, ragged
@@ -7,6 +9,7 @@ from mars_cli.core.bandit import Bandit, Rewards
 
 AHEAD = 32  # rounds between top-ups of the rewards that are drawn in advance
 _STRIP = 16  # rewards that are drawn together, where slots need different numbers of them
+Watch = Callable[[Ints, Ints | int], None]  # is told of slots and their pulls, in each run's order
 
 
 class Payer:
@@ -40,12 +43,13 @@ class Environment:
     Their rows are in the bandit's order, even where a policy is shown the arms shuffled.
     """
 
-    def __init__(self, bandit: Bandit, runs: range) -> None:
+    def __init__(self, bandit: Bandit, runs: range, watch: Watch | None = None) -> None:
         shape = len(bandit.arms), len(runs)
         self.runs = runs
+        self._watch = watch
         self.pulls = np.zeros(shape, np.int64)
         self._run = np.arange(len(runs))
-        self._order = bandit.lots("order", runs).argsort(axis=0) if bandit.shuffle else None
+        self._order = bandit.order(runs) if bandit.shuffle else None
         self._ring = np.empty((self.pulls.size, 2, AHEAD))  # the next rewards of each slot
         self._earlier_regret = np.zeros(len(runs))  # from the eras that are over
         self._earlier_best = 0  # and their pulls of a best arm
@@ -77,12 +81,16 @@ class Environment:
         """Count pulls whose rewards were taken straight from the payer."""
         np.add.at(self.pulls.ravel(), slots, pulls)
         self._until_top_up = 0
+        if self._watch:
+            self._watch(slots, pulls)
 
     def pull(self, slots: Ints) -> Floats:
         """Pay for one pull in each run. Larger is better, so costs come negated."""
         if not self._until_top_up:
             self._top_up()
         self._until_top_up -= 1
+        if self._watch:
+            self._watch(slots, 1)
         earlier = self.pulls.ravel()[slots]
         self.pulls.ravel()[slots] = earlier + 1
         places: Ints = slots * (2 * AHEAD) + (earlier & (2 * AHEAD - 1))

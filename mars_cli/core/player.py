@@ -11,6 +11,7 @@ from mars_cli.core.families import traits
 from mars_cli.core.parameters import parameters
 from mars_cli.core.policy import BadChoiceError, Policy, pick, scores
 from mars_cli.core.streaking import Periodic
+from mars_cli.core.streams import rng_state
 
 
 def identity(policy: Policy, horizon: int | None) -> object:
@@ -79,21 +80,21 @@ class Player:
 
     def explain(self) -> tuple[Ints, Floats | None]:
         """Return a choice, and the indices behind it if there are any."""
-        if not self._has_index():
+        if not self.has_index():
             return self.choose(), None
         index = scores(self.policy)
         return pick(self.tally.leaders(index), self.policy.rng), self.tally.as_rewards(index)
 
     def draws(self) -> bool:
         """Say whether chance has a part in its choice, other than in breaking a tie of indices."""
-        before = str(self.policy.rng.bit_generator.state)
-        if self._has_index():
+        before = rng_state(self.policy.rng)
+        if self.has_index():
             scores(self.policy)
         else:
             self.choose()
-        return str(self.policy.rng.bit_generator.state) != before
+        return rng_state(self.policy.rng) != before
 
-    def _has_index(self) -> bool:
+    def has_index(self) -> bool:
         return type(self.policy).choose is Policy.choose or traits(self.policy).indexed
 
     def observe(self, arms: Ints, rewards: Floats) -> None:

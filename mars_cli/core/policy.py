@@ -59,11 +59,11 @@ class Policy(Configurable):
     def recommend(self) -> Ints:
         """Return the arm that each run takes to be best, once the last round is over.
 
-        By default it is the most pulled arm. A tie goes to the better mean, and then to chance.
+        By default it has the best mean among the arms with at least half as many pulls as any.
         """
         tally = self._mars_tally
-        most = tally.pulls == tally.pulls.max(axis=1, keepdims=True)
-        return pick(tally.leaders(np.where(most, tally.means(), -np.inf)), self.rng)
+        tried = 2 * tally.pulls >= tally.pulls.max(axis=1, keepdims=True)
+        return pick(tally.leaders(np.where(tried, tally.means(), -np.inf)), self.rng)
 
     def memory(self, arms: int, horizon: int) -> int:
         """Estimate the bytes that one run needs, from which batches are sized."""
@@ -86,7 +86,12 @@ def scores(policy: Policy) -> Floats:
     if tally.unpulled:
         index = np.where(tally.pulls > 0, index, np.inf)
     if np.isnan(index.max()):
-        raise BadChoiceError("index", "index() returned NaN")
+        run, arm = np.argwhere(np.isnan(index))[0]
+        raise BadChoiceError(
+            "index",
+            f"index() returned NaN in round {policy.round + tally.waiting + 1:,}, for arm {arm} "
+            f"(counting from 0) at pulls = {tally.pulls[run, arm]:,}",
+        )
     return index
 
 

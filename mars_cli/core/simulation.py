@@ -7,7 +7,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.bandit import Bandit
-from mars_cli.core.environment import AHEAD, Environment
+from mars_cli.core.environment import AHEAD, Environment, Watch
 from mars_cli.core.loops.periods import SHORTEST_PERIOD, Periods
 from mars_cli.core.loops.rounds import Game, Rounds
 from mars_cli.core.loops.streaks import Streaks
@@ -30,11 +30,12 @@ def play(
     advance: Callable[[int], None],
     sketched: bool = False,
     recommends: bool = False,
+    watch: Watch | None = None,
 ) -> Outcome:
     """Play `runs`, telling `advance` of the pulls as they are made."""
     eras = {start: era for start, era in bandit.eras().items() if start < horizon}
     halfway = (max(eras) + horizon) // 2  # through the last era
-    environment = Environment(eras.pop(0), runs)
+    environment = Environment(eras.pop(0), runs, watch)
     curves = Curves(environment, horizon, sketched)
     loop = _fastest(Game(player, environment, curves, advance, horizon, bandit.update_every))
 

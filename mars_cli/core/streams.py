@@ -5,6 +5,7 @@ Rewards and MARS's coins are read by position from SplitMix64 streams (Steele, L
 """
 
 import hashlib
+import pickle
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +43,11 @@ def generator(seed: int, *purpose: object) -> np.random.Generator:
     digest = hashlib.sha256(repr(purpose).encode()).digest()
     sequence = np.random.SeedSequence(seed, spawn_key=(int.from_bytes(digest[:16]),))
     return np.random.Generator(np.random.SFC64(sequence))
+
+
+def rng_state(rng: np.random.Generator) -> bytes:
+    """Return something that changes with every draw."""
+    return pickle.dumps(rng.bit_generator.state)
 
 
 def new_keys(rng: np.random.Generator, count: int) -> Words:

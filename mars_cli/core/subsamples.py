@@ -112,9 +112,9 @@ class Subsamples:
             some = slice(row, row + step)
             self._add_blocks(slots[some], keys[some], blocks[some], masks[some, None])
 
-    def means(self) -> Floats:
-        """Return the sub-sample means of samples past the warm-up, shape (slots, M − 1)."""
-        return self.sums[:, : self.size - 1] / self.counts[:, : self.size - 1]
+    def means(self, slots: int | slice = slice(None)) -> Floats:
+        """Return the M − 1 sub-sample means of each of these samples, once past the warm-up."""
+        return self.sums[slots, : self.size - 1] / self.counts[slots, : self.size - 1]
 
     def warm_up(self, slots: Ints) -> tuple[Floats, Floats]:
         """Return bounds for 2^T < M: the extreme rewards with probability 2^T/M, else ∓∞."""

@@ -1,16 +1,22 @@
 """Cutting a policy's runs into batches, by a rule that never looks at the machine."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from mars_cli.core.bandit import Bandit
+from mars_cli.core.environment import Watch
 from mars_cli.core.families import traits
 from mars_cli.core.outcome import SKETCH, Outcome
 from mars_cli.core.player import Player, identity
+from mars_cli.core.policies.mars import Mars
 from mars_cli.core.policy import Policy
 from mars_cli.core.simulation import loop_memory, play
+from mars_cli.core.streaking import Streaking
 from mars_cli.core.streams import generator
+from mars_cli.core.trace import Recorder, Trace, explained, paid
 from mars_cli.plugins import blame, recipe
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.workers.job import Progress
@@ -18,6 +24,11 @@ from mars_cli.workers.machine import room_for
 
 BUDGET = 250 * 10**6  # bytes for a batch, unless a single run needs more
 _SKETCHED = 100 * SKETCH  # points for each round, after which a policy's batches keep no sketch
+# Measured costs:
+_STREAK_PULLS = 20_000_000  # in a batch, which then takes a second or so
+_STREAK_RUNS = 50  # with fewer, a step of streaks is mostly overhead
+_OVERHEAD = 0.2  # a round of very few runs, in rounds of a full batch
+_SMALL = 2500  # rounds of a full batch
 
 
 @dataclass(frozen=True)
@@ -33,13 +44,23 @@ class Batch:
     recommends: bool = False
 
     def __call__(self, progress: Progress) -> Outcome:
-        player, outcome = self.play(progress)
+        player, outcome = self._play(progress)
         # A policy and its trackers refer to each other, and would wait for the garbage collector.
         player.tally.trackers.clear()
         vars(player.policy).clear()
         return outcome
 
-    def play(self, progress: Progress) -> tuple[Player, Outcome]:
+    def trace(self, run: int, progress: Progress) -> Trace:
+        """Play the whole batch, whose runs share their draws, and return one of those runs."""
+        column, runs = self.runs.index(run), len(self.runs)
+        recorder = Recorder(column, runs)
+        played = self._play(progress, recorder)[0].policy
+        coins = played.coins[column::runs] if isinstance(played, Mars) else None
+        trace = paid(self.bandit, run, np.array(recorder.arms))
+        with blame(self.label, played):
+            return explained(trace, self.bandit, run, self.build(), coins)
+
+    def _play(self, progress: Progress, watch: Watch | None = None) -> tuple[Player, Outcome]:
         """Return the player as it is after the last round, and the outcome."""
         policy = self.build()
         bandit, runs, horizon = self.bandit, self.runs, self.horizon
@@ -50,8 +71,10 @@ class Batch:
 
         with blame(self.label, policy):
             player = Player(policy, len(runs), len(bandit.arms), horizon, rng, bandit.sign)
-            found = play(player, bandit, runs, horizon, advance, self.sketched, self.recommends)
-        return player, found
+            outcome = play(
+                player, bandit, runs, horizon, advance, self.sketched, self.recommends, watch
+            )
+        return player, outcome
 
 
 def _run_memory(experiment: Experiment, label: str) -> int:
@@ -61,15 +84,34 @@ def _run_memory(experiment: Experiment, label: str) -> int:
     return own + loop_memory(experiment.bandit, experiment.horizon)
 
 
+def _most_runs(experiment: Experiment, label: str) -> int:
+    """Return the runs of a full batch: what is worth playing at once, within the budget."""
+    fitting = BUDGET // _run_memory(experiment, label)
+    return max(min(fitting, int(experiment.policies[label].batch_runs)), 1)
+
+
 def batch_sizes(experiment: Experiment) -> dict[str, int]:
-    """Return each policy's runs a batch: as even as can be, and within the budget."""
+    """Return each policy's runs a batch, as even as can be."""
     sizes = {}
     for label, policy in experiment.policies.items():
-        fitting = BUDGET // _run_memory(experiment, label)
-        most = max(min(fitting, int(policy.batch_runs)), 1)
+        most = _most_runs(experiment, label)
+        if isinstance(policy, Streaking):  # its long runs can be shared out at little cost
+            most = min(most, max(_STREAK_PULLS // experiment.horizon, _STREAK_RUNS))
         count = math.ceil(experiment.runs / most)
         sizes[label] = math.ceil(experiment.runs / count)
     return sizes
+
+
+def is_small(experiments: Iterable[Experiment]) -> bool:
+    """Say whether these races would be over by about the time that workers had started."""
+    rounds = 0.0  # of a full batch, which take much the same time for any policy
+    for experiment in experiments:
+        for label in experiment.policies:
+            load = (
+                experiment.runs / _most_runs(experiment, label) * max(len(experiment.arms) / 5, 1)
+            )
+            rounds += experiment.horizon * (load + _OVERHEAD)
+    return rounds < _SMALL
 
 
 def processes_that_fit(experiment: Experiment) -> int:

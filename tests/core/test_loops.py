@@ -15,7 +15,8 @@ from mars_cli.core.streaking import Streak
 from mars_cli.core.streams import generator
 
 STEADY = ["mars:delta=0.02", "jump-ucb", "ucb:variance=0.05", "ucb1:variance=0.05", "kl-ucb"]
-STEADY += ["imed:variance=0.05", "imed:family=bernoulli", "chk"]
+STEADY += ["imed:variance=0.05", "imed:family=bernoulli", "chk", "moss:variance=0.05", "ucb-v"]
+STEADY += ["ucb1-tuned", "bayes-ucb"]
 FORGETTING = ["restart-ucb", "ucb1:variance=0.05,window=40", "kl-ucb:window=25"]
 SMOOTH = [f"beta:mean={mean},concentration=4" for mean in (0.35, 0.6, 0.5)]
 COINS = ["bernoulli:mean=0.3", "bernoulli:mean=0.5", "bernoulli:mean=0.1"]

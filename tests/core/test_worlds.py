@@ -199,7 +199,7 @@ def test_a_tie_with_a_worse_arm_counts_by_its_chance():
 
 
 def test_the_default_recommendation_is_by_pulls_then_mean_then_chance():
-    assert fed(First(), [[9], [1, 1], [0, 1]]).recommend().tolist() == [1]
+    assert fed(First(), [[9], [1, 1], [0, 1, 1]]).recommend().tolist() == [1]
     tied = fed(First(), [[9], [1, 0], [0, 1]], runs=1000).recommend()
     assert set(tied) == {1, 2}
     assert_rate((tied == 1).sum(), 1000, 0.5)

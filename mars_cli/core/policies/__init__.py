@@ -2,6 +2,7 @@
 
 from mars_cli.core.families import BuiltIn
 from mars_cli.core.policies import (
+    bayes_ucb,
     besa,
     beta_thompson,
     bootstrap_ucb,
@@ -16,17 +17,21 @@ from mars_cli.core.policies import (
     kl_ucb,
     lb_sda,
     mars,
+    moss,
     npts,
     phe,
     rb_sda,
     restart_ucb,
     round_robin,
     sequential_halving,
+    softmax,
     student_thompson,
     successive_rejects,
     thompson,
     ucb,
     ucb1,
+    ucb1_tuned,
+    ucb_v,
 )
 
 POLICIES: dict[str, type[BuiltIn]] = {
@@ -57,5 +62,10 @@ POLICIES: dict[str, type[BuiltIn]] = {
         sequential_halving.SequentialHalving,
         gradient.Gradient,
         exp3.Exp3,
+        moss.Moss,
+        ucb_v.UcbV,
+        ucb1_tuned.Ucb1Tuned,
+        bayes_ucb.BayesUcb,
+        softmax.Softmax,
     )
 }

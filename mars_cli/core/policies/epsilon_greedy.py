@@ -1,4 +1,4 @@
-"""ε-greedy with a constant ε, and the variants of Sutton and Barto (2018, chapter 2)."""
+"""ε-greedy, with the variants of Sutton and Barto (2018) and of Auer et al. (2002)."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import ScaleFree
-from mars_cli.core.parameters import parameter
+from mars_cli.core.parameters import changed, parameter
 from mars_cli.core.policy import pick
 
 
@@ -17,8 +17,11 @@ class EpsilonGreedy(ScaleFree):
     epsilon: float = parameter(0.1, ge=0, le=1)
     initial: float | None = None  # an unpulled arm's estimate, in place of a forced first pull
     step: float | None = parameter(None, gt=0, le=1)  # how far an estimate moves to each reward
+    decay: float | None = parameter(None, gt=0)  # ε is then min(1, decay/t)
 
     def __post_init__(self) -> None:
+        if self.decay is not None and "epsilon" in changed(self):
+            raise ValueError("decay takes the place of epsilon, so give only one of them")
         if self.initial is not None:
             vars(self).update(told="scale")
 
@@ -44,5 +47,6 @@ class EpsilonGreedy(ScaleFree):
 
     def choose(self) -> Ints:
         greedy = pick(self.tally.leaders(self.estimates()), self.rng)
-        explore = self.rng.random(self.runs) < self.epsilon
+        epsilon = self.epsilon if self.decay is None else self.decay / max(self.round, 1)
+        explore = self.rng.random(self.runs) < epsilon
         return np.where(explore, self.rng.integers(self.arms, size=self.runs), greedy)

@@ -6,12 +6,12 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
-from mars_cli.core.softmax import Softmax
+from mars_cli.core.preferences import Preferring
 
 _LEAST_CHANCE = 1e-100  # a log can hold a pull that Exp3 would never have drawn
 
 
-class Exp3(Softmax, Ranged):
+class Exp3(Preferring, Ranged):
     """A draw in proportion to exp(−η·Σ loss/chance)."""
 
     name = "exp3"

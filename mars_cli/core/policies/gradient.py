@@ -5,12 +5,12 @@ import numpy as np
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.parameters import parameter
-from mars_cli.core.softmax import Softmax
+from mars_cli.core.preferences import Preferring
 
 _BOOKS_STEP = 0.1
 
 
-class Gradient(Softmax):
+class Gradient(Preferring):
     """A draw by the softmax of preferences, which climb the gradient of the reward."""
 
     name = "gradient"

@@ -37,7 +37,6 @@ class Mars(ScaleFree, Streaking):
     name = "mars"
     indexed = True
     thrift = "Use fewer arms or a larger delta"
-    batch_runs = 2000  # a look costs a hundred numpy calls, however few runs need it
     delta: float | Literal["theory"] = parameter(0.001, gt=0, lt=1)
 
     def size(self, horizon: int | None) -> int:
@@ -85,7 +84,8 @@ class Mars(ScaleFree, Streaking):
 
     def start(self) -> None:
         slots, witnesses = self.runs * self.arms, (WITNESSES, self.runs)
-        self._samples = Subsamples(new_keys(self.rng, slots), self.size(self.horizon), self.horizon)
+        self.coins = new_keys(self.rng, slots)  # each slot's stream
+        self._samples = Subsamples(self.coins, self.size(self.horizon), self.horizon)
         self._bounds = self.tally.table(np.inf)  # true, but for a held arm with rewards waiting
         self._highest = np.zeros((slots, WITNESSES), np.int64)  # at each slot's last look
 
@@ -108,6 +108,13 @@ class Mars(ScaleFree, Streaking):
     def index(self) -> Floats:
         self._look(self.tally.run, self.round)
         return self._bounds
+
+    def subsample_means(self, slot: int) -> Floats:
+        """Return the means whose largest was this slot's last `index`, or none in its warm-up."""
+        if self._samples.seen[slot] < self._samples.prefix:
+            return np.empty(0)
+        means: Floats = self.tally.origin.ravel("F")[slot] + self._samples.means(slot)
+        return means
 
     def update(self, arms: Ints, rewards: Floats) -> None:
         earlier = self.round - 1

@@ -7,7 +7,7 @@ from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import BuiltIn
 
 
-class Softmax(BuiltIn):
+class Preferring(BuiltIn):
     """A subclass defines `preferences`, and learns with the help of `drawn_with`."""
 
     batch_runs = 2000
