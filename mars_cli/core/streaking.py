@@ -130,8 +130,9 @@ class Streak:
 
     def last(self, table: NDArray[Any]) -> NDArray[Any]:
         """Return each run's entry for the last round that was kept."""
-        flat: NDArray[Any] = table.reshape(*table.shape[:-2], self.rewards.size)
-        return flat.take(self._ends, axis=-1)
+        flat = table.reshape(*table.shape[:-2], self.rewards.size)
+        ends: NDArray[Any] = flat.take(self._ends, axis=-1)
+        return ends
 
     def outlast(self, own: Floats, rival_index: Callable[..., Floats], *drivers: Floats) -> Ints:
         """Keep the streak while `own` is the largest index, and return each run's next arm.
