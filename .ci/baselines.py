@@ -1,115 +1,154 @@
-"""Print the nanoseconds a pull of two baselines on the `uniform` preset, as JSON.
+"""Race the textbook's baselines against other implementations, and print the table.
 
-Y is MARS as it is defined, in batched numpy. C is UCB1 as a compiled loop, and is left out where
-there is no `cc`. Neither shares any code with mars.
+Run it in an environment of its own, which needs no part of mars:
+
+    pip install SMPyBandits==0.9.7 "scipy<1.15"
+    python .ci/baselines.py path/to/mars
+
+SMPyBandits' UCB1-Tuned has no cap of ¼, its softmax divides by T + 1, and its ε-greedy compares
+sums. So those three, and CHK, which it lacks, are plain loops here. It exits with 1 on a mismatch.
 """
 
-import json
-import shutil
+import argparse
+import contextlib
+import csv
+import math
+import random
+import statistics
 import subprocess
-import tempfile
-import time
-from pathlib import Path
+import sys
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-MEANS = 1 / np.arange(1, 6)
-RUNS = 32
-HORIZON = 2000
-PIECES = 1000  # M, which is 1/δ
-PREFIX = 10  # the rewards on which the sub-samples must differ
+with contextlib.redirect_stdout(sys.stderr):  # it prints advice as it is imported
+    from SMPyBandits import Policies  # type: ignore[import-not-found]
 
-UCB1_IN_C = r"""
-#include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <time.h>
-
-int main(void) {
-    const int arms = 5, runs = 100, horizon = 200000;
-    uint64_t bits = 1;
-    long on_best = 0;
-    clock_t began = clock();
-    for (int run = 0; run < runs; run++) {
-        double total[5] = {0}, count[5] = {0};
-        for (int t = 0; t < horizon; t++) {
-            int leader = t < arms ? t : 0;
-            double highest = -INFINITY, width = 2 * log(t);
-            for (int k = 0; t >= arms && k < arms; k++) {
-                double bound = total[k] / count[k] + sqrt(width / count[k]);
-                if (bound > highest) {
-                    highest = bound;
-                    leader = k;
-                }
-            }
-            bits = bits * 6364136223846793005u + 1442695040888963407u;  /* Knuth's generator */
-            total[leader] += 1.0 / (leader + 1) + (bits >> 11) / 4503599627370496.0 - 1;
-            count[leader] += 1;
-            on_best += leader == 0;
-        }
-    }
-    double seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
-    printf("%f %ld\n", seconds * 1e9 / runs / horizon, on_best);
+HORIZON = 1000
+RUNS = 400
+OUR_RUNS = 2000
+PROBLEMS = {
+    "Coins": ("bernoulli", [0.4, 0.5, 0.6]),
+    "Rare": ("bernoulli", [0.01, 0.02, 0.05, 0.1]),
+    "Beta": ("beta", [0.2, 0.45, 0.55, 0.6]),  # with a + b = 2
 }
-"""
 
 
-def plain_mars(rng: np.random.Generator) -> float:
-    """Play a batch, with every sub-sample updated at every pull, and return its mean regret."""
-    rows = RUNS * len(MEANS)  # a run's arms have consecutive rows
-    first_rows = np.arange(0, rows, len(MEANS))
-    subsets = 1 + rng.random((rows, 2**PREFIX - 1)).argsort()[:, : PIECES - 1]
-    sums = np.zeros(subsets.shape)
-    sizes = np.zeros(subsets.shape, np.float32)
-    pulls = np.zeros(rows, int)
-    greatest = np.full(rows, -np.inf)
-    bounds = np.full((RUNS, len(MEANS)), np.inf)
+class Plain:
+    """A subclass has an `index` for an arm that has been pulled. SMPyBandits set the names."""
+
+    def __init__(self, arms: int) -> None:
+        self.pulls = [0] * arms
+        self.sums = [0.0] * arms
+        self.squares = [0.0] * arms
+
+    def startGame(self) -> None:
+        self.t = 0
+
+    def getReward(self, arm: int, reward: float) -> None:
+        self.t += 1
+        self.pulls[arm] += 1
+        self.sums[arm] += reward
+        self.squares[arm] += reward**2
+
+    def index(self, pulls: int, mean: float, variance: float) -> float:
+        return mean
+
+    def choice(self) -> int:
+        indices = [
+            self.index(n, total / n, max(squares / n - (total / n) ** 2, 0)) if n else math.inf
+            for n, total, squares in zip(self.pulls, self.sums, self.squares, strict=True)
+        ]
+        return random.choice([arm for arm, index in enumerate(indices) if index == max(indices)])
+
+
+class Tuned(Plain):
+    def index(self, pulls: int, mean: float, variance: float) -> float:
+        bound = variance + math.sqrt(2 * math.log(self.t) / pulls)
+        return mean + math.sqrt(math.log(self.t) / pulls * min(0.25, bound))
+
+
+class Chk(Plain):
+    def index(self, pulls: int, mean: float, variance: float) -> float:
+        if pulls < 3:
+            return math.inf
+        return mean + math.sqrt(variance) * math.sqrt(self.t ** (2 / (pulls - 2)) - 1)
+
+
+class Softmax(Plain):
+    def choice(self) -> int:
+        if 0 in self.pulls:
+            return super().choice()
+        means = [total / n for total, n in zip(self.sums, self.pulls, strict=True)]
+        return random.choices(range(len(means)), [math.exp(mean / 0.1) for mean in means])[0]
+
+
+class FallingEpsilon(Plain):
+    def choice(self) -> int:
+        if random.random() * self.t < 50:
+            return random.randrange(len(self.pulls))
+        return super().choice()
+
+
+CHECKS: list[tuple[str, Callable[[int], Any], tuple[str, str]]] = [
+    ("moss:variance=1/4", lambda arms: Policies.MOSSH(arms, HORIZON), ("Coins", "Beta")),
+    ("ucb-v", Policies.UCBV, ("Coins", "Beta")),
+    ("bayes-ucb", Policies.BayesUCB, ("Coins", "Rare")),
+    ("ucb1-tuned", Tuned, ("Coins", "Beta")),
+    ("softmax", Softmax, ("Coins", "Beta")),
+    ("epsilon-greedy:decay=50", FallingEpsilon, ("Coins", "Beta")),
+    ("chk", Chk, ("Coins", "Beta")),
+]
+
+
+def regret_of_a_run(policy: Any, law: str, means: list[float]) -> float:
+    policy.startGame()
+    regret = 0.0
     for _ in range(HORIZON):
-        leading = bounds == bounds.max(axis=1, keepdims=True)
-        arms = (leading + rng.random(bounds.shape)).argmax(axis=1)
-        pulled = first_rows + arms
-        rewards = MEANS[arms] + 2 * rng.random(RUNS) - 1
-
-        random_bytes = rng.bit_generator.random_raw((RUNS, 16)).view(np.uint8)
-        holds = np.unpackbits(random_bytes, axis=1, count=PIECES - 1)
-        earlier = pulls[pulled]
-        for run in np.flatnonzero(earlier < PREFIX):
-            holds[run] = subsets[pulled[run]] >> earlier[run] & 1
-        new_sums, new_sizes = sums[pulled], sizes[pulled]
-        new_sums += holds * rewards[:, None]
-        new_sizes += holds
-        sums[pulled] = new_sums
-        sizes[pulled] = new_sizes
-        count = earlier + 1
-        pulls[pulled] = count
-        greatest[pulled] = np.maximum(greatest[pulled], rewards)
-
-        new_sums /= np.maximum(new_sizes, 1)
-        bound = np.where(count < PREFIX, greatest[pulled], new_sums.max(axis=1))
-        bound[np.log2(PIECES * rng.random(RUNS)) >= count] = np.inf  # with chance 1 − 2^T/M
-        bounds.ravel()[pulled] = bound
-    return float((pulls.reshape(RUNS, -1) @ (MEANS.max() - MEANS)).mean())
+        arm = policy.choice()
+        mean = means[arm]
+        if law == "beta":
+            policy.getReward(arm, random.betavariate(2 * mean, 2 * (1 - mean)))
+        else:
+            policy.getReward(arm, int(random.random() < mean))
+        regret += max(means) - mean
+    return regret
 
 
-def time_plain_mars() -> float:
-    rng, seconds = np.random.default_rng(0), []
-    for _ in range(5):
-        began = time.perf_counter()
-        plain_mars(rng)
-        seconds.append(time.perf_counter() - began)
-    return float(np.median(seconds)) * 1e9 / (RUNS * HORIZON)
+def theirs(build: Callable[[int], Any], law: str, means: list[float]) -> tuple[float, float]:
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002 (SMPyBandits breaks its ties with this)
+    regrets = [regret_of_a_run(build(len(means)), law, means) for _ in range(RUNS)]
+    return statistics.mean(regrets), statistics.stdev(regrets) / math.sqrt(RUNS)
 
 
-def time_compiled_ucb1() -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        source, program = Path(folder, "ucb1.c"), Path(folder, "ucb1")
-        source.write_text(UCB1_IN_C)
-        subprocess.run(["cc", "-O2", source, "-o", program, "-lm"], check=True)
-        return float(subprocess.check_output([program]).split()[0])
+def ours(mars: str, spec: str, law: str, means: list[float]) -> tuple[float, float]:
+    arms = [f"--arm={law}:mean={mean}" for mean in means]
+    command = [mars, "run", *arms, "-p", spec, f"-n{HORIZON}", f"-r{OUR_RUNS}", "-q", "-fcsv"]
+    [row] = csv.DictReader(subprocess.check_output(command, text=True).splitlines())
+    return float(row["regret"]), float(row["regret_se"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mars", help="the mars command to check")
+    mars = parser.parse_args().mars
+    print("| Policy | Against | Arms | Ours | Theirs | Arms | Ours | Theirs |")
+    print("|---|---|---|---:|---:|---|---:|---:|")
+    mismatches = []
+    for spec, build, problems in CHECKS:
+        cells = [f"`{spec}`", "A plain loop" if isinstance(build(2), Plain) else "SMPyBandits"]
+        for problem in problems:
+            our, our_se = ours(mars, spec, *PROBLEMS[problem])
+            their, their_se = theirs(build, *PROBLEMS[problem])
+            cells += [problem, f"{our:.1f} ± {our_se:.1f}", f"{their:.1f} ± {their_se:.1f}"]
+            if abs(our - their) > 4 * math.hypot(our_se, their_se):
+                mismatches.append(f"{spec} on {problem}")
+        print(f"| {' | '.join(cells)} |", flush=True)
+    if mismatches:
+        sys.exit(f"More than four standard errors apart: {', '.join(mismatches)}.")
 
 
 if __name__ == "__main__":
-    found = {"Y": time_plain_mars()}
-    if shutil.which("cc"):
-        found["C"] = time_compiled_ucb1()
-    print(json.dumps(found))
+    main()
