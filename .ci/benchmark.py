@@ -1,6 +1,6 @@
 """Time whole `mars` commands, on Linux, and print the tables of docs/performance.md.
 
-Run it on a quiet machine, with mars installed from a wheel. All of it takes about 12 minutes.
+Run it on a quiet machine, with mars installed from a wheel. All of it takes about 5 minutes.
 """
 
 import argparse
@@ -42,76 +42,49 @@ class Job:
         return statistics.median(self.seconds)
 
 
-def one_core(
-    policy: str, horizon: int, runs: int, preset: str = "uniform", old: bool = False
-) -> Job:
-    command = f"run {preset} -p {policy} -n {horizon} -r {runs} -j 1"
-    return Job(command, old=old, pulls=horizon * runs)
+def one_core(policy: str, horizon: int, preset: str = "uniform", base: Job | None = None) -> Job:
+    command = f"run {preset} -p {policy} -n {horizon} -r 100 -j 1"
+    return Job(command, base=base.command if base else "", pulls=horizon * 100)
+
+
+def pair(policy: str, horizon: int, other_policy: str, other_horizon: int) -> list[Job]:
+    base = one_core(policy, horizon)
+    return [base, one_core(other_policy, other_horizon, base=base)]
 
 
 def compared(base: str, *others: str) -> list[Job]:
     return [Job(base), *(Job(command, base=base) for command in others)]
 
 
-WINDOWED = ("ucb", "ucb1", "kl-ucb", "thompson", "beta-thompson")
 TABLES = {
     "races": [
-        Job("--help", old=True),
+        Job("--help"),
+        *compared("run uniform", "run uniform --trace 1", "run uniform --trace worst"),
         Job("run uniform -j 1", old=True),
-        Job("run uniform -p giro -r 500 -j 1", old=True),
         Job("run uniform -p mars:delta=theory -r 4"),
-        Job("compare uniform", old=True),
+        Job("compare uniform"),
         Job("compare daily"),
-        Job("run ten-coins.toml -p successive-rejects --goal best-arm -n 4000 -r 40000"),
-        Job("sweep -r 500"),
         Job("confidence"),
     ],
     "horizons": [
-        one_core("ucb1", 200_000, 10, old=True),
-        one_core("ucb1", 100_000, 100),
-        one_core("ucb1", MILLION, 100),
-        one_core("ucb1", 20_000, 100),
-        one_core("ucb1", 2000, 20_000),
-        one_core("ucb", 200_000, 100, old=True),
-        one_core("imed", 200_000, 100, old=True),
-        one_core("jump-ucb", 200_000, 100, old=True),
-        one_core("kl-ucb", 200_000, 100, "clicks", old=True),
-        one_core("mars", 200_000, 100, old=True),
-        one_core("mars", 2 * MILLION, 100),
-        one_core("thompson", 200_000, 100, old=True),
-        one_core("beta-thompson", 200_000, 100, "clicks", old=True),
-    ],
-    "forgetting": [
-        *compared("run switching -p jump-ucb -j 1", "run switching -p restart-ucb -j 1"),
-        *(
-            job
-            for policy in WINDOWED
-            for job in compared(
-                f"run clicks -p {policy} -j 1", f"run clicks -p {policy}:window=200 -j 1"
-            )
-        ),
+        *pair("mars", 20_001, "mars", 20_000),
+        *pair("jump-ucb", 20_001, "jump-ucb", 20_000),
+        *pair("ucb1", 20_001, "ucb1", 20_000),
+        *pair("jump-ucb", 200_000, "restart-ucb", 200_000),
+        *pair("ucb1", 200_000, "ucb1:window=5000", 200_000),
+        one_core("ucb1", MILLION),
+        one_core("mars", 200_000),
+        one_core("beta-thompson", 200_000, "clicks"),
     ],
     "files": [
-        Job("next 1000.csv", old=True),
-        Job("next 1000000.csv", old=True),
-        Job("bounds 1000.csv", old=True),
-        Job("bounds 100000.csv", old=True),
+        Job("next 1000000.csv"),
+        Job("bounds 100000.csv"),
         Job("decide 1000.csv", old=True),
         Job("decide 1000000.csv", old=True),
         Job("decide 2x500000.csv --wide --paired"),
         Job("decide 100x1000.csv --wide --paired"),
-    ],
-    "designs": [
-        *compared(
-            "decide visits.csv --arm-column arm --reward-column reward",
-            "decide visits.csv --arm-column arm --reward-column reward --unit user",
-            "decide visits.csv --arm-column arm --reward-column reward --strata day",
-        ),
-        *compared("decide 2x500000.csv --wide", "decide 2x500000.csv --wide --statistic p95"),
-        *compared(
-            "decide 100-groups.csv --by group --pair-by key",
-            "decide 1000-groups.csv --by group --pair-by key",
-        ),
+        Job("decide 1000-groups.csv --by group --pair-by key"),
+        Job("decide 40-paired-arms.csv --pair-by key --sequential"),
     ],
 }
 
@@ -128,11 +101,11 @@ def wide(arms: int, rows: int, rng: random.Random) -> Iterator[str]:
         yield ",".join(f"{rng.gauss(10 + arm / 100):.4f}" for arm in range(arms))
 
 
-def visits(rng: random.Random) -> Iterator[str]:
-    yield "arm,user,day,reward"
-    for row in range(MILLION):
-        user = row % 250_000
-        yield f"{'ab'[user % 2]},u{user},d{rng.randrange(30)},{rng.gauss(10):.4f}"
+def paired_arms(arms: int, rng: random.Random) -> Iterator[str]:
+    yield "key,arm,reward"
+    for key in range(100):
+        for arm in range(arms):
+            yield f"k{key},a{arm},{rng.gauss(10 + arm / 100):.4f}"
 
 
 def paired_groups(groups: int, rng: random.Random) -> Iterator[str]:
@@ -143,21 +116,14 @@ def paired_groups(groups: int, rng: random.Random) -> Iterator[str]:
                 yield f"g{group},k{key},{arm},{rng.gauss(10):.4f}"
 
 
-def ten_coins(_: random.Random) -> Iterator[str]:
-    yield '[[arms]]\ndistribution = "bernoulli"'
-    yield f"mean = {[percent / 100 for percent in range(75, 25, -5)]}"
-
-
 FILES: dict[str, Callable[[random.Random], Iterator[str]]] = {
     "1000.csv": lambda rng: five_arms(1000, rng),
     "100000.csv": lambda rng: five_arms(100_000, rng),
     "1000000.csv": lambda rng: five_arms(MILLION, rng),
     "2x500000.csv": lambda rng: wide(2, 500_000, rng),
     "100x1000.csv": lambda rng: wide(100, 1000, rng),
-    "visits.csv": visits,
-    "100-groups.csv": lambda rng: paired_groups(100, rng),
     "1000-groups.csv": lambda rng: paired_groups(1000, rng),
-    "ten-coins.toml": ten_coins,
+    "40-paired-arms.csv": lambda rng: paired_arms(40, rng),
 }
 
 
@@ -198,7 +164,7 @@ def time_jobs(jobs: list[Job], flags: argparse.Namespace, folder: Path) -> None:
 
 
 def time_baselines() -> dict[str, float]:
-    script = Path(__file__).with_name("baselines.py")
+    script = Path(__file__).with_name("plain_speed.py")
     found: dict[str, float] = json.loads(subprocess.check_output([sys.executable, script]))
     return found
 
@@ -206,22 +172,14 @@ def time_baselines() -> dict[str, float]:
 def cells(job: Job, table: str, jobs: list[Job], baselines: dict[str, float]) -> dict[str, str]:
     """Return a job's row, by heading."""
     row = {"Command": f"`mars {job.command}`", "Seconds": f"{job.median:.2f}"}
-    several = len(job.seconds) > 1
-    row["Range"] = f"{min(job.seconds):.2f} to {max(job.seconds):.2f}" if several else "once"
     row["Peak MB"] = f"{job.megabytes:.0f}"
     if table == "races":
-        row["Y"] = f"{job.median / (baselines['Y'] * PRESET_PULLS / 1e9):.2f}"
-    if job.pulls:
-        nanoseconds = job.median * 1e9 / job.pulls
-        row["ns a pull"] = f"{nanoseconds:,.0f}"
-        if "C" in baselines:
-            row["C"] = f"{nanoseconds / baselines['C']:.1f}"
+        row["Y"] = f"{job.median / (baselines['Y'] * PRESET_PULLS / 1e9):.3f}"
+    if job.pulls and "C" in baselines:
+        row["C"] = f"{job.median * 1e9 / job.pulls / baselines['C']:.1f}"
     if job.base:
         [base] = [other for other in jobs if other.command == job.base]
-        row["Times the plain command"] = f"{job.median / base.median:.2f}"
-    if job.old_seconds:
-        ratios = [old / new for old, new in zip(job.old_seconds, job.seconds, strict=True)]
-        row["Speed-up"] = f"{statistics.median(ratios):.2f}"
+        row["Ratio"] = f"{job.median / base.median:.2f}"
     return row
 
 
@@ -261,6 +219,10 @@ def benchmark(table: str, jobs: list[Job], flags: argparse.Namespace, folder: Pa
         baselines = {name: (before[name] + after[name]) / 2 for name in before}
     else:
         time_jobs(jobs, flags, folder)
+    for job in jobs:
+        if job.old_seconds:
+            ratio = job.median / statistics.median(job.old_seconds)
+            print(f"`mars {job.command}` takes {ratio:.2f} times as long as with --old.")
     text = markdown([cells(job, table, jobs, baselines) for job in jobs])
     if table == "races":
         text += f"\n\nY was {baselines['Y'] * PRESET_PULLS / 1e9:.1f} seconds."
@@ -299,8 +261,8 @@ def main() -> None:
     parser.add_argument(
         "--patience",
         type=float,
-        default=20,
-        help="the seconds after which a row is not repeated (default: 20)",
+        default=10,
+        help="the seconds after which a row is not repeated (default: 10)",
     )
     parser.add_argument("--write", action="store_true", help="put whole tables in the manual")
     flags = parser.parse_args()

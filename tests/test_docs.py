@@ -77,7 +77,7 @@ def test_the_ab_tests(shell, tmp_path):
 @pytest.mark.slow
 def test_the_plugin_example(shell):
     assert blocks("policies.md", "python") == [page("examples/my_policy.py")]
-    assert "moss:variance=1/3" in shell(blocks("policies.md", "sh")[-1])
+    assert "ucb-plus:variance=1/3" in shell(blocks("policies.md", "sh")[-1])
 
 
 @pytest.mark.slow

@@ -3,13 +3,13 @@ import numpy as np
 from mars_cli import Policy
 
 
-class Moss(Policy):
-    """MOSS, in its anytime form: an arm with its share of the pulls gets no bonus."""
+class UcbPlus(Policy):
+    """UCB1 with ln(t/T) for ln t, so that an arm with most of the pulls gets little bonus."""
 
-    name = "moss"
+    name = "ucb-plus"
     told = "scale"
     variance: float = 1.0
 
     def index(self):
-        shortfall = np.log(np.maximum(self.round / (self.arms * self.pulls), 1))
-        return self.means + np.sqrt(2 * self.variance * shortfall / self.pulls)
+        level = np.log(self.round / self.pulls)
+        return self.means + np.sqrt(2 * self.variance * level / self.pulls)

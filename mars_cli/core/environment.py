@@ -108,9 +108,7 @@ class Environment:
     def regret(self) -> Floats:
         """Return each run's regret so far: Σ gap × pulls, over the arms and the eras."""
         losses = self.gaps * (self.pulls - self._earlier_pulls)
-        regret: Floats = sum(
-            losses, self._earlier_regret
-        )  # in one order, whatever the batch's size
+        regret: Floats = sum(losses, self._earlier_regret)  # in the same order as in a trace
         return regret
 
     def best_pulls(self) -> int:

@@ -165,7 +165,7 @@ def test_labels_are_whole_at_80_columns(mars):
 
 @pytest.mark.slow
 def test_a_plugin_takes_parameters_and_runs_in_workers(mars):
-    line = f"compare -p moss:variance=1/3 -p moss:variance=30 {SMALL} -f csv --plugin"
+    line = f"compare -p ucb-plus:variance=1/3 -p ucb-plus:variance=30 {SMALL} -f csv --plugin"
     here, there = (mars(line, ROOT / "docs/examples/my_policy.py", "-j", j) for j in (1, 2))
     assert here.out == there.out
     assert [row["verdict"] for row in here.rows] == ["baseline", "worse"]
