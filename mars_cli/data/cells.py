@@ -15,7 +15,7 @@ from mars_cli.data.units import split_unit
 from mars_cli.errors import clipped
 from mars_cli.limits import LARGEST
 
-MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "\\n"}
 UNSAVED = "(formula)"  # stands for a workbook's formula that has no value
 UNSAVED_PROBLEM = (
     "a formula has not been worked out. Open the file in a spreadsheet program, and save it."

@@ -39,7 +39,12 @@ def choose_columns(
     if not (reading.reward_column or reading.columns or request.rewards):
         _refuse_a_tools_summaries(records)
 
-    taken = {*columns.numbers, *columns.keys.values(), *columns.tests}
+    taken = {
+        *columns.numbers,
+        *columns.keys.values(),
+        *columns.tests,
+        *range(records.index_columns),
+    }
     taken.update(unit_columns.of_known_units(records))
     if reading.wide:
         columns.rewards = _wide_form(records, reading, taken)

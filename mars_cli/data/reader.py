@@ -176,7 +176,7 @@ def _keys(
             columns[name] = _file_column(files, reading)[FILE]
         found[key] = keys.key(parts, columns, notes)
         for row in np.flatnonzero(labels.holding(found[key], "") & has_reward):
-            raise error_at(files, int(row), f"'{key}' is empty. Fill it, or delete the row.")
+            raise error_at(files, int(row), f"'{key}' is empty, NA or NULL. Give it a value.")
     return found
 
 

@@ -12,7 +12,6 @@ from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError
 
 SAMPLE = 1000  # the rows from which the layout is worked out
-BLOCK = 2**12  # the rows of text that are worked on at once
 # Columns of a benchmark tool's file. FAILED says "true" for a run that gave no figures.
 BENCHMARK, PROCESS, FAILED = "benchmark", "process", "(failed)"
 
@@ -82,6 +81,7 @@ class Records:
     # has no totals then, and no slips in its names.
     figures: Mapping[str, Figure] = field(default_factory=dict)
     from_tool: bool = False  # a benchmark tool wrote it
+    index_columns: int = 0  # the first columns of a frame that were its index, and hold no rewards
     tips: dict[int, str] = field(default_factory=dict)  # for a message about one of these rows
 
     @classmethod

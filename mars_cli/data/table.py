@@ -8,7 +8,8 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.sample import Sample
-from mars_cli.data.texts import picked
+from mars_cli.data.dates import since_1970
+from mars_cli.data.texts import picked, text_cells
 from mars_cli.data.units import is_time
 
 SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
@@ -34,7 +35,10 @@ class Labels:
     @property
     def has_time_of_day(self) -> bool:
         """Say whether these are timestamps that were not cut to the hour, the day or the week."""
-        return self.kind is Kind.DATE and any(":" in text for text in self.texts)
+        if self.kind is Kind.DATE:
+            return any(":" in text for text in self.texts)
+        seldom_repeat = 2 * len(self.texts) > len(self.codes)  # unlike ids of as many digits
+        return seldom_repeat and since_1970(text_cells(self.texts[:100])) is not None
 
     def take(self, rows: Ints | Bools) -> "Labels":
         """Return these rows, and only the texts that they hold."""

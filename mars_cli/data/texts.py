@@ -34,7 +34,8 @@ def cut_cells(content: NDArray[np.uint8], starts: Ints, ends: Ints) -> Cells:
     if lengths.min(initial=width) < width:
         letters = cells.view(np.uint8).reshape(-1, width)
         letters *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
-    return np.strings.strip(cells)
+    has_spaces = ((cells.view(np.uint8) - 1) < ord(" ")).any()  # the padding wraps round to 255
+    return np.strings.strip(cells) if has_spaces else cells
 
 
 def is_typed(cells: Cells) -> bool:

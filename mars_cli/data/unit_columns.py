@@ -33,7 +33,7 @@ def of_rewards(records: Records, columns: Columns, wide: bool) -> dict[int, int]
         if wide and own:
             own = columns.rewards
         elif not subject:
-            own = _owners(records, column, own)
+            own = _owners(records, column, own, {columns.sd, columns.count})
         found |= dict.fromkeys(own, column.at)
     return found
 
@@ -53,10 +53,14 @@ def _holds_units(records: Records, column: Preview, arm: int | None) -> bool:
     return len(pairs) == len({arm for arm, _ in pairs})
 
 
-def _owners(records: Records, unit: Preview, rewards: list[int]) -> list[int]:
+def _owners(
+    records: Records, unit: Preview, rewards: list[int], passed_over: set[int | None]
+) -> list[int]:
     """A column that is just called `unit` belongs to the nearest numbers, on a tie to its left."""
     numeric = [column.at for column in records.previews if column.filled and column.is_numeric]
-    nearest = min(numeric, key=lambda at: abs(at - unit.at), default=0)
+    nearest = min(
+        (at for at in numeric if at not in passed_over), key=lambda at: abs(at - unit.at), default=0
+    )
     for name in (records.header[at] for at in rewards if at != nearest and len(unit.distinct) > 1):
         raise InputError(
             f"{records.name}: '{unit.name}' varies, and may or may not be that of '{name}'. "

@@ -389,8 +389,8 @@ def test_the_limits_hold_for_every_format(mars, monkeypatch, ending, limit, valu
 def test_input_format_and_the_missing_extra(mars, monkeypatch):
     save([{"arm": "a", "reward": 1}], "t.parquet")
     Path("t.parquet").rename("t.csv")
-    assert "--input-format" in mars("next t.csv").err
-    assert mars("next t.csv --input-format parquet").out == "a\n"
+    assert mars("next t.csv --input-format csv").code == 2
+    assert mars("next t.csv").out == "a\n"
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert ".[tables]" in mars("next t.csv --input-format parquet").err
 

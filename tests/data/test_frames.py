@@ -40,7 +40,9 @@ def outcome(read):
     labels = {"": table.arms, **table.labels}
     return {
         "labels": {n: (list(one.texts), one.codes.tolist(), one.kind) for n, one in labels.items()},
-        "numbers": {n: (repr(one.values.tolist()), one.measured_in) for n, one in table.numbers.items()},
+        "numbers": {
+            n: (repr(one.values.tolist()), one.measured_in) for n, one in table.numbers.items()
+        },
         "roles": (table.metrics, table.others, table.empty_arms),
         "rows": [None if one is None else one.tolist() for one in (table.counts, table.items)],
         "notes": [re.sub(r"^[^:]*: |from \w+ \d+", "", note) for note in table.notes],
@@ -131,7 +133,11 @@ def test_those_data_give_both_tables_and_refusals(from_file, expected):
 def wide_data(draw):
     rows = draw(st.integers(1, 7))
     first = draw(st.sampled_from(["run", "id", "Size", "Total", "A", "who"]))
-    labels = [list(range(1, rows + 1)), [2**row for row in range(rows)], ["x"] * (rows - 1) + ["Total"]]
+    labels = [
+        list(range(1, rows + 1)),
+        [2**row for row in range(rows)],
+        ["x"] * (rows - 1) + ["Total"],
+    ]
     columns = {first: draw(st.sampled_from(labels))}
     for name in "ab":
         kind = draw(st.sampled_from(REWARDS[:2]))

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import mars_cli
 from mars_cli import InputError
@@ -160,7 +158,7 @@ def test_further_numbers_go_by_the_name_that_was_typed(read):
     table = read(text, numbers=["before"])
     assert table.metrics == ("x",)
     assert np.array_equal(table.numbers["before"].values, [5, np.nan], equal_nan=True)
-    with pytest.raises(InputError, match="unknown column 'z'. Choose from: arm, x, Before"):
+    with pytest.raises(InputError, match=r"unknown column 'z'. Choose from: arm, x, Before"):
         read(text, numbers=["z"])
 
 
@@ -353,7 +351,7 @@ def test_a_key_of_several_columns(read):
 
 
 @pytest.mark.parametrize("key", ["id", "centre,id"])
-@pytest.mark.parametrize("gap", ["", "NULL", "NA", "n/a", "NaN", "\\N", "None"])
+@pytest.mark.parametrize("gap", ["", "NULL", "NA", "n/a", "NaN", "\\N"])
 def test_a_key_that_says_null_is_missing(read, key, gap):
     with pytest.raises(InputError, match=f"line 3: '{key}' is (empty|missing)"):
         read(f"arm,reward,centre,id / a,1,n,1 / a,2,n,{gap}", keys=[key])

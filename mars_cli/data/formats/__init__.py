@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 from collections.abc import Collection, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from mars_cli import limits
@@ -38,6 +38,7 @@ _FORMATS = {
     "xlsx": _WORKBOOK,
     "xlsm": _WORKBOOK,
     "parquet": _PARQUET,
+    "pq": _PARQUET,
 }
 _OTHERS = re.compile("xlsb?|ods|numbers|zip|bz2|xz|zst|tar|tgz|feather|arrow|pkl|np[yz]|html?|xml")
 _GZIP_START = b"\x1f\x8b"
@@ -70,6 +71,10 @@ def _open(
     path: str, reading: Reading, arms: Collection[str], live: bool
 ) -> "Records | Suite | None":
     name = source_name(path)
+    if path != "-" and Path(path).is_dir():
+        from mars_cli.data.formats import parquet
+
+        return parquet.read_folder(Source(name, b"", reading, arms))
     ending, is_packed = _ending(path, reading)
     source = Source(name, read_bytes(path, limits.DATA_BYTES), reading, arms)
     if is_packed and (source.raw.startswith(_GZIP_START) or reading.input_format):
@@ -85,7 +90,7 @@ def _open(
         from mars_cli.data.formats.tools import criterion
 
         return criterion.read_raw(opened, reading)
-    if live and opened and form == _TEXT and not source.text.endswith((b"\r", b"\n")):
+    if live and opened and form == _TEXT and not source.text.endswith(b"\n"):
         opened.notes.append(
             f"{name}: the last line has no line end. It was counted, but may be half written."
         )
@@ -119,6 +124,8 @@ def _format(source: Source, ending: str) -> str:
     named = _FORMATS.get(ending, _TEXT)
     if source.reading.input_format and ending:
         return named
+    if source.raw.startswith(b"PAR1") and source.raw.endswith(b"PAR1"):
+        return _PARQUET
     if named in (_WORKBOOK, _PARQUET) and not source.is_plain_text():
         return named
     if named in (_JSON, _JSON_LINES) and openings.may_be_json(source.text):

@@ -12,27 +12,50 @@ from itertools import chain, islice
 import numpy as np
 
 from mars_cli.data.cells import is_number
-from mars_cli.data.formats.grid import Chunk, from_grid
+from mars_cli.data.formats import plain
+from mars_cli.data.formats.grid import AnyChunk, Chunk, from_grid
 from mars_cli.data.formats.header import find_header, holds, is_remark
 from mars_cli.data.formats.source import Source
-from mars_cli.data.records import BLOCK, Records
+from mars_cli.data.records import Records
 from mars_cli.errors import InputError
 
 _MARKS = "\t;,|"
 _ALIGNED = "  "  # as a delimiter: two or more spaces, or any tabs
 _END = "\0end"  # a last line, which an unclosed quote would swallow
 _ROWS_TRIED = 100
+_FIRST_PIECE, _PIECE = 2**12, 2**20  # bytes
 
 
 def read(source: Source) -> Records | None:
     delimiter = source.reading.delimiter or _find_delimiter(source)
-    return from_grid(source, _chunks(source, delimiter, BLOCK), delimiter)
+    return from_grid(source, _chunks(source, delimiter), delimiter)
 
 
-def _chunks(source: Source, delimiter: str, size: int) -> Iterator[Chunk]:
-    first = source.reading.header_line or 1
-    file = io.TextIOWrapper(io.BytesIO(source.text), "utf-8")
-    lines: Iterable[str] = islice(file, first - 1, None)
+def _chunks(source: Source, delimiter: str) -> Iterator[AnyChunk]:
+    """Split the text in pieces of whole lines. The first are short, as they may be only a trial."""
+    text, line = source.text, source.reading.header_line or 1
+    start = sum(map(len, islice(io.BytesIO(text), line - 1)))
+    size = _FIRST_PIECE
+    while start < len(text):
+        end = text.find(b"\n", start + size) + 1 or len(text)
+        piece = text[start:end]
+        size *= 2
+        chunk: AnyChunk | None = plain.split(piece, delimiter, line)
+        if chunk is None:
+            chunk, open_quote = _split(piece.decode(), delimiter, line)
+            if open_quote and end < len(text):
+                continue  # with a longer piece
+            if open_quote:
+                yield chunk
+                raise InputError(f'{source.name}, line {open_quote}: a quote (") is never closed.')
+        yield chunk
+        line += piece.count(b"\n") if isinstance(chunk, Chunk) else len(chunk.starts)
+        start, size = end, min(size, _PIECE)
+
+
+def _split(text: str, delimiter: str, first_line: int) -> tuple[Chunk, int]:
+    """Return the rows, and the line of a last one that ends within quotes, or else 0."""
+    lines: Iterable[str] = io.StringIO(text)
     if delimiter == _ALIGNED:
         lines = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines)
         delimiter = "\t"
@@ -40,19 +63,12 @@ def _chunks(source: Source, delimiter: str, size: int) -> Iterator[Chunk]:
         lines = (line.strip().replace("\t", " ") for line in lines)
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(chain(lines, [_END]), delimiter=delimiter, skipinitialspace=True)
-    lines_done = 0
-    while rows := list(islice(reader, size)):
-        spans = np.ones(len(rows), np.int64)
-        if reader.line_num - lines_done > len(rows):  # a quoted cell runs over several lines
-            spans += ["".join(row).count("\n") for row in rows]
-        starts = first + lines_done + spans.cumsum() - spans
-        lines_done = reader.line_num
-        if not rows[-1] or not rows[-1][-1].endswith(_END):
-            yield Chunk(starts, rows)
-            continue
-        yield Chunk(starts[:-1], rows[:-1])
-        if rows[-1] != [_END]:
-            raise InputError(f'{source.name}, line {starts[-1]}: a quote (") is never closed.')
+    rows = list(reader)
+    spans = np.ones(len(rows), np.int64)
+    if reader.line_num > len(rows):  # a quoted cell runs over several lines
+        spans += ["".join(row).count("\n") for row in rows]
+    starts = first_line + spans.cumsum() - spans
+    return Chunk(starts[:-1], rows[:-1]), 0 if rows[-1] == [_END] else int(starts[-1])
 
 
 @dataclass(frozen=True)
@@ -66,9 +82,9 @@ class _Trial:
     @classmethod
     def of(cls, source: Source, delimiter: str) -> "_Trial":
         rows: list[list[str]] = []
-        chunks = _chunks(source, delimiter, _ROWS_TRIED)
+        chunks = _chunks(source, delimiter)
         with suppress(InputError):  # reported later, if this delimiter is the one
-            for line in islice(chain.from_iterable(map(Chunk.lines, chunks)), _ROWS_TRIED):
+            for line in islice((line for chunk in chunks for line in chunk.lines()), _ROWS_TRIED):
                 is_comment_below_header = bool(rows) and line.cells[0] == "#"
                 if not is_remark(line.cells) and not is_comment_below_header:
                     rows.append(line.cells)

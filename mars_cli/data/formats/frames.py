@@ -13,13 +13,13 @@ from mars_cli.data.values import from_objects
 from mars_cli.errors import InputError
 
 PIECE = 2**16  # the rows that are worked on at once
+_UNNAMED = "__index_level_"  # starts the name under which pandas saves an index that has none
 
 
 def read(data: Any, name: str, place: str) -> Records:
+    whole = _with_index(data) if hasattr(data, "iloc") else data
     try:
-        frame = nw.from_native(
-            _with_index(data) if hasattr(data, "iloc") else data, eager_only=True
-        )
+        frame = nw.from_native(whole, eager_only=True)
     except nw.exceptions.DuplicateError:
         raise InputError("two columns have one name. Rename one.") from None
     except TypeError:
@@ -28,20 +28,26 @@ def read(data: Any, name: str, place: str) -> Records:
         ) from None
     check_rows(name, len(frame))
 
-    def pieces(_: set[str]) -> Iterator[Any]:
+    def pieces(_: list[str]) -> Iterator[Any]:
         return (frame[start : start + PIECE] for start in range(0, len(frame), PIECE))
 
-    return from_pieces(name, frame.head(SAMPLE), pieces, place, first_row=0)
+    records = from_pieces(name, frame.head(SAMPLE), pieces, place, first_row=0)
+    records.index_columns = len(frame.columns) - len(data.columns)
+    return records
 
 
 def _with_index(frame: Any) -> Any:
-    """Make columns of a pandas index that has names, as saving the frame would."""
+    """Make columns of a pandas index, as saving the frame would, unless it only numbers rows."""
+    index = frame.index
+    if index.names == [None] and index.dtype.kind == "O":
+        frame = frame.rename_axis(f"{_UNNAMED}0__")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return (frame.reset_index(named) if named else frame).rename(columns=str)
+    whole = frame.reset_index(named) if named else frame
+    return whole.set_axis(list(map(str, whole.columns)), axis="columns")
 
 
 def from_pieces(
-    name: str, top: Any, pieces: Callable[[set[str]], Iterable[Any]], place: str, first_row: int
+    name: str, top: Any, pieces: Callable[[list[str]], Iterable[Any]], place: str, first_row: int
 ) -> Records:
     """Return the records of a frame whose `pieces` hold at least the columns that are named."""
     top = nw.from_native(top, eager_only=True)
@@ -49,12 +55,12 @@ def from_pieces(
 
     def blocks(columns: Columns) -> Iterator[Block]:
         start = first_row
-        for piece in map(nw.from_native, pieces({paths[at][0] for at in columns.wanted})):
+        for piece in map(nw.from_native, pieces(list({paths[at][0] for at in columns.wanted}))):
             cells = {at: _cells(piece, paths[at]) for at in columns.wanted}
             yield Block(start + np.arange(len(piece)), cells)
             start += len(piece)
 
-    names = ["" if path[0].startswith("__index_level_") else ".".join(path) for path in paths]
+    names = ["" if path[0].startswith(_UNNAMED) else ".".join(path) for path in paths]
     sample = [_cells(top, path) for path in paths]
     return Records(name, list(map(tidy, names)), sample, blocks, place=place)
 
@@ -95,7 +101,8 @@ def _arrow_cells(column: Any) -> Cells:
         texts = _arrow_cells(column.dictionary)
         if texts.dtype.kind in "SO":
             codes = np.asarray(column.indices.cast("int64").fill_null(-1))
-            return np.append(texts, b"")[codes]
+            cells: Cells = np.append(texts, b"")[codes]
+            return cells
     if str(column.type) not in ("string", "large_string"):
         return from_objects(column.to_pylist())
     column = column.cast("large_string").fill_null("")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from typing import Protocol
 
 import numpy as np
 
@@ -16,11 +16,24 @@ from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError, counted, listing
 
 
-@dataclass(frozen=True)
-class Chunk:
+class AnyChunk(Protocol):
     """Some rows as they were written."""
 
-    starts: Ints  # the line on which each starts
+    @property
+    def starts(self) -> Ints:
+        """The line on which each starts."""
+
+    def lines(self) -> Iterator[Line]:
+        """Yield the rows that are not empty, without the spaces around their cells."""
+
+    def has_width(self, width: int) -> bool: ...
+
+    def column(self, at: int) -> Cells: ...
+
+
+@dataclass(frozen=True)
+class Chunk:
+    starts: Ints
     rows: list[list[str]]
 
     @classmethod
@@ -29,7 +42,6 @@ class Chunk:
         return cls(starts, [line.cells for line in lines])
 
     def lines(self) -> Iterator[Line]:
-        """Yield the rows that are not empty, without the spaces around their cells."""
         for number, row in zip(self.starts.tolist(), self.rows, strict=True):
             cells = [cell.strip() for cell in row]
             if any(cells):
@@ -42,7 +54,7 @@ class Chunk:
         return text_cells([row[at] for row in self.rows])
 
 
-def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Records | None:
+def from_grid(source: Source, chunks: Iterator[AnyChunk], delimiter: str) -> Records | None:
     """Return the records below the header, or None if there is nothing but comments."""
     top: list[Line] = []
     for chunk in chunks:
@@ -59,7 +71,8 @@ def from_grid(source: Source, chunks: Iterator[Chunk], delimiter: str) -> Record
 
     def blocks(columns: Columns) -> Iterator[Block]:
         mender = _Mender(records, columns)
-        for chunk in chain([Chunk.of(top)], chunks):
+        yield mender.block(Chunk.of(top))
+        for chunk in chunks:
             yield mender.block(chunk)
         if mender.comments:
             records.note(f"skipped {counted(mender.comments, 'comment line')}.")
@@ -112,7 +125,7 @@ class _Mender:
         self._hash_may_start_a_name = first_is_label or 2 * hashes > len(records.top[0])
         self.comments = 0
 
-    def block(self, chunk: Chunk) -> Block:
+    def block(self, chunk: AnyChunk) -> Block:
         first_column = self._first_column_if_regular(chunk)
         if first_column is None:
             chunk = Chunk.of(list(self._mended(chunk)))
@@ -120,7 +133,7 @@ class _Mender:
         cells = {at: chunk.column(at) if at else first_column for at in self._wanted}
         return Block(chunk.starts, cells)
 
-    def _first_column_if_regular(self, chunk: Chunk) -> Cells | None:
+    def _first_column_if_regular(self, chunk: AnyChunk) -> Cells | None:
         """Find that there is nothing to mend, far faster than a look at each row would."""
         if self._unnamed or not chunk.has_width(len(self._header)):
             return None
@@ -129,7 +142,7 @@ class _Mender:
         is_odd = (initials == b"") | (initials == b"#") | (cells == self._header[0].encode())
         return None if is_odd.any() else cells
 
-    def _mended(self, chunk: Chunk) -> Iterator[Line]:
+    def _mended(self, chunk: AnyChunk) -> Iterator[Line]:
         width = len(self._header)
         for line in chunk.lines():
             if self._is_comment(line.cells):

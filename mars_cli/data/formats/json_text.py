@@ -14,7 +14,7 @@ from mars_cli.data.formats import tools
 from mars_cli.data.formats.source import Source
 from mars_cli.data.formats.tools.suite import Suite
 from mars_cli.data.options import fold, tidy
-from mars_cli.data.records import BLOCK, SAMPLE, Block, Columns, Records, check_rows
+from mars_cli.data.records import SAMPLE, Block, Columns, Records, check_rows
 from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError, listing
 
@@ -22,6 +22,7 @@ _EXPECTED = (
     'It should be records such as {"arm": "a", "reward": 1}, one a line or in an array, or what '
     "hyperfine, pytest-benchmark, Google Benchmark, JMH, pyperf or Criterion writes."
 )
+_BLOCK = 2**12  # the records that are worked on at once
 _DEEPEST = 20
 _MOST_KEYS = 100_000
 _AS_TEXT: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
@@ -49,8 +50,8 @@ def read_document(source: Source) -> Records | Suite | None:
     items = document if isinstance(document, list) else [document]
     places = range(1, len(items) + 1)
     chunks = (
-        _chunk(name, "record", places[start : start + BLOCK], items[start : start + BLOCK])
-        for start in range(0, len(items), BLOCK)
+        _chunk(name, "record", places[start : start + _BLOCK], items[start : start + _BLOCK])
+        for start in range(0, len(items), _BLOCK)
     )
     return _records(name, chunks, "record")
 
@@ -64,7 +65,7 @@ def read_lines(source: Source) -> Records | Suite | None:
 def _chunks_of_lines(source: Source) -> Iterator[_Chunk]:
     file = io.TextIOWrapper(io.BytesIO(source.text), "utf-8")
     first = 1
-    while lines := list(islice(file, BLOCK)):
+    while lines := list(islice(file, _BLOCK)):
         places = range(first, first + len(lines))
         first += len(lines)
         array = f"[{','.join(lines)}]"
@@ -148,7 +149,7 @@ def _records(name: str, chunks: Iterator[_Chunk], place: str) -> Records | None:
             yield Block(np.array(chunk.places), cells)
         late = sorted(seen.difference(keys))
         if late:
-            records.note(f"left out {listing(late)}, which the first {BLOCK:,} records lack.")
+            records.note(f"left out {listing(late)}, which the first {_BLOCK:,} records lack.")
 
     sample = [_cells(first.records[:SAMPLE], key) for key in keys]
     records = Records(name, list(map(tidy, keys)), sample, blocks, place=place)

@@ -1,7 +1,7 @@
-"""A Parquet file."""
+"""A Parquet file, or a folder of them."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,14 +14,26 @@ from mars_cli.files import check_size
 
 
 def read(source: Source) -> Records | None:
-    arrow = source.library("pyarrow")
     with _as_input_error(source):
         file = _open(source)
+    return _records(source, lambda names, rows: file.iter_batches(rows, columns=names))
 
-    def pieces(names: set[str] | None, rows: int = frames.PIECE) -> Iterator[Any]:
+
+def read_folder(source: Source) -> Records | None:
+    """Read the parts that Spark and others write. A folder such as day=1 gives a column."""
+    with _as_input_error(source):
+        parts = source.library("pyarrow.dataset").dataset(source.name, partitioning="hive")
+        if not parts.files:
+            raise InputError(f"{source.name} is a folder with no Parquet files. Name a file.")
+        check_rows(source.name, parts.count_rows())
+    return _records(source, lambda names, rows: parts.to_batches(columns=names, batch_size=rows))
+
+
+def _records(source: Source, batches: Callable[[Any, int], Iterator[Any]]) -> Records | None:
+    def pieces(names: list[str] | None, rows: int = frames.PIECE) -> Iterator[Any]:
         with _as_input_error(source):
-            for batch in file.iter_batches(rows, columns=names, use_threads=False):
-                yield arrow.Table.from_batches([batch])
+            for batch in filter(len, batches(names, rows)):
+                yield source.library("pyarrow").Table.from_batches([batch])
 
     top = next(pieces(None, SAMPLE), None)
     return None if top is None else frames.from_pieces(source.name, top, pieces, "row", first_row=1)

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from mars_cli.data.options import Reading
-from mars_cli.data.records import check_rows
 from mars_cli.errors import InputError
 
 _REMEDY = "Give --encoding, such as cp1252 or utf-16, or --input-format if it is no text."
@@ -22,17 +21,20 @@ class Source:
 
     @cached_property
     def text(self) -> bytes:
-        """The content in UTF-8, whatever its encoding."""
-        text = self._decoded()
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
+        """The content in UTF-8 whatever its encoding, and with \\n at the ends of its lines."""
+        if self.reading.encoding != Reading.encoding or not self.raw.isascii():
+            # Files that were joined have a byte-order mark each.
+            text = self._decoded().replace("\ufeff", "").encode(errors="replace")
+        else:
+            text = self.raw
+        if b"\0" in text:
+            line = text.count(b"\n", 0, text.index(b"\0")) + 1
             raise InputError(
                 f"{self.name}, line {line}: text holds no NUL bytes, as this does. {_REMEDY}"
             )
-        check_rows(self.name, max(text.count("\n"), text.count("\r")) - 1)
-        self.raw = b""  # so that a large file is not held three times over
-        text = text.replace("\ufeff", "")  # files that were joined have a byte-order mark each
-        self.raw = text.encode(errors="replace")
+        self.raw = text  # so that a large file is not held twice
+        if b"\r" in text:
+            self.raw = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         return self.raw
 
     def _decoded(self) -> str:
