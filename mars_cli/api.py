@@ -22,7 +22,6 @@ from mars_cli.deciding.bounds import estimates
 from mars_cli.deciding.decide import decide as decide_on
 from mars_cli.deciding.question import ask
 from mars_cli.deciding.record import Decision as Decision
-from mars_cli.deciding.vocabulary import GateResult
 from mars_cli.errors import InputError
 from mars_cli.errors import RunError as RunError
 from mars_cli.racing.batches import processes_that_fit
@@ -127,7 +126,7 @@ def decide(
     data: Any,
     *,
     level: float = 0.95,
-    minimize: bool = False,
+    minimize: bool | None = None,
     paired: bool = False,
     sequential: bool = False,
     within: float | str | None = None,
@@ -146,12 +145,17 @@ def decide(
     strata: str | None = None,
     pair_by: str | None = None,
     by: str | None = None,
+    per: str | None = None,
+    over: str | None = None,
+    covariate: str | None = None,
+    sd: str | None = None,
+    ignore: str | Sequence[str] | None = None,
 ) -> Decision:
     """Say which arm is best, as `mars decide` does. Each keyword is the flag of that name.
 
     `data` maps arms to rewards, or is a wide DataFrame or a grouped Series. With `arm`, it is a
     long DataFrame or a mapping of columns, which `arm` and the keywords after it name. NaN is a
-    missing reward.
+    missing reward. `minimize=False` is --maximize.
     """
     if reward is not None and metric:
         raise InputError("metric= takes the place of reward=. Give one of them.")
@@ -168,18 +172,22 @@ def decide(
         split=split,
         expect_best=expect_best,
         strict=strict,
-        metric=[metric] if isinstance(metric, str) else metric,
+        metric=metric,
         unit=unit,
         strata=strata,
         pair_by=pair_by,
         by=by,
+        per=per,
+        over=over,
+        covariate=covariate,
+        ignore=ignore,
     )
     if reward is not None:
         question = replace(question, metrics=(replace(question.metrics[0], column=reward),))
     table = as_table(data, arm=arm, count=count, paired=question.paired, request=question.request())
     found = decide_on(table, question)
     notes = [*table.notes, *found.notes]
-    if found.gate and found.gate.result is GateResult.REFUSED:
+    if found.gate and found.gate.has_no_answer:
         raise InputError(found.gate.reason)
     if found.gate:
         notes.append(found.gate.reason)

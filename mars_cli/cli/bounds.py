@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from mars_cli.cli.flags.common import Output, Plot
-from mars_cli.cli.flags.deciding import Level, Minimize, Seed, decision_flag
+from mars_cli.cli.flags.common import Output, Plot, direction
+from mars_cli.cli.flags.deciding import Ignore, Level, Maximize, Minimize, Seed, decision_flag
 from mars_cli.cli.flags.reading import Data, Files
 
 
@@ -12,7 +12,8 @@ def command(
     reading: Data,
     output: Output,
     minimize: Minimize = False,
-    level: Level = "0.95",
+    maximize: Maximize = False,
+    level: Level = None,
     method: Annotated[
         str,
         decision_flag(
@@ -27,24 +28,30 @@ def command(
             "--baseline", metavar="ARM", help="Also give each arm's difference from this one."
         ),
     ] = None,
-    seed: Seed = 0,
+    ignore: Ignore = None,
+    seed: Seed = None,
     plot: Plot = None,
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
-    from mars_cli.data.table import Request
     from mars_cli.deciding.bounds import bound
     from mars_cli.deciding.question import ask
     from mars_cli.deciding.report.bounds import bounds_report
 
     steps.check_plots(plot, files)
-    question = ask(level=level, minimize=minimize, baseline=baseline, seed=seed)
-    request = Request() if baseline is None else question.request()
-    table = read_table(files, Reading.of(reading.given(), "data"), request)
+    question = ask(
+        level=level or 0.95,
+        minimize=direction(minimize, maximize),
+        baseline=baseline,
+        ignore=ignore,
+        seed=seed or 0,
+        wants_winner=False,
+    )
+    table = read_table(files, Reading.of(reading.given(), "data"), question.request())
     steps.note(output, table.notes)
     found = bound(table, question, method)
-    asked = {"data": files, **reading.given(), "seed": seed, "method": method}
+    asked = {"data": files, **reading.given(), "seed": question.seed, "method": method}
     steps.show(output, bounds_report(found, asked))
     if plot:
         from mars_cli.deciding.plots.bounds import plot_estimates

@@ -4,7 +4,16 @@ from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from mars_cli.cli.flags.common import Output, Plot
-from mars_cli.cli.flags.deciding import Asking, PairBy, Paired, Unit, design_flag
+from mars_cli.cli.flags.deciding import (
+    Asking,
+    Ignore,
+    PairBy,
+    Paired,
+    Totals,
+    Unit,
+    design_flag,
+    typed,
+)
 from mars_cli.cli.flags.reading import Data, Files
 
 
@@ -46,10 +55,17 @@ class Design:
             help="The intended shares, to check the counts by: even, or A=90,B=10.",
         ),
     ] = None
+    ignore: Ignore = None
 
 
 def command(
-    files: Files, asking: Asking, design: Design, reading: Data, output: Output, plot: Plot = None
+    files: Files,
+    asking: Asking,
+    totals: Totals,
+    design: Design,
+    reading: Data,
+    output: Output,
+    plot: Plot = None,
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.cli.deciding import deliver
@@ -60,10 +76,10 @@ def command(
     from mars_cli.deciding.report.decide import decide_report
 
     steps.check_plots(plot, files)
-    flags = asdict(asking) | asdict(design)
-    question = ask(**flags)
+    question = ask(**asking.given(), **typed(totals), **typed(design))
     table = read_table(files, Reading.of(reading.given(), "data"), question.request())
     steps.note(output, table.notes)
     decision = decide(table, question)
+    flags = asdict(asking) | asdict(totals) | asdict(design)
     report = decide_report(decision, {"data": files, **reading.given(), **flags})
     deliver(decision, report, output, plot)

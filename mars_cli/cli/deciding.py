@@ -11,13 +11,13 @@ from mars_cli.output.page import Report
 
 
 def deliver(decision: Decision, report: Report, output: Output, plot: list[Path] | None) -> None:
-    gate = decision.gate
-    if gate and gate.result is GateResult.REFUSED:
-        raise InputError(gate.reason)
     steps.show(output, report)
     if plot:
         from mars_cli.deciding.plots.decide import plot_decision
 
         steps.draw(output, plot_decision, plot, decision)
+    gate = decision.gate
+    if gate and gate.has_no_answer:
+        raise InputError(gate.reason)
     if gate and gate.result is GateResult.FAILED:
         steps.fail(gate.reason)

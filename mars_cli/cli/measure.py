@@ -100,7 +100,7 @@ def command(
         )
     budget = _budget(running)
     commands = _commands(lines, running)
-    trial = plan_trial(commands, ask(**dataclasses.asdict(asking)), budget)
+    trial = plan_trial(commands, ask(**asking.given()), budget)
     with open_log(running.log, trial.arms) if running.log else nullcontext() as log:
         steps.check_plots(plot, [str(log.path)] if log else [])
         if log:

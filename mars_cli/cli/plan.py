@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from mars_cli.cli.flags.common import Output, flag
-from mars_cli.cli.flags.deciding import PairBy, Paired, Unit
+from mars_cli.cli.flags.deciding import PairBy, Paired, Totals, Unit, typed
 from mars_cli.cli.flags.reading import Data
 
 _flag = functools.partial(flag, panel="Planning")
@@ -34,8 +34,12 @@ class Planning:
         str, _flag("--level", metavar="X", help="The two-sided confidence level. Default: 0.95.")
     ] = "0.95"
     arm_count: Annotated[
-        int, _flag("--arm-count", metavar="K", help="The arms in the test. Default: 2.")
-    ] = 2
+        int | None, _flag("--arm-count", metavar="K", help="The arms in the test. Default: 2.")
+    ] = None
+    split: Annotated[
+        str | None,
+        _flag("--split", metavar="SHARES", help="Unequal shares, today's arm first: A=90,B=10."),
+    ] = None
     per_day: Annotated[
         str | None,
         _flag("--per-day", metavar="N", help="The rewards, or units, that all the arms get a day."),
@@ -44,6 +48,7 @@ class Planning:
 
 def command(
     planning: Planning,
+    totals: Totals,
     reading: Data,
     output: Output,
     files: Annotated[
@@ -68,17 +73,25 @@ def command(
         raise InputError(
             "give the least difference worth finding, as in: mars plan --rate 3% --effect 15%"
         )
-    question = ask(level=planning.level, unit=unit, pair_by=pair_by, paired=paired)
+    question = ask(
+        level=planning.level,
+        split=planning.split,
+        unit=unit,
+        pair_by=pair_by,
+        paired=paired,
+        wants_winner=False,
+        **typed(totals),
+    )
     if files and planning.rate is None:
         table = read_table(files, Reading.of(reading.given(), "data"), question.request())
         steps.note(output, table.notes)
         assumed = assumed_from_pilot(table, question, planning.effect)
     elif planning.rate is not None and not files:
-        if unit is not None or question.has_pairs or reading.given():
-            raise InputError("--unit, pairs and the data flags need a file in place of --rate.")
+        if unit is not None or question.has_pairs or typed(totals) or reading.given():
+            raise InputError("the flags that name columns need a file in place of --rate.")
         assumed = assumed_from_rate(planning.rate, planning.effect)
     else:
         raise InputError("give either --rate, for 0/1 rewards, or a file of earlier rewards.")
     found = plan(assumed, question, planning.power, planning.arm_count, planning.per_day)
-    asked = {"data": files or [], **reading.given(), **asdict(planning)}
+    asked = {"data": files or [], **reading.given(), **asdict(planning), **asdict(totals)}
     steps.show(output, plan_report(found, asked))

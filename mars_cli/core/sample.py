@@ -9,11 +9,13 @@ import numpy as np
 from mars_cli.core.arrays import Floats, Ints, Words
 from mars_cli.core.streams import generator, new_keys
 
+_FEW = 100_000  # rewards, up to which an exact sum costs little
+
 
 @dataclass(frozen=True)
 class Sample:
     rewards: Floats
-    weights: Ints | None = None  # how many 0/1 rewards each stands for, if not one
+    weights: Ints | None = None  # how many rewards each stands for, if not one
 
     @classmethod
     def of_counts(cls, ones: int, count: int) -> "Sample":
@@ -27,6 +29,8 @@ class Sample:
     @cached_property
     def total(self) -> float:
         terms = self.rewards if self.weights is None else self.rewards * self.weights
+        if len(terms) > _FEW:
+            return float(terms.sum(dtype=np.longdouble))
         return math.fsum(terms.tolist())
 
     @property

@@ -12,9 +12,11 @@ from mars_cli.core.intervals.skew_t import FEWEST, jump, skew_t
 from mars_cli.core.intervals.typical_values import fewest, typical_values
 from mars_cli.core.sample import Sample, sample_key
 from mars_cli.data.table import Table
+from mars_cli.deciding.checks.columns import unused_columns
+from mars_cli.deciding.checks.widenings import unit_columns
 from mars_cli.deciding.decide import decide
+from mars_cli.deciding.evidence import Evidence
 from mars_cli.deciding.metric import Metric
-from mars_cli.deciding.notes import on_the_order
 from mars_cli.deciding.parts import parts_of
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Row
@@ -51,25 +53,42 @@ class Bounded:
 
 
 def bound(table: Table, question: Question, method: str) -> Bounded:
-    question = replace(question.about(table.arms.texts), wants_winner=False)
+    question = question.about(table.arms.texts)
     [part] = parts_of({None: table}, question)
     samples = dict(zip(part.arms, part.evidence.samples, strict=True))
     error = 1 - exact(question.level)
     found = estimates(samples, method, error, question.seed)
+    notes = _cautions(found, samples, error)
+    doubts = []
+    for column in unit_columns(part, list(unused_columns(part))) if len(samples) > 1 else ():
+        by_unit = part.redesigned(units=column.as_units()).evidence
+        found = [_covering_units(one, by_unit, arm, error) for arm, one in enumerate(found)]
+        doubts.append(
+            f"Rewards with the same '{column.name}' are alike, so each value is one unit."
+        )
     found.sort(key=lambda estimate: estimate.mean, reverse=not part.metric.minimize)
-    ranked = [estimate.arm for estimate in found]
-    remarks = on_the_order(part, ranked, table.from_tool)
-    decision = None if question.baseline is None else decide(table, question)
+    differences = {}
+    if question.baseline is not None:
+        decision = decide(table, question)
+        differences = {row.arm: row for row in decision.rows}
+        doubts += [*decision.doubts, _ELSEWHERE] if decision.doubts else []
     return Bounded(
         metric=part.metric,
         level=question.level,
         estimates=found,
         samples=samples,
         baseline=question.baseline,
-        differences={row.arm: row for row in decision.rows} if decision else {},
-        notes=_cautions(found, samples, error) + [remark.text for remark in remarks],
-        doubts=[*decision.doubts, _ELSEWHERE] if decision and decision.doubts else [],
+        differences=differences,
+        notes=notes,
+        doubts=doubts,
     )
+
+
+def _covering_units(estimate: Estimate, evidence: Evidence, arm: int, error: Fraction) -> Estimate:
+    values = np.sort(evidence.unit_values(arm))[None]
+    lows, highs = skew_t(values, jump(values), float(error / 2))
+    low, high = min(estimate.low, lows.item()), max(estimate.high, highs.item())
+    return replace(estimate, low=low, high=high, method="skew-t")
 
 
 def estimates(

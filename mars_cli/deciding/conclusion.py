@@ -19,18 +19,17 @@ from mars_cli.deciding.risk import OVERSHOOT
 from mars_cli.deciding.vocabulary import Outcome, Verdict
 from mars_cli.errors import counted, series
 
-_MOST_NAMED = 4  # of the arms that beat a baseline, whose leads are spelled out
+_MOST_NAMED = 4  # of the arms that beat a baseline, and of a suite's remarks
 
 
 def conclude(finding: Finding, question: Question) -> str:
     """Conclude on one group and metric."""
-    if finding.withheld:
-        return (
-            "Unclear: the arms did not get the shares that were intended, so they may not be alike."
-        )
+    if finding.contradiction and finding.standing.chosen is None:
+        return " ".join([f"Unclear: {finding.contradiction}", *finding.remarks])
     sentences = [
         _against_baseline(finding, question.baseline),
         _verdict(finding, question),
+        *finding.remarks,
         _progress(finding.sizes, question.planned),
     ]
     return " ".join(filter(None, sentences))
@@ -47,8 +46,11 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
         if change.verdict is Verdict.WORSE
     ]
     allowed = shared_allowance(findings)
+    is_directed = any(finding.metric.is_directed for finding in findings)
+    worse_word = Verdict.WORSE.worded(is_directed)
     words = {
-        Verdict.WORSE: f"worse by more than {allowed}" if allowed else "worse",
+        Verdict.WORSE: f"{worse_word} by more than {allowed}" if allowed else worse_word,
+        Verdict.BETTER: Verdict.BETTER.worded(is_directed),
         Verdict.WITHIN: f"within {allowed}",
         Verdict.SAME: "the same",
         Verdict.TOO_FEW: "with too few rewards",
@@ -66,7 +68,21 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
         f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."
     )
     least_far = min((finding.sizes for finding in findings), key=lambda sizes: sizes.size)
-    return f"{sentence} {_progress(least_far, question.planned)}".rstrip()
+    return " ".join(
+        [sentence, *_remarks(findings), _progress(least_far, question.planned)]
+    ).rstrip()
+
+
+def _remarks(findings: Sequence[Finding]) -> list[str]:
+    """Say each remark once, with the places to which it applies, unless that is all of them."""
+    places: dict[str, list[str]] = {}
+    for finding in findings:
+        for remark in finding.remarks:
+            places.setdefault(remark, []).append(finding.place)
+    return [
+        remark if len(some) == len(findings) else f"In {series(some, 3)}: {remark}"
+        for remark, some in list(places.items())[:_MOST_NAMED]
+    ]
 
 
 def _against_baseline(finding: Finding, baseline: str | None) -> str:
@@ -83,7 +99,7 @@ def _against_baseline(finding: Finding, baseline: str | None) -> str:
         return f"No arm is shown to beat {baseline}."
     verb = "beats" if len(winners) == 1 else "beat"
     leads = [
-        f"{row.arm} is {gap(row.contrast, finding.metric)} it" for row in winners[:_MOST_NAMED]
+        f"{row.arm} is {gap(row.contrast, finding.metric, 'it')}" for row in winners[:_MOST_NAMED]
     ]
     return f"{series([row.arm for row in winners])} {verb} {baseline}: {series(leads)}."
 
@@ -94,9 +110,15 @@ def _verdict(finding: Finding, question: Question) -> str:
         return _best(finding, question.baseline)
     if standing.decision is Outcome.GOOD_ENOUGH:
         loss = loss_amount(max(standing.worst_loss, 0), finding.metric, up=True)
-        return f"{standing.chosen} is good enough: at most {loss} worse than any other."
+        trails = Verdict.WORSE.worded(finding.metric.is_directed)
+        sentence = f"{standing.chosen} is good enough: at most {loss} {trails} than any other."
+        others = [row.arm for row in finding.rows if row.good_enough and not row.chosen]
+        if others:
+            sentence += f" So {'is' if len(others) == 1 else 'are'} {series(others)}."
+        return sentence
     beats_baseline = question.baseline in standing.beaten_by
-    opening = "Which is best is unclear" if beats_baseline else "Unclear"
+    top = finding.metric.top
+    opening = f"Which is {top} is unclear" if beats_baseline else "Unclear"
     return f"{opening}: {_why_unclear(finding, question)}"
 
 
@@ -108,8 +130,8 @@ def _best(finding: Finding, baseline: str | None) -> str:
     sole_winner = sum(row.verdict is Verdict.BETTER for row in finding.rows) == 1
     if baseline is not None and baseline in beaten and sole_winner:
         named = list(dict.fromkeys([baseline, *named]))
-    gaps = [f"{gap(leads[arm], metric)} {arm}{_factor(leads[arm])}" for arm in named]
-    sentence = f"{standing.chosen} is best"
+    gaps = [f"{gap(leads[arm], metric, arm)}{_factor(leads[arm])}" for arm in named]
+    sentence = f"{standing.chosen} {_is_best(finding)}"
     if gaps:
         sentence += f", {' and '.join(gaps)}"
     if others := [arm for arm in leads if arm not in beaten]:
@@ -118,13 +140,20 @@ def _best(finding: Finding, baseline: str | None) -> str:
     return f"{sentence}."
 
 
+def _is_best(finding: Finding) -> str:
+    metric = finding.metric
+    if finding.is_of_differences:
+        return f"is {metric.top} by the median of the pairs' differences"
+    if metric.is_directed:
+        return "is best"
+    statistic = "" if metric.over else f"{metric.statistic.name} "
+    return f"has the highest {statistic}{metric.quantity}"
+
+
 def _factor(lead: Contrast) -> str:
     """A lead of twice or more is easier to read as a factor."""
-    low, high = lead.ratio_low, lead.ratio_high
-    if lead.ratio < 1 and low > 0:
-        low, high = 1 / high, 1 / low
-    if low >= 2 and high < math.inf:
-        return f" (a factor of {amount(low, '', up=False)} to {amount(high, '', up=True)})"
+    if lead.ratio_low >= 2 or lead.ratio_high <= 0.5:
+        return f", a factor of {amount(max(lead.ratio, 1 / lead.ratio), '', up=None)}"
     return ""
 
 
@@ -143,7 +172,8 @@ def _why_unclear(finding: Finding, question: Question) -> str:
     if not standing.unbeaten:
         return "each arm is beaten by another, as each pair of them was compared on other rows."
     rival, *others = standing.unbeaten[1:]
-    sentences = [f"{leader} is {gap(standing.leads[rival], finding.metric)} {rival}."]
+    basis = "by the median of the pairs' differences, " if finding.is_of_differences else ""
+    sentences = [f"{basis}{leader} is {gap(standing.leads[rival], finding.metric, rival)}."]
     if others:
         sentences.append(f"Not ruled out either: {series(others)}.")
     if question.planned is None or finding.sizes.size >= question.planned:
@@ -171,11 +201,12 @@ def too_few(finding: Finding, question: Question) -> str:
 
 def _what_would_settle(finding: Finding) -> str:
     needed = finding.sizes.needed
+    top = finding.metric.top
     if needed is not None and math.isfinite(needed):
         enough = more_data(needed, finding.sizes)
         if finding.metric.within:
-            return f"If the gap is as it seems, {enough} would show one to be best or good enough."
-        return f"If the gap is as it seems, {enough} would show which is best."
+            return f"If the gap is as it seems, {enough} would show one to be {top} or good enough."
+        return f"If the gap is as it seems, {enough} would show which is {top}."
     if finding.metric.within:
         return "Even 1,000 times the data might not settle so small a tolerance."
     return "They may be too alike ever to part: say with --within how close is good enough."

@@ -17,8 +17,9 @@ class Evidence:
 
     arm_count: int
     arms: Ints
-    rewards: Floats  # with counts, how many of the row's rewards were 1
-    counts: Ints | None = None  # how many 0/1 rewards the row stands for
+    rewards: Floats  # with counts, the sum of the row's rewards
+    counts: Ints | None = None  # how many rewards the row stands for
+    squares: Floats | None = None  # their squared deviations from the row's mean, if not 0/1
     units: Ints | None = None  # rows of one unit are not independent
     strata: Ints | None = None  # arms are compared only within a stratum
     pairs: Ints | None = None  # rows with one key are compared with one another
@@ -28,12 +29,16 @@ class Evidence:
     @cached_property
     def rows_by_arm(self) -> list[Ints]:
         ends = np.bincount(self.arms, minlength=self.arm_count).cumsum()
-        return np.split(self.arms.argsort(kind="stable"), ends[:-1])
+        narrow = self.arms.astype(np.min_scalar_type(self.arm_count))  # which sorts far faster
+        return np.split(narrow.argsort(kind="stable"), ends[:-1])
 
     @cached_property
     def samples(self) -> list[Sample]:
         if self.counts is None:
             return [Sample(self.rewards[rows]) for rows in self.rows_by_arm]
+        if self.squares is not None:
+            means = self.rewards / self.counts
+            return [Sample(means[rows], self.counts[rows]) for rows in self.rows_by_arm]
         return [
             Sample.of_counts(int(self.rewards[rows].sum()), int(self.counts[rows].sum()))
             for rows in self.rows_by_arm
@@ -47,6 +52,31 @@ class Evidence:
     def row_sizes(self) -> Floats:
         """How many rewards each row stands for."""
         return np.ones(len(self.arms)) if self.counts is None else self.counts.astype(np.float64)
+
+    @cached_property
+    def squares_within_rows(self) -> Floats:
+        if self.squares is not None:
+            return self.squares
+        if self.counts is None:
+            return np.zeros(len(self.arms))
+        return self.rewards * (1 - self.rewards / self.counts)
+
+    @cached_property
+    def cells(self) -> Ints:
+        """Number the rows by their arm and stratum."""
+        return self.arms if self.strata is None else dense(self.strata * self.arm_count + self.arms)
+
+    def deviations(self, values: Floats) -> Floats:
+        """Return these values of the rows, less what the mean of each row's cell would give."""
+        means = totals(self.cells, values) / totals(self.cells, self.row_sizes)
+        return values - self.row_sizes * means[self.cells]
+
+    @cached_property
+    def units_within_arms(self) -> Ints:
+        """Number the rows by their arm and unit. Without units, a row is one."""
+        if self.units is None:
+            return np.arange(len(self.arms))
+        return dense(self.units * self.arm_count + self.arms)
 
     @cached_property
     def units_by_arm(self) -> list[Ints]:
@@ -67,11 +97,13 @@ class Evidence:
         """Whether some unit has more than one reward."""
         return bool((self.unit_counts < [sample.count for sample in self.samples]).any())
 
-    def unit_totals(self, arm: int) -> tuple[Floats, Floats]:
-        """Return the sum of the rewards in each of an arm's units, and how many there are."""
-        rows = self.rows_by_arm[arm]
-        units = self.units_by_arm[arm]
-        return totals(units, self.rewards[rows]), totals(units, self.row_sizes[rows])
+    @cached_property
+    def unit_totals(self) -> list[tuple[Floats, Floats]]:
+        """For each arm, the sum of the rewards in each of its units, and how many there are."""
+        return [
+            (totals(units, self.rewards[rows]), totals(units, self.row_sizes[rows]))
+            for rows, units in zip(self.rows_by_arm, self.units_by_arm, strict=True)
+        ]
 
     def unit_values(self, arm: int) -> Floats:
         """Return a value for each unit, whose mean and its error are those of the arm's rows.
@@ -79,7 +111,7 @@ class Evidence:
         A unit has k rewards with the sum S. The arm has the mean m, and k̄ rewards a unit. By the
         delta method the value is S/k̄ + m·(1 − k/k̄), which with equal k is the unit's mean.
         """
-        sums, sizes = self.unit_totals(arm)
+        sums, sizes = self.unit_totals[arm]
         usual = sizes.mean()
         values: Floats = sums / usual + self.samples[arm].mean * (1 - sizes / usual)
         return values
@@ -104,6 +136,7 @@ class Evidence:
             arms=arms[shared],
             rewards=averages[shared],
             counts=None,
+            squares=None,
             units=None if self.units is None else renumber(self.units[first][shared]),
             pairs=renumber(keys[shared]),
         )
@@ -136,13 +169,22 @@ def totals(groups: Ints, values: Floats, length: int = 0) -> Floats:
 
 def renumber(codes: Ints) -> Ints:
     """Close the gaps between numbers from 0 up, and keep their order."""
-    numbers: Ints = (np.bincount(codes) > 0).cumsum()[codes] - 1
-    return numbers
+    is_used = np.bincount(codes) > 0
+    return codes if is_used.all() else (is_used.cumsum() - 1)[codes]
 
 
-def first_rows(codes: Ints) -> Ints:
-    """Return a row for each distinct code."""
-    return np.unique(codes, return_index=True)[1]
+def dense(codes: Ints) -> Ints:
+    """Do as `renumber` does, for numbers that may be far too large to count up to."""
+    if codes.max(initial=0) <= 8 * len(codes):
+        return renumber(codes)
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def some_rows(codes: Ints) -> Ints:
+    """Return a row for each of these codes, which have no gaps."""
+    rows = np.zeros(codes.max(initial=-1) + 1, np.int64)
+    rows[codes] = np.arange(len(codes))
+    return rows
 
 
 def has_several(values: Ints, groups: Ints) -> Bools:

@@ -1,104 +1,121 @@
 """What one group shows on one metric."""
 
 import math
-from dataclasses import asdict, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
+from mars_cli.deciding.checks.examine import Examined
 from mars_cli.deciding.contrasts.base import Contrast
 from mars_cli.deciding.gate import gate_of_part
-from mars_cli.deciding.parts import Part
 from mars_cli.deciding.question import Question
-from mars_cli.deciding.record import Change, Finding, Gate, Row, Sizes
-from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.record import Change, Finding, Remark, Row, Sizes
+from mars_cli.deciding.remarks import remarks_on
 from mars_cli.deciding.standing import Comparison, Standing
-from mars_cli.deciding.vocabulary import GateResult, Verdict
-
-
-def compare(part: Part, risk: Risk, seed: int) -> Comparison:
-    method = part.metric.statistic.contrasts(part.evidence, risk, seed)
-    return Comparison(part.arms, method, part.metric.minimize, part.metric.within)
+from mars_cli.deciding.vocabulary import Verdict
 
 
 def find(
-    part: Part,
-    comparison: Comparison,
-    question: Question,
-    reference: str,
-    doubt: str,
-    withheld: bool,
+    examined: Examined, question: Question, reference: str, doubts: Sequence[Remark]
 ) -> Finding:
-    """If the split is denied, the intervals are still given, but nothing is taken as shown."""
-    ranks_arms = question.wants_winner and not withheld
+    """Where nothing is claimed, the intervals are still given."""
+    comparison = examined.comparison
+    ranks_arms = question.wants_winner and not examined.is_void
     standing = comparison.standing if ranks_arms else comparison.undecided()
-    sizes = _sizes(comparison, standing, question)
-    gate = None
-    if question.expect_best is not None:
-        gate = gate_of_part(part, comparison, sizes, question)
-        if withheld and gate.result is not GateResult.FAILED:  # a doubt excuses no failure
-            gate = Gate(GateResult.OPEN)
+    sizes = _sizes(examined, question)
+    doubt = [remark.text for remark in doubts]
+    if examined.contradiction:
+        doubt.append(f"Withheld: {examined.contradiction}")
+    gated = question.expect_best
+    rows = _rows(examined, standing, question, " ".join(doubt))
+    changes = _changes(examined, reference)
     method = comparison.method
     return Finding(
-        metric=part.metric,
-        place=part.place,
-        rows=tuple(_rows(part, comparison, standing, question.baseline, doubt, withheld)),
+        metric=examined.part.metric,
+        place=examined.part.place,
+        rows=tuple(rows),
         standing=standing,
-        gate=gate,
+        gate=None if gated is None else gate_of_part(examined, gated, sizes, question),
         sizes=sizes,
-        changes=tuple(_changes(part, comparison, reference, withheld)),
+        changes=tuple(changes),
         method=f"{method.method}{' on the pairs' if method.paired else ''} ({method.remark})",
-        withheld=withheld,
+        contradiction=examined.contradiction,
+        remarks=tuple(remarks_on(examined, question)),
     )
 
 
-def _rows(
-    part: Part,
-    comparison: Comparison,
-    standing: Standing,
-    baseline: str | None,
-    doubt: str,
-    withheld: bool,
-) -> list[Row]:
+def _rows(examined: Examined, standing: Standing, question: Question, doubt: str) -> list[Row]:
+    part, comparison = examined.part, examined.comparison
     reference = (standing.unbeaten or comparison.order)[0]
-    if baseline is not None and baseline in comparison.numbers:
-        reference = baseline
+    if question.baseline is not None and question.baseline in comparison.numbers:
+        reference = question.baseline
     contrasts = comparison.each_against(reference)
     verdicts = {
-        arm: Verdict.UNCLEAR if withheld else contrast.verdict(comparison.minimize)
+        arm: Verdict.UNCLEAR if examined.is_void else contrast.verdict(comparison.minimize)
         for arm, contrast in contrasts.items()
     }
     one = 1.0 if any(contrast.ratio > 0 for contrast in contrasts.values()) else math.nan
     contrasts[reference] = Contrast(0.0, 0.0, 0.0, one, one, one)
     verdicts[reference] = Verdict.REFERENCE
 
-    evidence = comparison.method.evidence
+    is_ranked = comparison.is_ranked and question.wants_winner
+    wins = comparison.wins if is_ranked and not examined.is_void else []
+    won, lost = Counter(winner for winner, _ in wins), Counter(loser for _, loser in wins)
+    good_enough = comparison.good_enough if is_ranked and not examined.is_void else []
+    samples = (part.observed if part.metric.covariate else part.evidence).samples
+    units = _unit_counts(examined)
     rows = []
     for arm in comparison.order:
         number = comparison.numbers[arm]
         row = Row(
             arm=arm,
-            count=evidence.samples[number].count,
-            mean=evidence.samples[number].mean,
+            count=samples[number].count,
+            mean=samples[number].mean,
             reference=reference,
-            **asdict(contrasts[arm]),
+            **vars(contrasts[arm]),
             method=comparison.method.method,
             verdict=verdicts[arm],
             decision=standing.decision,
             chosen=arm == standing.chosen,
-            metric=part.metric.name,
+            metric=_metric_name(examined, question),
             statistic=part.metric.statistic.name,
             estimate=float(comparison.method.estimates[number]),
-            units=None if evidence.units is None else int(evidence.unit_counts[number]),
+            units=units[number],
             doubt=doubt,
+            rank_low=1 + lost[arm] if is_ranked else None,
+            rank_high=len(comparison.order) - won[arm] if is_ranked else None,
+            good_enough=arm in good_enough if is_ranked and comparison.within else None,
             group=part.group,
         )
         rows.append(row)
     return rows
 
 
-def _sizes(comparison: Comparison, standing: Standing, question: Question) -> Sizes:
+def _metric_name(examined: Examined, question: Question) -> str:
+    """Return its column's name, unless another metric has the same column and statistic."""
+    metric = examined.part.metric
+    asked = [(spec.column, spec.statistic) for spec in question.metrics]
+    return metric.label if asked.count((metric.name, metric.statistic)) > 1 else metric.name
+
+
+def _unit_counts(examined: Examined) -> Sequence[int | None]:
+    evidence = examined.part.evidence
+    if examined.widening is not None and examined.widening.column is not None:
+        evidence = examined.widening.method.evidence
+    if evidence.units is None and examined.part.metric.per is None:
+        return [None] * evidence.arm_count
+    return [int(count) for count in evidence.unit_counts]
+
+
+def _sizes(examined: Examined, question: Question) -> Sizes:
+    comparison = examined.unchallenged
+    standing = comparison.standing if question.wants_winner else comparison.undecided()
     method = comparison.method
     noun = "pairs" if method.paired else "rewards"
     if method.evidence.units is not None:
         noun = "processes" if question.unit is None else "units"
+    elif examined.part.metric.per is not None and not method.paired:
+        noun = "units"
     leader = standing.leader
     pairs = {arm: (comparison.numbers[leader], comparison.numbers[arm]) for arm in standing.leads}
     rivals = [arm for arm in standing.unbeaten if arm in pairs]
@@ -108,13 +125,18 @@ def _sizes(comparison: Comparison, standing: Standing, question: Question) -> Si
     if standing.chosen is not None or not rivals:
         return sizes
     if too_few := [arm for arm in rivals if not standing.leads[arm].bounded]:
-        fewest = method.fewest(*pairs[too_few[0]])
+        pair = pairs[too_few[0]]
+        if examined.widening is not None and method.between([pair])[0].bounded:
+            method = examined.widening.method
+            sizes = replace(sizes, noun="units", size=method.size(*pair))
+        fewest = method.fewest(*pair)
         return replace(sizes, too_few=tuple(too_few), fewest=fewest)
     needed = max(comparison.size_to_settle(leader, rival) for rival in rivals)
     return replace(sizes, needed=needed)
 
 
-def _changes(part: Part, comparison: Comparison, reference: str, withheld: bool) -> list[Change]:
+def _changes(examined: Examined, reference: str) -> list[Change]:
+    part, comparison = examined.part, examined.comparison
     estimates = dict(zip(part.arms, comparison.method.estimates.tolist(), strict=True))
 
     def change(arm: str, contrast: Contrast | None, verdict: Verdict) -> Change:
@@ -128,7 +150,7 @@ def _changes(part: Part, comparison: Comparison, reference: str, withheld: bool)
     changes = []
     for arm, contrast in comparison.each_against(reference).items():
         verdict = _fine_verdict(comparison, arm, reference, contrast)
-        changes.append(change(arm, contrast, Verdict.UNCLEAR if withheld else verdict))
+        changes.append(change(arm, contrast, Verdict.UNCLEAR if examined.is_void else verdict))
     return changes
 
 

@@ -3,22 +3,42 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from mars_cli.data.table import Table
+from mars_cli.deciding.checks.examine import Examined
 from mars_cli.deciding.parts import Part
-from mars_cli.deciding.phrases import loss_amount, more_data, shared_allowance
+from mars_cli.deciding.phrases import loss_amount, more_data, shared_allowance, sized
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Finding, Gate, Sizes
 from mars_cli.deciding.standing import Comparison
 from mars_cli.deciding.vocabulary import GateResult, Verdict
-from mars_cli.errors import series
+from mars_cli.errors import counted, series
 
 _MOST_NAMED = 8
 
 
-def gate_of_part(part: Part, comparison: Comparison, sizes: Sizes, question: Question) -> Gate:
-    arm = question.expect_best
-    if arm is None or arm not in comparison.numbers:
+def gate_of_part(examined: Examined, arm: str, sizes: Sizes, question: Question) -> Gate:
+    """A contradiction in the data excuses no failure, and turns a pass into a question."""
+    part = examined.part
+    if arm not in part.arms or len(part.arms) < 2:
         return Gate(GateResult.OPEN)
-    where = f"in {part.place} " if part.place else ""
+    gate = _judged(part, examined.unchallenged, arm, sizes, question.strict)
+    would_pass = gate.result is GateResult.PASSED or (
+        gate.result is GateResult.OPEN and not question.strict
+    )
+    if not would_pass or not examined.contradiction:
+        return gate
+    comparison = examined.comparison
+    if not examined.is_void and comparison.is_fit(arm, comparison.standing.unbeaten):
+        return gate
+    return Gate(
+        GateResult.REFUSED, f"{_where(part)}the gate has no answer: {examined.contradiction}"
+    )
+
+
+def _judged(part: Part, comparison: Comparison, arm: str, sizes: Sizes, strict: bool) -> Gate:
+    where = _where(part)
     for rival, loss in comparison.losses(arm, comparison.order).items():
         if loss.too_much and math.isinf(loss.least):
             return Gate(GateResult.FAILED, f"{where}(up from 0)", rival)
@@ -26,7 +46,7 @@ def gate_of_part(part: Part, comparison: Comparison, sizes: Sizes, question: Que
             least = loss_amount(loss.least, part.metric, up=False, digits=3)
             return Gate(GateResult.FAILED, f"{where}by at least {least}", rival)
     for rival, contrast in comparison.against_each(arm, comparison.no_percentage(arm)).items():
-        if question.strict or contrast.verdict(comparison.minimize) is Verdict.WORSE:
+        if strict or contrast.verdict(comparison.minimize) is Verdict.WORSE:
             return Gate(
                 GateResult.REFUSED,
                 f"{where}no percentage can settle the gate, as the {part.metric.statistic.name} "
@@ -34,7 +54,26 @@ def gate_of_part(part: Part, comparison: Comparison, sizes: Sizes, question: Que
             )
     if comparison.is_fit(arm, comparison.standing.unbeaten):
         return Gate(GateResult.PASSED)
+    if not strict and _could_not_fail(part, comparison, arm):
+        takes = sized(sizes.fewest, sizes) if sizes.fewest > sizes.size else "more than these"
+        return Gate(
+            GateResult.UNDECIDABLE,
+            f"{where}no values could have failed the gate, with so few {sizes.noun}. "
+            f"It takes {takes}.",
+        )
     return Gate(GateResult.OPEN, _what_would_settle(comparison, arm, sizes))
+
+
+def _where(part: Part) -> str:
+    return f"in {part.place} " if part.place else ""
+
+
+def _could_not_fail(part: Part, comparison: Comparison, arm: str) -> bool:
+    """A figure that is the same in every row, as a count of allocations may be, has not changed."""
+    contrasts = comparison.against_each(arm, comparison.order).values()
+    near_ends = [one.diff_low if comparison.minimize else one.diff_high for one in contrasts]
+    is_constant = part.raw.counts is None and np.ptp(part.raw.rewards) == 0
+    return all(map(math.isinf, near_ends)) and not is_constant
 
 
 def _what_would_settle(comparison: Comparison, arm: str, sizes: Sizes) -> str:
@@ -46,18 +85,30 @@ def _what_would_settle(comparison: Comparison, arm: str, sizes: Sizes) -> str:
     return f" It would take {more_data(needed, sizes)} to say."
 
 
-def gate_of_all(findings: Sequence[Finding], question: Question) -> Gate | None:
+def gate_of_all(
+    table: Table, findings: Sequence[Finding], unmeasured: Sequence[str], question: Question
+) -> Gate | None:
+    """`unmeasured` names the groups, metrics and rivals that have only missing rewards."""
     arm = question.expect_best
     if arm is None:
         return None
 
-    def ending_in(result: GateResult) -> dict[str, Gate]:
-        return {one.place: one.gate for one in findings if one.gate and one.gate.result is result}
+    def ending_in(*results: GateResult) -> dict[str, Gate]:
+        gates = {finding.place: finding.gate for finding in findings}
+        return {place: gate for place, gate in gates.items() if gate and gate.result in results}
 
     if failed := ending_in(GateResult.FAILED):
         return Gate(GateResult.FAILED, f"{arm} is worse {_failures(list(failed.values()))}.")
-    if refused := ending_in(GateResult.REFUSED):
-        return next(iter(refused.values()))
+    if crash := _crash(table, arm):
+        return Gate(GateResult.FAILED, crash)
+    if question.strict and unmeasured:
+        return Gate(GateResult.FAILED, f"there are no rewards for {series(unmeasured)}.")
+    if unanswered := ending_in(GateResult.REFUSED, GateResult.UNDECIDABLE):
+        return next(iter(unanswered.values()))
+    compared = [[row.arm for row in finding.rows] for finding in findings if len(finding.rows) > 1]
+    if not question.strict and not any(arm in arms for arms in compared):
+        reason = f"no values could have failed the gate, as nothing compares {arm} with a rival."
+        return Gate(GateResult.UNDECIDABLE, reason)
 
     allowed = shared_allowance(findings)
     margin = f" by more than {allowed}" if allowed else ""
@@ -71,6 +122,15 @@ def gate_of_all(findings: Sequence[Finding], question: Question) -> Gate | None:
     if question.strict:
         return Gate(GateResult.FAILED, doubt)
     return Gate(GateResult.PASSED, f"check passed, but {doubt} --strict would fail it.")
+
+
+def _crash(table: Table, arm: str) -> str:
+    if arm in table.empty_arms:
+        return f"{arm} gave no rewards."
+    if table.failed is None:
+        return ""
+    failures = int(table.failed[table.arms.rows()[arm]].sum())
+    return f"{arm} failed in {counted(failures, 'run')}." if failures else ""
 
 
 def _failures(failed: list[Gate]) -> str:

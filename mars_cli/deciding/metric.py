@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
-from mars_cli.data.table import BYTES, REWARD, SECONDS, Numbers
+from mars_cli.data.direction import lower_is_better
+from mars_cli.data.options import fold
+from mars_cli.data.table import BYTES, REWARD, SECONDS, Numbers, Table
 from mars_cli.data.units import in_seconds, is_time, split_unit
 from mars_cli.deciding.standing import Tolerance
 from mars_cli.deciding.statistics import statistic_named
@@ -12,7 +15,7 @@ from mars_cli.errors import InputError, unknown
 from mars_cli.specs import parse_spec, validate
 
 MEAN = statistic_named("mean")
-_KEYS = ("statistic", "minimize", "within")
+_KEYS = ("statistic", "minimize", "within", "per", "over", "covariate")
 _BYTES = {"b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
@@ -21,18 +24,40 @@ class Metric:
     name: str  # of its column
     statistic: Statistic
     minimize: bool
+    is_directed: bool  # if not, higher is taken as better, and is only called higher
     within: Tolerance | None
     measured_in: str
+    per: str | None = None
+    over: str | None = None
+    covariate: tuple[str, ...] = ()  # a column, or the two of a ratio
+
+    @property
+    def top(self) -> str:
+        return "best" if self.is_directed else "highest"
+
+    @property
+    def is_time(self) -> bool:
+        return is_time(self.measured_in)
 
     @property
     def description(self) -> str:
         """Such as "median of time", or "mean reward" where the column has no name of its own."""
+        if self.over is not None:
+            return f"ratio of {self.name} to {self.over}"
         link = " " if self.name == REWARD else " of "
-        return f"{self.statistic.name}{link}{self.name}"
+        return f"{self.statistic.name}{link}{self.quantity}"
+
+    @property
+    def quantity(self) -> str:
+        """Such as "revenue per user", or "orders/sessions"."""
+        if self.over is not None:
+            return f"{self.name}/{self.over}"
+        return self.name if self.per is None else f"{self.name} per {self.per}"
 
     @property
     def label(self) -> str:
-        return self.name if self.statistic == MEAN else f"{self.name} {self.statistic.name}"
+        statistic = "" if self.statistic == MEAN else f" {self.statistic.name}"
+        return f"{self.quantity}{statistic}{' adjusted' if self.covariate else ''}"
 
 
 @dataclass(frozen=True)
@@ -41,8 +66,22 @@ class MetricSpec:
 
     column: str | None = None  # None is the table's first
     statistic: Statistic = MEAN
-    minimize: bool | None = None  # None leaves it to the format, and then to --minimize
+    minimize: bool | None = None  # None leaves it to the format, and then to the flags
     within: str | float | None = None
+    per: str | None = None
+    over: str | None = None
+    covariate: str | None = None
+
+    @property
+    def numbers(self) -> tuple[str, ...]:
+        """The columns of numbers that it reads, besides the rewards."""
+        return self._covariates if self.over is None else (self.over, *self._covariates)
+
+    @property
+    def _covariates(self) -> tuple[str, ...]:
+        if self.covariate is None:
+            return ()
+        return (self.covariate,) if self.over is None else tuple(self.covariate.split("/", 1))
 
     def overridden_by(self, spec: str) -> "MetricSpec":
         """Read `revenue` or `latency:statistic=p95`, with this one's values as the defaults."""
@@ -54,25 +93,42 @@ class MetricSpec:
         if not column.strip():
             raise InputError("--metric needs a column's name, as in latency:statistic=p95.")
         found = replace(self, column=column.strip())
-        for key, value in parse_spec(f"{column.replace(':', ' ')}:{settings}")[1].items():
+        _, values = parse_spec(f"metric:{settings}")
+        for key, value in values.items():
             if key == "statistic":
                 found = replace(found, statistic=statistic_named(value))
             elif key == "minimize":
                 found = replace(found, minimize=validate(value, bool, f"--metric {spec}: minimize"))
-            elif key == "within":
-                found = replace(found, within=value)
+            elif key in _KEYS:
+                as_typed: dict[str, Any] = {key: value}
+                found = replace(found, **as_typed)
             else:
                 raise InputError(f"--metric {spec}: {unknown('key', key, _KEYS)}")
         return found
 
-    def applied_to(self, name: str, column: Numbers, minimize: bool) -> Metric:
-        directions = (self.minimize, column.minimize, minimize)
+    def applied_to(self, table: Table, flag: bool | None, format_first: bool) -> Metric:
+        """`flag` is what --minimize or --maximize said."""
+        name = table.metrics[0] if self.column is None else self.column
+        column = table.numbers[name]
+        if fold(name) in map(fold, self.numbers):
+            raise InputError(
+                f"'{name}' holds the rewards, so it cannot be their --over or --covariate too."
+            )
+        minimize = self.minimize
+        if minimize is None and format_first:
+            minimize = column.minimize
+        if minimize is None:
+            minimize = lower_is_better(table, name, flag)
         return Metric(
             name=name,
             statistic=self.statistic,
-            minimize=next(direction for direction in directions if direction is not None),
+            minimize=bool(minimize),
+            is_directed=minimize is not None,
             within=None if self.within is None else tolerance(self.within, column),
-            measured_in=column.measured_in,
+            measured_in=column.measured_in if self.over is None else "",
+            per=self.per,
+            over=self.over,
+            covariate=self._covariates,
         )
 
 
@@ -82,8 +138,9 @@ def tolerance(given: str | float, column: Numbers, flag: str = "--within") -> To
     size = validate(number, float, f"{flag} (a number, or a percentage as in 3%)", ge=0)
     if written == "%":
         return Tolerance(size / 100, relative=True)
-    if is_time(written) and column.measured_in == SECONDS:
-        return Tolerance(in_seconds(size, written), relative=False)
+    if is_time(written) and column.is_time:
+        amount = in_seconds(size, written) / in_seconds(1, column.measured_in)
+        return Tolerance(amount, relative=False)
     if written in _BYTES and column.measured_in == BYTES:
         return Tolerance(size * _BYTES[written], relative=False)
     if is_time(written) or written in _BYTES:

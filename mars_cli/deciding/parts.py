@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arrays import Ints
+from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data.table import Labels, Table
+from mars_cli.deciding.contrasts.base import Contrasts
 from mars_cli.deciding.evidence import Evidence, has_several, renumber
 from mars_cli.deciding.metric import Metric
 from mars_cli.deciding.question import Question
+from mars_cli.deciding.risk import Risk
+from mars_cli.deciding.values import as_ratio, covariate_of, summed_per, without_covariate
 from mars_cli.errors import InputError, clipped
+
+_FEWEST_PROCESSES = 3  # an arm, to show how processes differ
 
 
 @dataclass(frozen=True)
@@ -21,9 +28,45 @@ class Part:
     group: str | None
     metric: Metric
     place: str  # what tells it from the other parts
-    arms: Sequence[str]
-    evidence: Evidence
-    unmatched: int = 0  # rewards that were left out for lack of a partner
+    table: Table  # the rows that have a reward, or with --per a row for each unit
+    raw: Evidence  # those rows' rewards, as they are
+
+    @property
+    def arms(self) -> Sequence[str]:
+        return self.table.arms.texts
+
+    @cached_property
+    def observed(self) -> Evidence:
+        """For each row, a value whose mean is the metric."""
+        over = self.metric.over
+        return self.raw if over is None else as_ratio(self.raw, self.table, over)
+
+    @cached_property
+    def covariate(self) -> Floats:
+        return covariate_of(self.raw, self.table, self.metric.covariate)
+
+    @cached_property
+    def adjusted(self) -> Evidence:
+        """Those values, less what the covariate explains."""
+        if not self.metric.covariate:
+            return self.observed
+        return without_covariate(self.observed, self.covariate, self.metric.covariate[0])
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What the methods are given."""
+        return self.adjusted if self.raw.pairs is None else self.adjusted.matched()
+
+    def contrasts(self, risk: Risk, seed: int) -> Contrasts:
+        return self.metric.statistic.contrasts(self.evidence, risk, seed)
+
+    def redesigned(self, **design: Ints | None) -> "Part":
+        """Return it with other `units`, `strata` or `pairs`."""
+        changes: dict[str, Any] = design
+        return replace(self, raw=replace(self.raw, **changes))
+
+    def with_metric(self, **changes: Any) -> "Part":
+        return replace(self, metric=replace(self.metric, **changes))
 
 
 def groups_of(table: Table, question: Question) -> dict[str | None, Table]:
@@ -43,7 +86,7 @@ def parts_of(groups: dict[str | None, Table], question: Question) -> list[Part]:
     parts = []
     for group, table in groups.items():
         for metric in metrics:
-            present = ~np.isnan(table.rewards[metric.name].values)
+            present = ~np.isnan(table.numbers[metric.name].values)
             if table.counts is not None:
                 present &= table.counts > 0
             if present.any():
@@ -52,51 +95,92 @@ def parts_of(groups: dict[str | None, Table], question: Question) -> list[Part]:
     return parts
 
 
-def units_of(table: Table, question: Question) -> Labels | None:
-    """Return the column of units that was asked for, or else a benchmark tool's own."""
-    if question.unit is not None:
-        return table.labels[question.unit]
-    return None if question.has_pairs else table.processes
-
-
-def pairs_of(table: Table, question: Question) -> Ints | None:
-    if question.pair_by is not None:
-        return table.labels[question.pair_by].ranks()
-    if question.paired and table.items is None:
-        raise InputError(
-            "--paired pairs the rewards in a row, so it needs --wide or --columns. With a reward "
-            "in each row, give --pair-by COLUMN."
-        )
-    return renumber(table.items) if question.paired and table.items is not None else None
-
-
 def _part(group: str | None, metric: Metric, table: Table, question: Question) -> Part:
-    pairs = pairs_of(table, question)
-    units = units_of(table, question)
+    if table.counts is not None and (metric.per or metric.over or metric.covariate):
+        raise InputError(
+            "--per, --over and --covariate have no sound method for counts or summaries. Give "
+            "the rows themselves."
+        )
+    if metric.per is not None:
+        table = summed_per(table, metric.per, metric.covariate)
+    names = [] if group is None else [group]
+    if len(question.metrics) > 1:
+        names.append(metric.label)
+    return Part(group, metric, " ".join(names), table, _raw_evidence(table, metric, question))
+
+
+def _raw_evidence(table: Table, metric: Metric, question: Question) -> Evidence:
+    rewards = table.numbers[metric.name].values
+    pairs = _pairs_of(table, rewards, question)
+    units = _units_of(table, question)
     unit_numbers = None
     if units is not None:
         # Paired sub-samples go by these numbers, which then must not follow the rows' order.
         unit_numbers = units.codes if pairs is None else units.ranks()
-    evidence = Evidence(
+        if pairs is not None:
+            _refuse_keys_in_several_units(table, question, pairs, unit_numbers)
+    squares = None
+    if table.counts is not None and table.sds is not None:
+        rewards = rewards * table.counts
+        squares = table.sds**2 * (table.counts - 1)
+    return Evidence(
         arm_count=len(table.arms.texts),
         arms=table.arms.codes,
-        rewards=table.rewards[metric.name].values,
+        rewards=rewards,
         counts=table.counts,
+        squares=squares,
         units=unit_numbers,
-        strata=None if question.strata is None else renumber(table.labels[question.strata].codes),
+        strata=None if question.strata is None else _strata_of(table, question.strata),
         pairs=pairs,
-        measured=table.from_tool,
+        measured=table.from_tool or squares is not None,
     )
-    names = [] if group is None else [group]
-    if len(question.metrics) > 1:
-        names.append(metric.label)
-    part = Part(group, metric, " ".join(names), table.arms.texts, evidence)
-    if pairs is None:
-        return part
-    if unit_numbers is not None:
-        _refuse_keys_in_several_units(table, question, pairs, unit_numbers)
-    unmatched = evidence.row_sizes[~evidence.is_shared(pairs)].sum()
-    return replace(part, evidence=evidence.matched(), unmatched=int(unmatched))
+
+
+def _units_of(table: Table, question: Question) -> Labels | None:
+    """Return the column of units that was asked for, or else a benchmark tool's own."""
+    if question.unit is not None:
+        return table.labels[question.unit]
+    if question.has_pairs or table.processes is None:
+        return None
+    arm_count = len(table.arms.texts)
+    arms_of_processes = np.unique(table.processes.codes * arm_count + table.arms.codes) % arm_count
+    is_enough = np.bincount(arms_of_processes).min() >= _FEWEST_PROCESSES
+    return table.processes if is_enough else None
+
+
+def _strata_of(table: Table, name: str) -> Ints:
+    column = table.labels[name]
+    if column.has_time_of_day and has_several(table.arms.codes, column.codes).mean() < 0.8:
+        raise InputError(
+            f"'{name}' holds timestamps, which the arms seldom share. Give --strata {name}:day, "
+            "or :hour, or :week."
+        )
+    return renumber(column.codes)
+
+
+def _pairs_of(table: Table, rewards: Floats, question: Question) -> Ints | None:
+    if question.pair_by is not None:
+        return table.labels[question.pair_by].ranks()
+    if not question.paired:
+        return None
+    if table.items is None:
+        raise InputError(
+            "--paired pairs the rewards in a row, so it needs --wide or --columns. With a reward "
+            "in each row, give --pair-by COLUMN."
+        )
+    return _numbered_by_contents(renumber(table.items), table.arms, rewards)
+
+
+def _numbered_by_contents(items: Ints, arms: Labels, rewards: Floats) -> Ints:
+    """Number a wide table's rows by the rewards in them, so that their order plays no part.
+
+    Which arm has which reward only breaks ties, as the coins must not depend on who is ahead.
+    """
+    by_arm = np.full((len(arms.texts), items.max() + 1), np.inf)
+    by_arm[arms.ranks(), items] = rewards
+    most_important_last = np.vstack([by_arm, np.sort(by_arm, axis=0)])
+    numbers: Ints = np.lexsort(most_important_last).argsort()[items]
+    return numbers
 
 
 def _refuse_keys_in_several_units(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 
 from mars_cli.data.table import BYTES, PER_SECOND, SECONDS
 from mars_cli.deciding.contrasts.base import Contrast
@@ -10,6 +10,7 @@ from mars_cli.deciding.metric import Metric
 from mars_cli.deciding.record import Finding, Sizes
 
 PERCENT = "%"  # as what a fraction is measured in
+_ROUNDINGS = {True: ROUND_CEILING, False: ROUND_FLOOR, None: ROUND_HALF_UP}
 _SCALES = {
     SECONDS: ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")),
     BYTES: ((1e9, "GB"), (1e6, "MB"), (1e3, "kB"), (1, "B")),
@@ -20,15 +21,16 @@ _SCALES = {
 
 def scale_for(size: float, measured_in: str) -> tuple[float, str]:
     """Return the unit that suits an amount of this size: its length, and its name."""
-    scales = _SCALES.get(measured_in, ((1, ""),))
+    scales = _SCALES.get(measured_in, ((1, measured_in),))
     if size == 0 and measured_in != PERCENT:
         return 1, measured_in
     return next((scale for scale in scales if abs(size) >= scale[0]), scales[-1])
 
 
-def amount(size: float, measured_in: str, up: bool, digits: int = 2) -> str:
+def amount(size: float, measured_in: str, up: bool | None, digits: int = 2) -> str:
+    """Round up, or down, or for None to the nearest."""
     length, name = scale_for(size, measured_in)
-    context = Context(digits, ROUND_CEILING if up else ROUND_FLOOR)
+    context = Context(digits, _ROUNDINGS[up])
     value = float(context.plus(Decimal(f"{size / length:.12g}")))
     space = "" if name in ("", PERCENT) else " "
     return f"{value:,.9g}{space}{name}"
@@ -55,7 +57,7 @@ def shared_allowance(findings: Sequence[Finding]) -> str:
 def extent(low: float, high: float, measured_in: str) -> str:
     """Return "12% to 43%" for an interval that lies on one side of 0."""
     least, most = sorted((abs(low), abs(high)))
-    digits = 3 if most - least < 0.1 * most else 2
+    digits = _digits(least, most)
     start = amount(least, measured_in, up=False, digits=digits)
     if math.isinf(most):
         return f"at least {start}"
@@ -63,18 +65,29 @@ def extent(low: float, high: float, measured_in: str) -> str:
     return start if start == end else f"{start} to {end}"
 
 
-def gap(contrast: Contrast, metric: Metric) -> str:
-    """Return "12% to 43% above", or "4% below to 9% above"."""
-    low, high, measured_in = contrast.diff_low, contrast.diff_high, metric.measured_in
+def gap(contrast: Contrast, metric: Metric, other: str) -> str:
+    """Return "28% above control (7% to 54%)", or "3% above control (4% below to 9% above)"."""
+    if contrast.is_blank:
+        return f"not comparable with {other}, for want of rewards"
+    point, low, high = contrast.diff, contrast.diff_low, contrast.diff_high
+    measured_in = metric.measured_in
     wants_percentages = metric.within is None or metric.within.relative
     if wants_percentages and contrast.ratio_high < math.inf:
-        low, high, measured_in = contrast.ratio_low - 1, contrast.ratio_high - 1, PERCENT
-    if low == high == 0:
-        return "level with"
+        point, low, high = contrast.ratio - 1, contrast.ratio_low - 1, contrast.ratio_high - 1
+        measured_in = PERCENT
+    size = amount(abs(point), measured_in, up=None, digits=_digits(low, high))
+    estimate = f"{size} {'above' if point > 0 else 'below'}" if point else "level with"
+    if low == high:
+        return f"{estimate} {other}"
     if low <= 0 <= high:
-        below = amount(abs(low), measured_in, up=True)
-        return f"{below} below to {amount(high, measured_in, up=True)} above"
-    return f"{extent(low, high, measured_in)} {'above' if low > 0 else 'below'}"
+        below, above = (amount(abs(end), measured_in, up=True) for end in (low, high))
+        return f"{estimate} {other} ({below} below to {above} above)"
+    return f"{estimate} {other} ({extent(low, high, measured_in)})"
+
+
+def _digits(low: float, high: float) -> int:
+    """A narrow interval needs a third digit."""
+    return 3 if high - low < 0.1 * max(abs(low), abs(high)) else 2
 
 
 def sized(size: float, sizes: Sizes) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from shlex import quote
 from statistics import NormalDist
 
 import numpy as np
@@ -9,17 +10,18 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arrays import Floats
 from mars_cli.data.table import Numbers, Table
+from mars_cli.deciding.checks.columns import unused_columns
+from mars_cli.deciding.checks.widenings import unit_columns
 from mars_cli.deciding.contrasts.formula import fewest_rewards
 from mars_cli.deciding.evidence import Evidence
 from mars_cli.deciding.metric import tolerance
 from mars_cli.deciding.parts import parts_of
 from mars_cli.deciding.planning import planned_size, refined_for_few
 from mars_cli.deciding.question import Question, whole_number
-from mars_cli.deciding.signs.dependence import repeated_ids
-from mars_cli.deciding.signs.group import Group
 from mars_cli.errors import InputError
 from mars_cli.specs import percentage, validate
 
+_FEWEST_UNITS = 20  # in a column, for a test to be likely to deal its arms by it
 _ROUGH = 0.1  # the relative standard error of a pilot's variance, past which a note says so
 
 
@@ -29,7 +31,8 @@ class Assumptions:
 
     mean: float  # today's
     effect: float  # in the rewards' units
-    spread: float  # the standard deviation of the difference between one unit of each of two arms
+    spread: float  # the standard deviation of one unit today, or of one pair's difference
+    other_spread: float = 0  # that of one unit of the better arm
     noun: str = "rewards"  # what the test will count: rewards, units or pairs
     binary: bool = False
     measured_in: str = ""
@@ -42,7 +45,7 @@ class Option:
     """One way to run the test. The attributes are the columns of `mars plan`."""
 
     looks: str
-    count: int  # an arm
+    count: int  # an arm, or with --split the smallest arm
     total: int
     days: int | None
 
@@ -58,30 +61,47 @@ class Plan:
 
 
 def plan(
-    assumed: Assumptions, question: Question, power: str, arm_count: int, per_day: str | None
+    assumed: Assumptions, question: Question, power: str, arm_count: int | None, per_day: str | None
 ) -> Plan:
     chance = _share(power, "--power")
     if chance < 0.5:
         raise InputError("--power should be 0.5 or more: a test should find what it looks for.")
-    arm_count = validate(arm_count, int, "--arm-count", ge=2, le=limits.DECIDED_ARMS)
+    sizes = _relative_sizes(question, arm_count)
     a_day = None if per_day is None else whole_number(per_day, "--per-day")
-    risk = question.risk(math.comb(arm_count, 2))
+    risk = question.risk(math.comb(len(sizes), 2))
+    # The spread of a difference from today's arm, the first, for each unit of the smallest.
+    errors = [assumed.spread / math.sqrt(sizes[0])]
+    errors += [assumed.other_spread / math.sqrt(size) for size in sizes[1:]]
+    spread = math.hypot(errors[0], max(errors[1:]))
 
     def option(looks: str, z: float) -> Option:
-        if assumed.effect * limits.COUNT**0.5 < z * assumed.spread:
+        if assumed.effect * limits.COUNT**0.5 < z * spread:
             raise InputError(f"so small an --effect would take over {limits.COUNT:g} rewards.")
-        count = planned_size(assumed.spread, assumed.effect, z, chance)
+        count = planned_size(spread, assumed.effect, z, chance)
         if not assumed.binary:
             count = refined_for_few(count, z, paired=question.has_pairs)
         fewest = risk.fewest_pairs() if question.has_pairs else fewest_rewards(risk, assumed.binary)
         count = max(count, fewest + (looks == "daily"))
         # A paired unit tries every arm, so it counts once.
-        total = count if question.has_pairs and question.unit else count * arm_count
+        total = count if question.has_pairs and question.unit else round(count * sum(sizes))
         return Option(looks, count, total, None if a_day is None else math.ceil(total / a_day))
 
     once = option("once", -NormalDist().inv_cdf(risk.error / 2))
     daily = option("daily", risk.final_z())
-    return Plan(assumed, question, chance, arm_count, once, daily)
+    return Plan(assumed, question, chance, len(sizes), once, daily)
+
+
+def _relative_sizes(question: Question, arm_count: int | None) -> list[float]:
+    """Return each arm's size over the smallest's."""
+    shares = list(question.split.shares.values()) if question.split else []
+    if not shares:
+        count = 2 if arm_count is None else arm_count
+        return [1.0] * int(validate(count, int, "--arm-count", ge=2, le=limits.DECIDED_ARMS))
+    if len(shares) < 2 or arm_count not in (None, len(shares)):
+        raise InputError("--split should name every arm, and so takes the place of --arm-count.")
+    if question.has_pairs:
+        raise InputError("every pair has every arm, so pairs take no --split.")
+    return [share / min(shares) for share in shares]
 
 
 def assumed_from_rate(rate: str, effect: str) -> Assumptions:
@@ -96,7 +116,8 @@ def assumed_from_pilot(table: Table, question: Question, effect: str) -> Assumpt
     if question.has_pairs and not len(evidence.arms):
         raise InputError("no two arms share a key, so the file says nothing of pairs.")
     mean = float(evidence.rewards.sum() / evidence.row_sizes.sum())
-    size = _size_of(effect, mean, table.rewards[part.metric.name])
+    column = table.numbers[part.metric.name]
+    size = _size_of(effect, mean, Numbers(column.values) if part.metric.over else column)
     if evidence.binary and not evidence.clustered and not question.has_pairs:
         assumed = _for_a_rate(mean, size)
         roughness = 1 / math.sqrt(evidence.rewards.sum())
@@ -108,10 +129,11 @@ def assumed_from_pilot(table: Table, question: Question, effect: str) -> Assumpt
         squares = np.square(deviations / largest)
         variance = float(squares.mean())
         roughness = float(squares.std() / variance / math.sqrt(len(squares)))
-        if not question.has_pairs:
-            variance *= 1 + _growth_of_variance(evidence, mean, size)
-        noun = "pairs" if question.has_pairs else "rewards"
-        assumed = Assumptions(mean, size, largest * math.sqrt(variance), noun)
+        spread = largest * math.sqrt(variance)
+        if question.has_pairs:
+            assumed = Assumptions(mean, size, spread, noun="pairs")
+        else:
+            assumed = Assumptions(mean, size, spread, spread * _growth(part.raw, mean, size))
 
     notes = []
     if roughness > _ROUGH:
@@ -119,10 +141,16 @@ def assumed_from_pilot(table: Table, question: Question, effect: str) -> Assumpt
             f"the file is small for rewards like these, so the counts may be out by about "
             f"{min(2 * roughness, 1):.0%}, and are more often too low than too high."
         )
-    doubts = [remark.text for remark in repeated_ids(Group(table, question))]
+    doubts = [
+        f"Rewards with the same '{column.name}' are alike. If the test gives each value one "
+        f"arm, these counts are too low: give --unit {quote(column.name)}."
+        for column in unit_columns(part, list(unused_columns(part)))
+        if column.value_count >= _FEWEST_UNITS
+    ]
+    has_units = evidence.units is not None or (part.metric.per and not question.has_pairs)
     return replace(
         assumed,
-        noun=assumed.noun if evidence.units is None else "units",
+        noun="units" if has_units else assumed.noun,
         measured_in=part.metric.measured_in,
         notes=notes,
         doubts=doubts,
@@ -156,15 +184,15 @@ def _for_a_rate(rate: float, effect: float) -> Assumptions:
             f"that --effect would take the rate from {rate:g} to {raised:g}, which is above 1. "
             "Give a smaller one, or plan on the rate of failures."
         )
-    variance = rate * (1 - rate) + raised * (1 - raised)
-    return Assumptions(rate, effect, math.sqrt(variance), binary=True)
+    spreads = math.sqrt(rate * (1 - rate)), math.sqrt(raised * (1 - raised))
+    return Assumptions(rate, effect, *spreads, binary=True)
 
 
-def _growth_of_variance(evidence: Evidence, mean: float, effect: float) -> float:
-    """Return the better arm's variance over today's. Positive rewards spread as they grow."""
+def _growth(evidence: Evidence, mean: float, effect: float) -> float:
+    """Return the better arm's spread over today's. Positive rewards spread as they grow."""
     if evidence.rewards.min() < 0 or mean <= 0:
         return 1
-    return (1 + effect / mean) ** 2
+    return 1 + effect / mean
 
 
 def _deviations(evidence: Evidence) -> Floats:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from mars_cli import limits
 from mars_cli.core.intervals.method import exact
 from mars_cli.data.names import find_arm
+from mars_cli.data.options import fold
 from mars_cli.data.table import Request, Table
-from mars_cli.deciding.metric import Metric, MetricSpec
+from mars_cli.deciding.metric import MEAN, Metric, MetricSpec
 from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.split import Split, read_split
 from mars_cli.deciding.statistics import statistic_named
@@ -18,7 +19,7 @@ from mars_cli.specs import confidence_level, validate
 @dataclass(frozen=True)
 class Question:
     metrics: tuple[MetricSpec, ...] = (MetricSpec(),)
-    minimize: bool = False
+    minimize: bool | None = None
     level: float = 0.95
     sequential: bool = False
     planned: int | None = None
@@ -33,6 +34,7 @@ class Question:
     pair_by: str | None = None
     unit: str | None = None
     strata: str | None = None
+    ignored: tuple[str, ...] = ()  # the columns that are not to test a winner
     wants_winner: bool = True  # if not, arms are compared only with the baseline
 
     @property
@@ -47,25 +49,34 @@ class Question:
     def request(self) -> Request:
         """Return the columns that the reader must give."""
         rewards = [spec.column for spec in self.metrics if spec.column is not None]
-        keys = [key for key in (self.by, self.pair_by, self.unit, self.strata) if key is not None]
+        keys = [self.by, self.pair_by, self.unit, self.strata, *(spec.per for spec in self.metrics)]
+        numbers = [name for spec in self.metrics for name in spec.numbers]
         return Request(
             rewards=list(dict.fromkeys(rewards)),
-            keys=list(dict.fromkeys(keys)),
+            keys=[key for key in dict.fromkeys(keys) if key is not None],
+            numbers=list(dict.fromkeys(numbers)),
             others=True,
+            ignored=self.ignored,
+            summaries=self.wants_winner,
         )
 
-    def metrics_of(self, table: Table) -> list[Metric]:
-        metrics = []
-        for spec in self.metrics:
-            name = next(iter(table.rewards)) if spec.column is None else spec.column
-            metrics.append(spec.applied_to(name, table.rewards[name], self.minimize))
-        return metrics
+    def ignores(self, column: str) -> bool:
+        return fold(column) in map(fold, self.ignored)
 
-    def about(self, arms: Sequence[str]) -> "Question":
+    def metrics_of(self, table: Table) -> list[Metric]:
+        """Without a baseline, `bounds` and `plan` call no arm better, and so never ask."""
+        ranks_arms = self.wants_winner or self.baseline is not None
+        minimize = self.minimize if ranks_arms else bool(self.minimize)
+        # A tool knows which way its own figures go. Nor can one flag speak for several metrics.
+        format_first = table.from_tool or len(self.metrics) > 1
+        return [spec.applied_to(table, minimize, format_first) for spec in self.metrics]
+
+    def about(self, arms: Sequence[str], empty_arms: Sequence[str] = ()) -> "Question":
         """Return it with its arms' names as the data spell them."""
         found = self
         if self.baseline is not None:
             found = replace(found, baseline=find_arm(arms, self.baseline, "--baseline"))
+        arms = [*arms, *empty_arms]
         if self.expect_best is not None:
             found = replace(found, expect_best=find_arm(arms, self.expect_best, "--expect-best"))
         if self.split is not None:
@@ -81,10 +92,13 @@ class Question:
 def ask(
     *,
     level: float | str = 0.95,
-    minimize: bool = False,
+    minimize: bool | None = None,
     within: float | str | None = None,
     statistic: str = "mean",
-    metric: Sequence[str] | None = None,
+    metric: str | Sequence[str] | None = None,
+    per: str | None = None,
+    over: str | None = None,
+    covariate: str | None = None,
     sequential: bool = False,
     planned: int | str | None = None,
     baseline: str | None = None,
@@ -97,12 +111,20 @@ def ask(
     pair_by: str | None = None,
     unit: str | None = None,
     strata: str | None = None,
+    ignore: str | Sequence[str] | None = None,
+    wants_winner: bool = True,
 ) -> Question:
     """Build a question from the values of `mars decide`'s flags, or of its keywords in Python."""
-    defaults = MetricSpec(statistic=statistic_named(str(statistic)), within=within)
+    defaults = MetricSpec(
+        statistic=statistic_named(str(statistic)),
+        within=within,
+        per=_column(per, "per"),
+        over=_column(over, "over"),
+        covariate=_column(covariate, "covariate"),
+    )
     question = Question(
-        metrics=tuple(defaults.overridden_by(str(spec)) for spec in metric or ()) or (defaults,),
-        minimize=validate(minimize, bool, "minimize"),
+        metrics=tuple(defaults.overridden_by(spec) for spec in _texts(metric)) or (defaults,),
+        minimize=validate(minimize, bool | None, "minimize"),
         level=confidence_level(level),
         sequential=validate(sequential, bool, "sequential") or planned is not None,
         planned=None if planned is None else whole_number(planned, "--planned"),
@@ -116,6 +138,8 @@ def ask(
         pair_by=_column(pair_by, "pair_by"),
         unit=_column(unit, "unit"),
         strata=_column(strata, "strata"),
+        ignored=_texts(ignore),
+        wants_winner=wants_winner,
     )
     _refuse_contradictions(question)
     return question
@@ -124,7 +148,11 @@ def ask(
 def _column(name: object, keyword: str) -> str | None:
     if name is None or isinstance(name, str):
         return name
-    raise InputError(f"{keyword}= takes the name of one column, as text.")
+    raise InputError(f"{keyword}= takes a column's name as text, or several as in 'centre,id'.")
+
+
+def _texts(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))
 
 
 def whole_number(given: int | str, flag: str) -> int:
@@ -150,8 +178,22 @@ def _refuse_contradictions(question: Question) -> None:
             "--unit and --strata name one column. To compare the arms within each of its values, "
             "with those as the units, give --pair-by in place of both."
         )
-    asked = [(spec.column, spec.statistic) for spec in question.metrics]
+    for spec in question.metrics:
+        _refuse_unsound(spec, question)
+    asked = [replace(spec, minimize=None, within=None) for spec in question.metrics]
     if len(set(asked)) < len(asked):
-        raise InputError("two --metric flags have the same column and statistic. Keep one.")
+        raise InputError("two --metric flags ask for the same figure. Keep one.")
     if len(asked) > limits.METRICS:
         raise InputError(f"a decision takes at most {limits.METRICS} metrics.")
+
+
+def _refuse_unsound(spec: MetricSpec, question: Question) -> None:
+    if spec.over is None and spec.covariate is None:
+        return
+    flag = "--covariate" if spec.over is None else "--over"
+    if spec.statistic != MEAN:
+        raise InputError(f"{flag} has no sound method for the {spec.statistic.name}. Use the mean.")
+    if question.has_pairs:
+        raise InputError(
+            f"{flag} has no sound method for pairs. Give the pairs' column to --unit instead."
+        )

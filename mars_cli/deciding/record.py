@@ -32,6 +32,9 @@ class Row:
     estimate: float
     units: int | None
     doubt: str
+    rank_low: int | None
+    rank_high: int | None
+    good_enough: bool | None
     group: str | None
 
     @property
@@ -63,6 +66,10 @@ class Gate:
     reason: str = ""
     rival: str | None = None  # the arm that fails it
 
+    @property
+    def has_no_answer(self) -> bool:
+        return self.result in (GateResult.UNDECIDABLE, GateResult.REFUSED)
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -88,7 +95,13 @@ class Finding:
     gate: Gate | None
     sizes: Sizes
     method: str  # with how far it can be trusted
-    withheld: bool
+    contradiction: str  # why it claims less than the rewards alone would show
+    remarks: tuple[str, ...]  # the sentences that follow its verdict
+
+    @property
+    def is_of_differences(self) -> bool:
+        """Whether its differences are those of pairs, which the arms' own figures need not show."""
+        return self.rows[0].method is Method.SIGN_TEST
 
 
 @dataclass(frozen=True)

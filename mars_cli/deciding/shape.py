@@ -37,26 +37,17 @@ def has_wild_rewards(rewards: Floats) -> bool:
     return bool(median != 0 and rewards.std() > 3 * (upper - lower))
 
 
-def trends(rewards: Floats) -> bool:
-    """Say whether the rewards rise or fall as they come."""
-    return abs(_association(rewards, np.arange(len(rewards), dtype=np.float64))) > 0.3
-
-
 def go_together(one: Floats, other: Floats) -> bool:
-    """Say whether two arms' n-th rewards tend to be high together."""
-    return len(one) == len(other) and _association(one, other) > 0.3
+    """Say whether two arms' n-th rewards are high together, as by chance once in 1,000 times."""
+    if len(one) != len(other) or len(one) < 8:
+        return False
+    x, y = ranks(one), ranks(other)
+    spearman = float(x @ y) / (math.sqrt((x @ x) * (y @ y)) or math.inf)
+    return spearman > 0.3 and math.atanh(min(spearman, 0.999)) * math.sqrt(len(one) - 3) > 3.3
 
 
-def _association(one: Floats, other: Floats) -> float:
-    """Return Spearman's correlation, or 0 if chance would give as much once in 500 times."""
-    if len(one) < 8:
-        return 0.0
-    x, y = (_ranks(values) for values in (one, other))
-    rho = float(x @ y) / (math.sqrt((x @ x) * (y @ y)) or math.inf)
-    return rho if math.atanh(min(abs(rho), 0.999)) * math.sqrt(len(one) - 3) > 3.3 else 0.0
-
-
-def _ranks(values: Floats) -> Floats:
+def ranks(values: Floats) -> Floats:
+    """Return them less their mean. Ties share theirs."""
     _, at, ties = np.unique(values, return_inverse=True, return_counts=True)
     centred: Floats = (ties.cumsum() - ties / 2 - len(values) / 2)[at]
     return centred

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mars_cli import limits
 from mars_cli.core.arrays import Ints
 from mars_cli.deciding.contrasts.base import Contrast, Contrasts
 from mars_cli.deciding.planning import size_to_settle
@@ -59,15 +60,59 @@ class Comparison:
     """Asks a method's contrasts about arms by name, given what is better and what is tolerable."""
 
     def __init__(
-        self, names: Sequence[str], method: Contrasts, minimize: bool, within: Tolerance | None
+        self,
+        names: Sequence[str],
+        method: Contrasts,
+        minimize: bool,
+        within: Tolerance | None,
+        wider: Sequence[Contrasts] = (),  # each interval is stretched to hold theirs
     ) -> None:
         self.method = method
         self.minimize = minimize
         self.within = within
+        self.wider = wider
         self.numbers = {name: number for number, name in enumerate(names)}
         merits = method.estimates if minimize else -method.estimates
         ranked = sorted(zip(np.nan_to_num(merits, nan=math.inf).tolist(), names, strict=True))
         self.order = [name for _, name in ranked]  # names settle ties, so that rows' order does not
+
+    def by(self, method: Contrasts) -> "Comparison":
+        """Return the same question, put to another method alone."""
+        return Comparison(list(self.numbers), method, self.minimize, self.within)
+
+    def also(self, method: Contrasts) -> "Comparison":
+        """Return a comparison that shows only what another method shows too."""
+        wider = [*self.wider, method]
+        return Comparison(list(self.numbers), self.method, self.minimize, self.within, wider)
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether the arms are few enough for every pair to be asked about."""
+        return len(self.order) <= limits.PAIRWISE_ARMS
+
+    @cached_property
+    def wins(self) -> list[tuple[str, str]]:
+        """Each arm with each that it is shown better than, directly or through a third."""
+        if not self.is_ranked or len(self.order) < 3:
+            return [(winner, loser) for loser, winner in self.standing.beaten_by.items()]
+        count = len(self.order)
+        beats = np.zeros((count, count), bool)
+        for apart in range(1, count):
+            firsts = np.arange(count - apart)
+            beats[firsts, firsts + apart] = (beats[firsts] & beats.T[firsts + apart]).any(axis=1)
+            places = [(at, at + apart) for at in firsts if not beats[at, at + apart]]
+            contrasts = self.between([(self.order[p], self.order[q]) for p, q in places])
+            for (p, q), contrast in zip(places, contrasts, strict=True):
+                beats[p, q] = contrast.verdict(self.minimize) is Verdict.BETTER
+                beats[q, p] = contrast.verdict(self.minimize) is Verdict.WORSE
+        return [(self.order[p], self.order[q]) for p, q in np.argwhere(beats)]
+
+    @cached_property
+    def good_enough(self) -> list[str]:
+        """The arms that are shown to trail no unbeaten arm by more than the tolerance."""
+        if not self.within or not self.is_ranked:
+            return []
+        return [arm for arm in self.order if self.is_fit(arm, self.standing.unbeaten)]
 
     @cached_property
     def standing(self) -> Standing:
@@ -93,17 +138,24 @@ class Comparison:
         every_arm = tuple(self.order)
         return Standing(Outcome.UNCLEAR, None, every_arm[0], every_arm, {}, {}, math.inf, ())
 
+    def between(self, pairs: Sequence[tuple[str, str]]) -> list[Contrast]:
+        """Return the first arm of each pair against the second."""
+        numbered = [(self.numbers[one], self.numbers[other]) for one, other in pairs]
+        contrasts = self.method.between(numbered)
+        for method in self.wider:
+            contrasts = list(map(Contrast.covering, contrasts, method.between(numbered)))
+        return contrasts
+
     def against_each(self, arm: str, others: Sequence[str]) -> dict[str, Contrast]:
         """Return one arm's contrast with each of the others."""
         others = [other for other in others if other != arm]
-        pairs = [(self.numbers[arm], self.numbers[other]) for other in others]
-        return dict(zip(others, self.method.between(pairs), strict=True))
+        return dict(zip(others, self.between([(arm, other) for other in others]), strict=True))
 
     def each_against(self, reference: str) -> dict[str, Contrast]:
         """Return every other arm's contrast with one."""
         others = [other for other in self.order if other != reference]
-        pairs = [(self.numbers[other], self.numbers[reference]) for other in others]
-        return dict(zip(others, self.method.between(pairs), strict=True))
+        contrasts = self.between([(other, reference) for other in others])
+        return dict(zip(others, contrasts, strict=True))
 
     def losses(self, arm: str, others: Sequence[str]) -> dict[str, Loss]:
         contrasts = self.against_each(arm, others)
@@ -116,6 +168,12 @@ class Comparison:
         if not self.minimize:
             low, high = 0.0 - high, 0.0 - low
         return Loss(low, high, self._allowed(arm, other))
+
+    def rivals_that_fail(self, arm: str | None) -> list[str]:
+        """Return the arms that a gated arm is shown to trail by more than the tolerance."""
+        if arm is None or arm not in self.numbers:
+            return []
+        return [rival for rival, loss in self.losses(arm, self.order).items() if loss.too_much]
 
     def is_fit(self, arm: str, unbeaten: Sequence[str]) -> bool:
         """Say whether it is best, or shown to trail no unbeaten arm by more than the tolerance."""

@@ -22,6 +22,11 @@ class Verdict(_Word):
     REFERENCE = "reference"
     OUT = "out"  # dropped by `measure`, while it is still running
 
+    def worded(self, is_directed: bool) -> str:
+        """Where nothing says that higher is better, call it only higher."""
+        plain = {Verdict.BETTER: "higher", Verdict.WORSE: "lower"}
+        return self.value if is_directed else plain.get(self, self.value)
+
 
 class Outcome(_Word):
     """The column `decision`."""
@@ -34,6 +39,7 @@ class Outcome(_Word):
 class Method(_Word):
     BINOMIAL = "binomial"
     SKEW_T = "skew-t"
+    WELCH = "welch"
     TYPICAL_VALUES = "typical-values"
     ORDER_STATISTICS = "order-statistics"
     SIGN_TEST = "sign-test"
@@ -43,4 +49,5 @@ class GateResult(_Word):
     PASSED = "passed"
     FAILED = "failed"
     OPEN = "open"  # the data cannot say
+    UNDECIDABLE = "undecidable"  # no values could have failed it, with so few rewards
     REFUSED = "refused"  # the question has no answer as it was put

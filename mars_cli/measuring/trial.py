@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from mars_cli.core.streams import generator
-from mars_cli.deciding.contrasts.shared_subsamples import bits_for
 from mars_cli.deciding.decide import decide
-from mars_cli.deciding.metric import MEAN
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Decision, Finding
 from mars_cli.deciding.risk import FIRST_LOOK
@@ -51,9 +49,6 @@ def plan_trial(commands: Commands, question: Question, budget: Budget) -> "Trial
             "commands that run at once disturb each other's times, so --jobs needs "
             "--reward stdout, and no --metric cpu."
         )
-    if any(spec.statistic == MEAN for spec in question.metrics):
-        risk = question.risk(math.comb(len(commands.arms), 2) * len(question.metrics))
-        bits_for(budget.rounds, risk.tail(max(budget.rounds, FIRST_LOOK)))  # for the last look
     return Trial(list(commands.arms), question, commands.timed)
 
 
@@ -177,7 +172,7 @@ class Trial:
         outcome = finding.gate.result if finding.gate else None
         if outcome == "passed" and self.question.strict and finding.metric.within:
             return len(self.rounds) < _STRICT_ROUNDS
-        return outcome == "open"
+        return outcome in ("open", "undecidable")
 
     def _bring_back_unbeaten(self) -> None:
         """An arm that was dropped may be needed now, as at a higher --level or for a new metric."""

@@ -27,8 +27,6 @@ def _results(report: Report, columns: list[str]) -> Grid:
         headings.append(name if any(isinstance(value, str) for value in values) else f">{name}")
         for row, value in zip(rows, values, strict=True):
             row[name] = _cell(value, show)
-    for at, own_text in enumerate(report.markdown_cells):
-        rows[at] |= own_text
     return Grid(headings, [[row[name] for name in columns] for row in rows])
 
 

@@ -77,8 +77,6 @@ class Report:
     notes: list[str] = field(default_factory=list)  # on standard error, unless --quiet
     doubts: list[str] = field(default_factory=list)  # before the conclusion, even under --quiet
     markdown_view: bool = False  # Markdown shows the view, and not the rows
-    # For each row, the text that Markdown shows in some columns, in place of the row's values.
-    markdown_cells: list[dict[str, str]] = field(default_factory=list)
     # What Markdown shows between its table and the doubts.
     markdown_closing: list[str | Grid] = field(default_factory=list)
     paper: bool = False  # LaTeX fits the tables to one column of two

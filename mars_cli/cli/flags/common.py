@@ -18,24 +18,28 @@ from mars_cli.errors import InputError, clipped
 _ONE_COLUMN = "Name one column, or join them into one in the file."
 _ONE_LIST = "Give it once, with commas between the values."
 _ONE_AT_A_TIME = "Run the command once for each."
+_A_METRIC_EACH = "A metric takes one. Several metrics can each name theirs in --metric."
 ONE_VALUE = {
     "--arm-column": _ONE_COLUMN,
     "--arms": _ONE_LIST,
     "--by": _ONE_COLUMN,
     "--columns": _ONE_LIST,
     "--count-column": "Name one column.",
+    "--covariate": _A_METRIC_EACH,
     "--curve": _ONE_AT_A_TIME,
     "--expect-best": _ONE_AT_A_TIME,
     "--log": "Name one file.",
-    "--pair-by": _ONE_COLUMN,
+    "--over": _A_METRIC_EACH,
+    "--pair-by": _ONE_LIST,
+    "--per": _ONE_LIST,
     "--reward-column": "Name one column. To judge several, give `mars decide` a --metric for each.",
     "--scaling": _ONE_AT_A_TIME,
     "--sheet": _ONE_AT_A_TIME,
     "--side": "Give --side both.",
     "--split": _ONE_LIST,
     "--statistic": "Give a --metric for each, as in --metric time:statistic=p95.",
-    "--strata": _ONE_COLUMN,
-    "--unit": _ONE_COLUMN,
+    "--strata": _ONE_LIST,
+    "--unit": _ONE_LIST,
 }
 
 

@@ -2,20 +2,22 @@
 
 import dataclasses
 import functools
-from typing import Annotated
+from typing import Annotated, Any
 
-from mars_cli.cli.flags.common import flag
+from mars_cli.cli.flags.common import direction, flag
 
 decision_flag = functools.partial(flag, panel="Decision")
 design_flag = functools.partial(flag, panel="How the rewards were collected")
 
 Level = Annotated[
-    str,
+    str | None,
     decision_flag("--level", metavar="X", help="The two-sided confidence level. Default: 0.95."),
 ]
 Minimize = Annotated[bool, decision_flag("--minimize", help="Lower rewards are better.")]
+Maximize = Annotated[bool, decision_flag("--maximize", help="Higher rewards are better.")]
 Seed = Annotated[
-    int, decision_flag("--seed", metavar="N", min=0, help="Seeds all randomness. Default: 0.")
+    int | None,
+    decision_flag("--seed", metavar="N", min=0, help="Seeds all randomness. Default: 0."),
 ]
 Unit = Annotated[
     str | None,
@@ -32,18 +34,52 @@ PairBy = Annotated[
 Paired = Annotated[
     bool, design_flag("--paired", help="In wide form, the rewards in a row are a pair.")
 ]
+Ignore = Annotated[
+    list[str] | None,
+    design_flag("--ignore", metavar="COLUMN", help="Do not test against this column. Repeatable."),
+]
+
+
+def typed(flags: Any) -> dict[str, Any]:
+    """Return those of a group's flags that were given, as keywords of `deciding.question.ask`."""
+    values = dataclasses.asdict(flags).items()
+    return {name: value for name, value in values if value is not None and value is not False}
+
+
+@dataclasses.dataclass(frozen=True)
+class Totals:
+    """How a metric is made from the columns."""
+
+    per: Annotated[
+        str | None,
+        decision_flag(
+            "--per", metavar="COLUMN", help="Add up the rows of each value, such as a user."
+        ),
+    ] = None
+    over: Annotated[
+        str | None,
+        decision_flag(
+            "--over", metavar="COLUMN", help="Divide the rewards' sum by this column's sum."
+        ),
+    ] = None
+    covariate: Annotated[
+        str | None,
+        decision_flag(
+            "--covariate",
+            metavar="COLUMN",
+            help="A figure from before the test, whose noise is taken out.",
+        ),
+    ] = None
 
 
 @dataclasses.dataclass(frozen=True)
 class Asking:
-    """Each field is a keyword of `workflows.decision.question.ask`."""
-
     statistic: Annotated[
-        str,
+        str | None,
         decision_flag(
             "--statistic", metavar="NAME", help="mean (the default), median, or a percentile: p95."
         ),
-    ] = "mean"
+    ] = None
     metric: Annotated[
         list[str] | None,
         decision_flag(
@@ -54,7 +90,8 @@ class Asking:
         ),
     ] = None
     minimize: Minimize = False
-    level: Level = "0.95"
+    maximize: Maximize = False
+    level: Level = None
     within: Annotated[
         str | None,
         decision_flag(
@@ -81,4 +118,10 @@ class Asking:
         bool,
         decision_flag("--strict", help="Exit 1 unless that arm is shown best, or good enough."),
     ] = False
-    seed: Seed = 0
+    seed: Seed = None
+
+    def given(self) -> dict[str, Any]:
+        keywords = typed(self)
+        if keywords.pop("maximize", False):
+            keywords["minimize"] = direction(self.minimize, self.maximize)
+        return keywords

@@ -32,8 +32,21 @@ class Contrast:
         return math.isfinite(self.diff_low) and math.isfinite(self.diff_high)
 
     @property
+    def width(self) -> float:
+        return self.diff_high - self.diff_low
+
+    @property
     def is_blank(self) -> bool:
         return math.isinf(self.diff_low) and math.isinf(self.diff_high)
+
+    def covering(self, other: "Contrast") -> "Contrast":
+        """Return it with its intervals stretched to hold another's."""
+        low, high = min(self.diff_low, other.diff_low), max(self.diff_high, other.diff_high)
+        if math.isnan(self.ratio) or math.isnan(other.ratio):
+            return Contrast(self.diff, low, high)
+        ratio_low = min(self.ratio_low, other.ratio_low)
+        ratio_high = max(self.ratio_high, other.ratio_high)
+        return Contrast(self.diff, low, high, self.ratio, ratio_low, ratio_high)
 
     def verdict(self, minimize: bool) -> Verdict:
         if self.diff_low <= 0 <= self.diff_high:

@@ -13,6 +13,7 @@ from mars_cli.deciding.contrasts.base import Contrasts
 from mars_cli.deciding.risk import Risk
 
 _WIDEST = 64.0  # the logarithm of the largest ratio that is searched for
+_LEEWAY = 1.05
 _ANY_TAIL = 0.25  # stands in where there is no test, to keep the arithmetic finite
 
 
@@ -127,13 +128,22 @@ def welch(one: Mean, other: Mean, tails: Floats) -> LowerBound:
     se = one.se_beside(other)
     other_se = other.se_beside(one)
 
-    def at(r: Floats) -> Floats:
+    def standard_errors(r: Floats) -> Floats:
         total = np.hypot(se, r * other_se)
         part = np.divide(se, total, out=np.ones(len(r)), where=total > 0)
         other_part = np.divide(r * other_se, total, out=np.ones(len(r)), where=total > 0)
         freedom = 1 / (part**4 / one.freedom + other_part**4 / other.freedom)
-        skew = one.skew * part**3 - other.skew * other_part**3
-        low = one.mean - r * other.mean - total * reach(skew, freedom, tails)
-        return np.where(tested, low, -np.inf)
+        return reach(one.skew * part**3 - other.skew * other_part**3, freedom, tails)
+
+    # Far from the estimate, one arm's few degrees of freedom and skew would take a ratio's ends far
+    # from its difference's.
+    ones = np.ones(len(se))
+    both_positive = (one.mean > 0) & (other.mean > 0)
+    estimate = np.divide(one.mean, other.mean, out=ones.copy(), where=both_positive)
+    most = _LEEWAY * np.maximum(standard_errors(ones), standard_errors(estimate))
+
+    def at(r: Floats) -> Floats:
+        width = np.hypot(se, r * other_se) * np.minimum(standard_errors(r), most)
+        return np.where(tested, one.mean - r * other.mean - width, -np.inf)
 
     return LowerBound(at, positive=other.mean > other_se * reach(other.skew, other.freedom, tails))

@@ -11,10 +11,13 @@ from mars_cli.core.sample import Sample, sample_key
 from mars_cli.deciding.contrasts.base import Contrasts
 from mars_cli.deciding.contrasts.formula import Formula, LowerBound
 from mars_cli.deciding.contrasts.permutation import agrees_within_blocks
-from mars_cli.deciding.contrasts.shared_subsamples import PairedSubsamples
+from mars_cli.deciding.contrasts.saddlepoint import TiltedSubsamples, signs_agree
+from mars_cli.deciding.contrasts.shared_subsamples import PairedSubsamples, can_be_drawn
 from mars_cli.deciding.evidence import Evidence, renumber, totals
 from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.vocabulary import Method
+
+Subsamples = PairedSubsamples | TiltedSubsamples
 
 
 def paired(evidence: Evidence, risk: Risk, seed: int) -> Contrasts:
@@ -92,12 +95,11 @@ class PairedMeans(Paired):
     """MARS's interval on the differences. With units, a sub-sample takes each unit whole."""
 
     method = Method.TYPICAL_VALUES
-    remark = "exact if the differences are symmetric"
+    remark = "exact if the differences are symmetric"  # unless a pair's sub-samples are tilted
 
     def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:
         super().__init__(evidence, risk)
         self._seed = seed
-        self._stream = sample_key(seed)
         patterns = [row.tobytes() for row in np.packbits(self.has, axis=1)]
         self._pattern_of_gaps = np.unique(patterns, return_inverse=True)[1]
         self._unit_of_key = evidence.unit_of_key() if evidence.clustered else None
@@ -126,9 +128,14 @@ class PairedMeans(Paired):
         return diffs, ratios
 
     def confirms(self, i: int, j: int) -> bool:
-        """An average of many repeats is less skewed than one of few, so differences are skewed."""
+        size = self.size(i, j)
+        tail = self.risk.tail(size)
+        if not can_be_drawn(int(size), tail):
+            means, weights = self._unit_means(self.shared(i, j))
+            if not signs_agree((means[i] - means[j]) * weights, tail):
+                return False
+        # An average of many repeats is less skewed than one of few, so differences are skewed.
         repeats = self.evidence.repeats
-        tail = self.risk.tail(self.size(i, j))
         return repeats is None or agrees_within_blocks(repeats, i, j, tail, self._seed)
 
     def _lows_if_all_agreed(self, i: int, j: int) -> tuple[float, float]:
@@ -139,7 +146,7 @@ class PairedMeans(Paired):
         other = self.compared(j, i)
         return least - other, least / other if other else math.nan
 
-    def _sweeps(self, i: Ints, j: Ints) -> Iterator[tuple[Ints, PairedSubsamples]]:
+    def _sweeps(self, i: Ints, j: Ints) -> Iterator[tuple[Ints, Subsamples]]:
         """Yield each set of pairs that has enough keys in common, with its sub-samples."""
         for some in self._sharing_the_same_keys(i, j):
             one, other = int(i[some[0]]), int(j[some[0]])
@@ -159,11 +166,18 @@ class PairedMeans(Paired):
             by_keys.setdefault(keys, []).append(some)
         return [np.concatenate(parts) for parts in by_keys.values()]
 
-    def _subsamples(self, keys: Bools, tail: float) -> PairedSubsamples:
+    def _subsamples(self, keys: Bools, tail: float) -> Subsamples:
+        means, weights = self._unit_means(keys)
+        if can_be_drawn(len(weights), tail):
+            return PairedSubsamples(means, tail, weights, sample_key(self._seed))
+        self.remark = "approximate at so high a level, with an exact test for a winner"
+        return TiltedSubsamples(means, tail, weights)
+
+    def _unit_means(self, keys: Bools) -> tuple[Floats, Floats]:
+        """Return each arm's mean in each unit of these keys, and how many keys each unit has."""
         table = self.table[:, keys]
         if self._unit_of_key is None:
-            return PairedSubsamples(table, tail, self._stream)
+            return table, np.ones(table.shape[1])
         units = renumber(self._unit_of_key[keys])
         sizes = totals(units, np.ones(len(units)))
-        unit_means = np.array([totals(units, row) / sizes for row in table])
-        return PairedSubsamples(unit_means, tail, self._stream, weights=sizes)
+        return np.array([totals(units, row) / sizes for row in table]), sizes

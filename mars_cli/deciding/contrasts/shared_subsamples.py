@@ -1,35 +1,28 @@
 """MARS's sub-samples, shared by many arms and too many to hold: they are swept a few at a time."""
 
 import math
-from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mars_cli import limits
 from mars_cli.core.arrays import Bools, Floats, Ints, Words
-from mars_cli.core.intervals.typical_values import fewest
 from mars_cli.core.streams import advance, words
-from mars_cli.errors import InputError
 
-_ALL = 15  # items, up to which every subset is used
-_USUAL_BITS = 16  # of M, which is larger only at very high levels
+_MOST_BITS = 16  # of M
+_WANTED, _FEWEST = 100, 10  # sub-sample means beyond each end
 _ITEMS, _SUBSAMPLES = 256, 512  # of the coins that are held at once, to stay in the cache
-_SHORT = 64  # items, up to which a long sweep looks its sums up
-_MOST_KEPT_BITS = 21  # of an M whose coins are kept for the next group
 
 
-def bits_for(count: int, tail: float) -> int:
-    """Return log2 M: for 100 means beyond each end where that is cheap, and otherwise for 5."""
-    share = Fraction(tail)
-    if fewest(share) > limits.PAIRED_BITS:
-        raise InputError(
-            f"comparing so many pairs of arms at this level takes over {2**limits.PAIRED_BITS:,} "
-            "sub-samples, the limit. Compare fewer arms, or lower --level."
-        )
-    wanted = max(fewest(share / 5), min(fewest(share / 100), _USUAL_BITS))
-    return count if count <= _ALL else min(wanted, count, limits.PAIRED_BITS)
+def can_be_drawn(count: int, tail: float) -> bool:
+    """Say whether every subset can be taken, or enough of them would lie beyond each end."""
+    return count <= _MOST_BITS or 2**_MOST_BITS * tail >= _FEWEST
+
+
+def _bits_for(count: int, tail: float) -> int:
+    """Return log2 M."""
+    if count <= _MOST_BITS:
+        return count
+    return min(math.ceil(math.log2(_WANTED / tail)), _MOST_BITS)
 
 
 class PairedSubsamples:
@@ -39,13 +32,11 @@ class PairedSubsamples:
     coins. An item counts towards a mean by its weight.
     """
 
-    def __init__(
-        self, table: Floats, tail: float, key: Words, weights: Floats | None = None
-    ) -> None:
+    def __init__(self, table: Floats, tail: float, weights: Floats, key: Words) -> None:
         self._table = table
         self._key = key
-        self._weights = np.ones(table.shape[1]) if weights is None else weights
-        self._bits = bits_for(table.shape[1], tail)
+        self._weights = weights
+        self._bits = _bits_for(table.shape[1], tail)
         self._count = 2**self._bits - 1
         self._rank = max(math.floor(2**self._bits * tail), 1)
 
@@ -97,8 +88,6 @@ class PairedSubsamples:
     def _stop(self, start: int, pairs: int) -> int:
         """End a stretch that doubles as the sweep goes on, as far as the cache allows."""
         most = max(2**18 // pairs, 64)
-        if self._looks_up():
-            most = min(most, 2**14)
         step = min(most, max(start, _SUBSAMPLES)) // 8 * 8
         return min(start + step, self._count)
 
@@ -111,12 +100,8 @@ class PairedSubsamples:
         """Return each row's means in these sub-samples. `start` is a multiple of 8."""
         origin = np.clip(0, rows.min(axis=1), rows.max(axis=1))[:, None]  # keeps the digits
         columns = np.vstack([(rows - origin) * self._weights, self._weights]).T.copy()
-        if self._looks_up():
-            sums = self._looked_up_sums(columns, start, stop).T
-        else:
-            firsts = range(start, stop, _SUBSAMPLES)
-            parts = [self._sums(columns, at, min(at + _SUBSAMPLES, stop)) for at in firsts]
-            sums = np.vstack(parts).T
+        firsts = range(start, stop, _SUBSAMPLES)
+        sums = np.vstack([self._sums(columns, at, min(at + _SUBSAMPLES, stop)) for at in firsts]).T
         means: Floats = np.ascontiguousarray(sums[:-1] / sums[-1] + origin)
         return means
 
@@ -130,31 +115,6 @@ class PairedSubsamples:
             joins = _coins(self._key, self._bits, range(item, item + len(some)), start, stop)
             sums += joins.astype(np.float64) @ some
         return sums
-
-    def _looks_up(self) -> bool:
-        """Many groups make M large, and then share it. Their coins are best worked out once."""
-        return _USUAL_BITS < self._bits <= _MOST_KEPT_BITS and len(self._weights) <= _SHORT
-
-    def _looked_up_sums(self, columns: Floats, start: int, stop: int) -> Floats:
-        """Return what `_sums` does, from a table of the 256 sums of each eight items."""
-        members = _members(int(self._key[0]), self._bits, len(columns))
-        sums = np.zeros((stop - start, columns.shape[1]))
-        for block, chosen in enumerate(members):
-            some = columns[8 * block : 8 * block + 8]
-            sums += (_EVERY_BYTE[:, : len(some)] @ some).take(chosen[start:stop], axis=0)
-        return sums
-
-
-_EVERY_BYTE = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float64)
-
-
-@lru_cache(4)
-def _members(key: int, bits: int, items: int) -> NDArray[np.uint8]:
-    """Return, for each eight items and each sub-sample, a byte that says which of them it has."""
-    count = 2**bits - 1
-    first = _binary_digits(0, count, bits)
-    later = _coins(np.array([key], np.uint64), bits, range(items - bits), 0, count)
-    return np.packbits(np.hstack([first, later]), axis=1, bitorder="little").T.copy()
 
 
 def _binary_digits(start: int, stop: int, bits: int) -> NDArray[np.uint8]:

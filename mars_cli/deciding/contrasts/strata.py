@@ -24,7 +24,7 @@ from mars_cli.deciding.contrasts.formula import (
 from mars_cli.deciding.contrasts.permutation import agrees_within_blocks
 from mars_cli.deciding.contrasts.unequal_units import freedom_of, widening
 from mars_cli.deciding.contrasts.unpaired import typical_jump
-from mars_cli.deciding.evidence import Evidence, totals
+from mars_cli.deciding.evidence import Evidence, dense, some_rows, totals
 from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.vocabulary import Method
 
@@ -42,11 +42,11 @@ class Stratified(Formula):
 
     def __init__(self, evidence: Evidence, risk: Risk) -> None:
         super().__init__(evidence, risk)
-        assert evidence.strata is not None
-        shape = evidence.grid_shape(evidence.strata, "strata")
-        cells = evidence.arms * shape[1] + evidence.strata
-        self.counts = totals(cells, evidence.row_sizes, math.prod(shape)).reshape(shape)
-        self.sums = totals(cells, evidence.rewards, math.prod(shape)).reshape(shape)
+        strata = np.zeros_like(evidence.arms) if evidence.strata is None else evidence.strata
+        shape = evidence.grid_shape(strata, "strata")
+        self.cells = evidence.arms * shape[1] + strata
+        self.counts = totals(self.cells, evidence.row_sizes, math.prod(shape)).reshape(shape)
+        self.sums = totals(self.cells, evidence.rewards, math.prod(shape)).reshape(shape)
         self.means = self.sums / np.maximum(self.counts, 1)
         common = self.counts.all(axis=0)
         if common.any():  # with two arms, these are the weights of the comparison
@@ -173,7 +173,7 @@ class StratifiedMeans(Stratified):
         return agrees_within_blocks(self.evidence, i, j, tail, self._seed)
 
     def fewest(self, i: int, j: int) -> int:
-        constant = not self._residuals[i].values.any() and not self._residuals[j].values.any()
+        constant = not self._side(np.array([i, j]), np.array([j, i])).se.any()
         return fewest_rewards(self.risk, constant)
 
     def _residuals_of(self, arm: int) -> _Residuals:
@@ -181,22 +181,30 @@ class StratifiedMeans(Stratified):
         assert evidence.strata is not None
         rows = evidence.rows_by_arm[arm]
         width = self.counts.shape[1]
-        entries, entry_of_row = np.unique(
-            evidence.units_by_arm[arm] * width + evidence.strata[rows], return_inverse=True
-        )
-        units, strata = np.divmod(entries, width)
+        row_units, row_strata = evidence.units_by_arm[arm], evidence.strata[rows]
+        entries = dense(row_units * width + row_strata)
+        units, strata = row_units[some_rows(entries)], row_strata[some_rows(entries)]
         in_cell = totals(strata, np.ones(len(strata)), width)
-        # A cell's own mean hides 1/n of its spread, and all of it if it has one unit. Such a cell
-        # is measured from the mean of the whole stratum instead.
-        lone = in_cell == 1
-        centres = np.where(lone, self.sums.sum(0) / self.counts.sum(0), self.means[arm])
-        hidden = np.where(lone, self.counts[arm] / self.counts.sum(0), 1 / np.maximum(in_cell, 1))
-        widening = np.divide(1, np.sqrt(1 - hidden), out=np.zeros(width), where=hidden < 1)
-        expected = evidence.row_sizes[rows] * centres[evidence.strata[rows]]
-        values = totals(entry_of_row, evidence.rewards[rows] - expected) * widening[strata]
-        if np.abs(values).max() <= 1e3 * self.slack(arm, arm):  # they differ only by rounding
-            values = np.zeros(len(values))
-        return _Residuals(units, strata, values, in_cell)
+        expected = evidence.row_sizes[rows] * self.means[arm, row_strata]
+        values = totals(entries, evidence.rewards[rows] - expected)
+        values /= np.sqrt(1 - 1 / np.maximum(in_cell, 2))[strata]  # a cell's mean hides that much
+        return _Residuals(units, strata, self._beyond_rounding(values, arm), in_cell)
+
+    def _beyond_rounding(self, values: Floats, arm: int) -> Floats:
+        is_rounding = np.abs(values).max() <= 1e3 * self.slack(arm, arm)
+        return np.zeros(len(values)) if is_rounding else values
+
+    def _lone_residuals(self, i: int, j: int) -> Floats:
+        """Return a residual for each of arm i's cells of one unit, whose mean hides all its spread.
+
+        It is the arm's part in how far the gap between the two arms there is from their usual gap.
+        """
+        shares = self.shares(i, j)
+        gaps = self.means[i] - self.means[j]
+        own, other = self.counts[i], self.counts[j]
+        unseen = np.maximum(own + other, 1) * np.maximum(1 - shares, 1e-9)
+        values = own * (gaps - shares @ gaps) * np.sqrt(other / unseen)
+        return self._beyond_rounding(np.where(self._residuals[i].units_in_cell == 1, values, 0), i)
 
     def _side(self, i: Ints, j: Ints) -> Mean:
         mean, se, skew, size, freedom = np.array([self._mean(*p) for p in self.pairs(i, j)]).T
@@ -210,7 +218,8 @@ class StratifiedMeans(Stratified):
         residuals = self._residuals[i]
         reward_weights = shares / np.maximum(self.counts[i], 1)
         weights = reward_weights[residuals.strata]
-        parts = totals(residuals.units, weights * residuals.values)
+        values = residuals.values + self._lone_residuals(i, j)[residuals.strata]
+        parts = totals(residuals.units, weights * values)
         units = int(np.count_nonzero(totals(residuals.units, weights)))
 
         # What one more paying unit would add, as in `skew-t` without strata.
@@ -220,10 +229,12 @@ class StratifiedMeans(Stratified):
         skew = float(((parts / se) ** 3).sum()) if se else 0
 
         leverage = shares * reward_weights  # Satterthwaite's rule, for cells of equal variance
-        cell_freedom = np.maximum(residuals.units_in_cell - 1, 1)
+        # Two lone cells have one difference between them.
+        lone_freedom = np.where(self._residuals[j].units_in_cell == 1, (1 - shares) / 2, 1)
+        cell_freedom = np.maximum(residuals.units_in_cell - 1, np.maximum(lone_freedom, 0.25))
         freedom = leverage.sum() ** 2 / (leverage**2 / cell_freedom).sum()
         if self.evidence.clustered:
-            sizes = self.evidence.unit_totals(i)[1]
+            sizes = self.evidence.unit_totals[i][1]
             se *= widening(parts, sizes)
             freedom = min(freedom, freedom_of(sizes))
         return self.compared(i, j), se, skew, units, max(min(freedom, units - 1), 1)

@@ -38,8 +38,7 @@ def typical_jump(evidence: Evidence) -> float:
     """Return what one more paying unit would add to an arm's sum, if most units pay nothing."""
     payments = evidence.rewards
     if evidence.clustered:
-        by_arm = map(evidence.unit_totals, range(evidence.arm_count))
-        payments = np.concatenate([sums / sizes.mean() for sums, sizes in by_arm])
+        payments = np.concatenate([sums / sizes.mean() for sums, sizes in evidence.unit_totals])
     return float(jump(np.sort(payments)[None])[0])
 
 
@@ -80,7 +79,7 @@ class Means(Formula):
         self._freedom = np.maximum(self._sizes - 1, 1)
         if evidence.clustered:
             for arm, sample in enumerate(samples):
-                sizes = evidence.unit_totals(arm)[1]
+                sizes = evidence.unit_totals[arm][1]
                 self._se[arm] *= widening(sample.rewards - self.estimates[arm], sizes)
                 self._freedom[arm] = freedom_of(sizes)
 

@@ -29,7 +29,7 @@ def bounds_report(found: Bounded, asked: dict[str, Any]) -> Report:
         view += [
             f"Each mean less that of {found.baseline}, unpaired, with the intervals of "
             "`mars decide`.",
-            _differences(others),
+            _differences(others, found.metric.is_directed),
         ]
     caveats = ["Each arm's rewards must be independent."]
     caveats += dict.fromkeys(_ASSUMES[one.method] for one in estimates)
@@ -66,11 +66,11 @@ def _intervals(estimates: list[Estimate]) -> Grid:
     return Grid(["arm", ">count", ">mean", ">low", ">high", "method"], cells)
 
 
-def _differences(rows: list[Row]) -> Grid:
-    cells = [
-        [row.arm, f"{row.diff:+.6g}", f"{row.diff_low:+.6g}", f"{row.diff_high:+.6g}", row.verdict]
-        for row in rows
-    ]
+def _differences(rows: list[Row], is_directed: bool) -> Grid:
+    cells = []
+    for row in rows:
+        figures = [f"{value:+.6g}" for value in (row.diff, row.diff_low, row.diff_high)]
+        cells.append([row.arm, *figures, row.verdict.worded(is_directed)])
     return Grid(["arm", ">diff", ">low", ">high", "verdict"], cells)
 
 
@@ -78,12 +78,13 @@ def _against_baseline(others: list[Row], found: Bounded) -> str:
     sentences = []
     for verdict in (Verdict.BETTER, Verdict.WORSE, Verdict.UNCLEAR):
         rows = [row for row in others if row.verdict == verdict]
+        word = verdict.worded(found.metric.is_directed)
         arms = series([row.arm for row in rows])
         if rows and verdict is Verdict.UNCLEAR:
             sentences.append(f"These data cannot tell {arms} from {found.baseline}.")
         elif len(rows) == 1:
             size = extent(rows[0].diff_low, rows[0].diff_high, found.metric.measured_in)
-            sentences.append(f"{arms} is {verdict} than {found.baseline} by {size}.")
+            sentences.append(f"{arms} is {word} than {found.baseline} by {size}.")
         elif rows:
-            sentences.append(f"{arms} are {verdict} than {found.baseline}.")
+            sentences.append(f"{arms} are {word} than {found.baseline}.")
     return " ".join(sentences)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from mars_cli.deciding.metric import Metric
@@ -14,17 +13,18 @@ from mars_cli.deciding.vocabulary import GateResult
 from mars_cli.output.page import Aside, Grid, OutputRow, Report, Shortenable, Title
 from mars_cli.output.text import to_the_width
 
+_MANY_ARMS = 4  # from which the table shows their places
+
 
 def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
     """`asked` holds the command's own flags, for JSON."""
     question = decision.question
     first = decision.findings[0]
     view: list[str | Grid]
-    if not question.is_suite:
-        view = [Title(_heading(first.metric, question)), decision_grid(first.rows, first.metric)]
-    else:
+    if question.is_suite:
         view = suite_view(decision)
-    summary = [] if not question.is_suite else view
+    else:
+        view = [Title(_heading(first, question)), decision_grid(first.rows, first.metric)]
     notes = list(decision.notes)
     if decision.gate and decision.gate.result is GateResult.PASSED:
         notes.append(decision.gate.reason)
@@ -35,21 +35,23 @@ def decide_report(decision: Decision, asked: dict[str, Any]) -> Report:
         conclusion=decision.conclusion,
         notes=notes,
         doubts=decision.doubts,
-        markdown_cells=[cells for finding in decision.findings for cells in _with_units(finding)],
-        markdown_closing=[*summary, *_gate_line(decision)],
+        markdown_view=True,
+        markdown_closing=_gate_line(decision),
     )
 
 
-def _gate_line(decision: Decision) -> list[str]:
+def _gate_line(decision: Decision) -> list[str | Grid]:
     """A pull request shows the Markdown alone, and nothing of standard error."""
     if decision.gate is None:
         return []
+    if decision.gate.has_no_answer:
+        return [Title("The check has no answer.")]
     failure = "" if decision.gate.result is GateResult.PASSED else "check failed: "
     return [Title(failure + decision.gate.reason)]
 
 
 def _output_row(row: Row) -> OutputRow:
-    columns = asdict(row)
+    columns = dict(vars(row))
     group = columns.pop("group")
     return columns if group is None else {"group": group} | columns
 
@@ -58,6 +60,8 @@ def _as_resolved(decision: Decision) -> dict[str, Any]:
     question = decision.question
     return {
         "level": question.level,
+        "statistic": decision.findings[0].metric.statistic.name,
+        "seed": question.seed,
         "minimize": decision.findings[0].metric.minimize,
         "sequential": question.sequential,
         "planned": question.planned,
@@ -66,10 +70,20 @@ def _as_resolved(decision: Decision) -> dict[str, Any]:
     }
 
 
-def _heading(metric: Metric, question: Question) -> str:
-    within = "" if question.strata is None else f", compared within each {question.strata}"
-    better = "Lower" if metric.minimize else "Higher"
-    return f"The {metric.description}{within}. {better} is better."
+def _heading(finding: Finding, question: Question) -> str:
+    metric = finding.metric
+    clauses = [f"The {metric.description}"]
+    if finding.is_of_differences:
+        clauses.append("and as diff and ratio the median of the pairs' own")
+    if question.unit is not None and not (metric.per or metric.over):
+        clauses = [f"{clauses[0]} in a row", *clauses[1:], f"with each {question.unit} as one unit"]
+    if metric.covariate:
+        clauses.append(f"adjusted for {'/'.join(metric.covariate)}")
+    if question.strata is not None:
+        clauses.append(f"compared within each {question.strata}")
+    if not metric.is_directed:
+        return f"{', '.join(clauses)}, highest first."
+    return f"{', '.join(clauses)}. {'Lower' if metric.minimize else 'Higher'} is better."
 
 
 def _footer(findings: Sequence[Finding], question: Question) -> str:
@@ -91,15 +105,32 @@ def decision_grid(rows: Sequence[Row], metric: Metric) -> Grid:
         return "" if math.isnan(value) else digits(value / length)
 
     in_unit = f" ({unit})" if unit else ""
-    columns = {"arm": [row.arm for row in rows], ">count": [f"{row.count:,}" for row in rows]}
-    if rows[0].units is not None:
+    has_units = rows[0].units is not None
+    shows_places = len(rows) >= _MANY_ARMS and rows[0].rank_low is not None
+    columns = {"arm": [row.arm for row in rows]}
+    if not has_units or not (shows_places or metric.per):
+        columns[">count"] = [f"{row.count:,}" for row in rows]
+    if has_units:
         columns[">units"] = [f"{row.units:,}" for row in rows]
-    columns[f">{metric.statistic.name}{in_unit}"] = [show(row.estimate) for row in rows]
+    figure = "rate" if metric.over else metric.statistic.name
+    columns[f">{figure}{in_unit}"] = [show(row.estimate) for row in rows]
     columns[f">diff{in_unit}"] = [_diff_cell(row, show) for row in rows]
     columns[">ratio"] = [_ratio_cell(row) for row in rows]
-    columns["verdict"] = [row.verdict for row in rows]
-    lesser = ["count"] if rows[0].units is not None else []
+    columns["verdict"] = [row.verdict.worded(metric.is_directed) for row in rows]
+    if shows_places:
+        columns[">place"] = [_place_cell(row) for row in rows]
+    if rows[0].good_enough is not None:
+        columns["good enough"] = ["yes" if row.good_enough else "" for row in rows]
+    lesser = ["count"] if has_units else []
+    if shows_places:
+        relative = metric.within is None or metric.within.relative
+        has_ratios = all(row.ratio > 0 for row in rows)
+        lesser.append(f"diff{in_unit}" if relative and has_ratios else "ratio")
     return Grid(list(columns), list(zip(*columns.values(), strict=True)), lesser)
+
+
+def _place_cell(row: Row) -> str:
+    return str(row.rank_low) if row.rank_low == row.rank_high else f"{row.rank_low}–{row.rank_high}"
 
 
 def _diff_cell(row: Row, show: Callable[[float], str]) -> str:
@@ -121,20 +152,3 @@ def _ratio_cell(row: Row) -> str:
 
 def _interval(point: str, low: str, high: str) -> Shortenable:
     return Shortenable(f"{point} ({low} to {high})", f"{low} to {high}")
-
-
-def _with_units(finding: Finding) -> list[dict[str, str]]:
-    """Return each row's cells for Markdown, which has the terminal's units and doubts in full."""
-    measured_in = finding.metric.measured_in
-    largest = max((abs(row.estimate) for row in finding.rows if row.count), default=0)
-    length, unit = scale_for(largest, measured_in)
-    widths = [(row.diff_high - row.diff_low) / length for row in finding.rows]
-    show = to_the_width(widths, largest / length / 10)
-    found = []
-    for row in finding.rows:
-        cells = {"doubt": "see below"} if row.doubt else {}
-        for column in ("mean", "diff", "diff_low", "diff_high", "estimate"):
-            if measured_in and math.isfinite(value := getattr(row, column)):
-                cells[column] = f"{show(value / length)} {unit}"
-        found.append(cells)
-    return found

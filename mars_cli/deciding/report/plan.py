@@ -12,6 +12,8 @@ from mars_cli.output.page import Grid, Report
 def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
     assumed = plan.assumed
     each = assumed.noun if assumed.noun == "pairs" else f"{assumed.noun} an arm"
+    if plan.once.total > plan.once.count * plan.arm_count:
+        each = f"{assumed.noun} in the smallest arm"
     options = (plan.once, plan.daily)
     headings = ["looks", f">{each}", ">total"]
     cells = [[option.looks, f"{option.count:,}", f"{option.total:,}"] for option in options]
@@ -29,7 +31,8 @@ def plan_report(plan: Plan, asked: dict[str, Any]) -> Report:
     )
     return Report(
         rows=[asdict(option) for option in options],
-        experiment=asked | {"power": plan.power, "level": plan.question.level},
+        experiment=asked
+        | {"arm_count": plan.arm_count, "power": plan.power, "level": plan.question.level},
         view=[aim, Grid(headings, cells)],
         conclusion=conclusion,
         notes=assumed.notes,
@@ -49,10 +52,17 @@ def _flags(plan: Plan) -> str:
     words = []
     if question.level != 0.95:
         words += ["--level", f"{question.level:g}"]
-    if question.unit is not None:
-        words += ["--unit", question.unit]
-    if question.pair_by is not None:
-        words += ["--pair-by", question.pair_by]
+    [metric] = question.metrics
+    columns = {
+        "--unit": question.unit,
+        "--pair-by": question.pair_by,
+        "--per": metric.per,
+        "--over": metric.over,
+        "--covariate": metric.covariate,
+    }
+    for flag, column in columns.items():
+        if column is not None:
+            words += [flag, column]
     if question.paired:
         words.append("--paired")
     return shlex.join([*words, "--planned", str(plan.daily.count)])

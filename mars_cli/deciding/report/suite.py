@@ -16,7 +16,7 @@ _FITS_A_SCREEN = 25  # rows
 def verdict_cell(change: Change) -> str:
     if change.verdict is Verdict.WITHIN:
         return f"within {allowance(change.metric)}"
-    return change.verdict
+    return change.verdict.worded(change.metric.is_directed)
 
 
 def _harm(change: Change) -> float:
@@ -30,7 +30,7 @@ def _harm(change: Change) -> float:
     return ratio - 1 if change.metric.minimize else 1 - ratio
 
 
-def _is_an_amount(change: Change) -> bool:
+def is_an_amount(change: Change) -> bool:
     """Say whether it is shown as a difference, and not as a percentage."""
     contrast, within = change.contrast, change.metric.within
     if contrast is None or contrast.is_blank:
@@ -61,7 +61,7 @@ def shown_lines(decision: Decision) -> list[Change]:
 def suite_view(decision: Decision) -> list[str | Grid]:
     lines = shown_lines(decision)
     view: list[str | Grid] = [Title(_heading(decision, lines)), _grid(decision, lines)]
-    if any(_is_an_amount(line) and not line.metric.measured_in for line in lines):
+    if any(is_an_amount(line) and not line.metric.measured_in for line in lines):
         view.append(Aside("A change with no % is a difference, in the rewards' own units."))
     if hidden := len(decision.changes) - len(lines):
         view.append(Aside(f"Not shown: {counted(hidden, 'row')} that show no change. See -f csv."))
@@ -79,13 +79,18 @@ def _heading(decision: Decision, lines: list[Change]) -> str:
     heading = f"{only_arm(lines) or 'Each arm'} against {decision.reference}"
     if len(metrics) == 1:
         heading += f", by the {metrics[0].description}"
+    if any(finding.is_of_differences for finding in decision.findings):
+        heading += ". A median's change is the median of the pairs' own"
+    return f"{heading}.{_directions(metrics)}{_tolerances(metrics)}"
+
+
+def _directions(metrics: list[Metric]) -> str:
     lower = [metric.label for metric in metrics if metric.minimize]
-    higher = [metric.label for metric in metrics if not metric.minimize]
-    if lower and higher:
-        better = f"Higher is better for {series(higher)}, and lower for {series(lower)}"
-    else:
-        better = f"{'Lower' if lower else 'Higher'} is better"
-    return f"{heading}. {better}.{_tolerances(metrics)}"
+    higher = [metric.label for metric in metrics if metric.is_directed and not metric.minimize]
+    if len(metrics) in (len(lower), len(higher)):
+        return f" {'Lower' if lower else 'Higher'} is better."
+    sides = {"Higher": higher, "Lower": lower}
+    return "".join(f" {side} is better for {series(some)}." for side, some in sides.items() if some)
 
 
 def _tolerances(metrics: list[Metric]) -> str:
@@ -131,7 +136,7 @@ def change_cell(line: Change) -> str:
     contrast, metric = line.contrast, line.metric
     if contrast is None or contrast.is_blank:
         return ""
-    if _is_an_amount(line):
+    if is_an_amount(line):
         length, unit = scale_for(abs(contrast.diff), metric.measured_in)
         values = [
             value / length for value in (contrast.diff, contrast.diff_low, contrast.diff_high)

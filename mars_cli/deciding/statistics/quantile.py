@@ -34,11 +34,12 @@ class Quantile(Statistic):
             return cls(name, float(name[1:]) / 100)
         return None
 
+    def of(self, rewards: Floats) -> float:
+        return _quantile(rewards, self.share)
+
     def contrasts(self, evidence: Evidence, risk: Risk, seed: int) -> Contrasts:
         if (evidence.repeats or evidence).counts is not None:
-            raise InputError(
-                f"counts of 0/1 rewards have a rate, and no {self.name}. Compare their mean."
-            )
+            raise InputError(f"counts and summaries give no {self.name}. Compare their mean.")
         if evidence.strata is not None:
             raise InputError(
                 f"--strata has no sound method for the {self.name}. Compare the mean, or give "

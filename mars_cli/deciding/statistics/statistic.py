@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+from mars_cli.core.arrays import Floats
 from mars_cli.deciding.contrasts.base import Contrasts
 from mars_cli.deciding.evidence import Evidence
 from mars_cli.deciding.risk import Risk
@@ -18,6 +19,9 @@ class Statistic(ABC):
     @abstractmethod
     def named(cls, name: str) -> Self | None:
         """Return the statistic of that name, if it is of this kind."""
+
+    @abstractmethod
+    def of(self, rewards: Floats) -> float: ...
 
     @abstractmethod
     def contrasts(self, evidence: Evidence, risk: Risk, seed: int) -> Contrasts:

@@ -1,0 +1,100 @@
+"""Tests of whether the rewards go with a column's values."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mars_cli.core.arrays import Floats
+from mars_cli.deciding.checks.columns import Column
+from mars_cli.deciding.evidence import Evidence, totals
+
+_PASSES = 30  # of fitting the arms' and the values' effects in turn
+_NOTHING = 1e-12  # of the residuals' squares, which is what rounding leaves
+
+
+class Residuals:
+    """The rewards less the means of their key, and of their arm and stratum."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        rewards = evidence.rewards
+        if evidence.pairs is not None:
+            means = totals(evidence.pairs, rewards) / totals(evidence.pairs, evidence.row_sizes)
+            rewards = rewards - evidence.row_sizes * means[evidence.pairs]
+        sums = evidence.deviations(rewards)
+        scale = max(float(np.abs(sums).max()), 1e-9 * float(np.abs(rewards).max())) or 1
+        self._sums = sums / scale
+        self._squares = self._sums**2 / evidence.row_sizes + evidence.squares_within_rows / scale**2
+
+    def vary_within(self, column: Column) -> bool:
+        """Say whether a value's rewards differ at all. If not, it only names the reward."""
+        within = self._within_cells(column).sum()
+        return bool(within > _NOTHING * self._squares.sum())
+
+    def chance_of_levels(self, column: Column) -> float:
+        """Return the p-value of an F test that an arm's rewards differ between the values."""
+        sums = column.summed(self._sums)
+        of_arms = totals(column.cell_arms, sums)
+        arm_sizes = np.maximum(totals(column.cell_arms, column.cell_sizes), 1)
+        between = sums**2 @ (1 / column.cell_sizes) - of_arms**2 @ (1 / arm_sizes)
+        freedom = len(sums) - len(np.unique(column.cell_arms))
+        return self._chance(float(between), freedom, self._within_cells(column).sum(), column)
+
+    def chance_of_gaps(self, column: Column) -> float:
+        """Return the p-value of an F test that the gap between the arms differs between them."""
+        arms, values, sizes = column.cell_arms, column.cell_values, column.cell_sizes
+        within = self._within_cells(column)
+        variances = totals(arms, within) / np.maximum(totals(arms, sizes - 1), 1)
+        if not variances[arms].min() > _NOTHING:
+            variances = np.ones(len(variances))
+        weights = sizes / variances[arms]
+        misfits = column.summed(self._sums) / sizes
+        for _ in range(_PASSES):
+            for codes in (values, arms):
+                effects = totals(codes, weights * misfits) / np.maximum(
+                    totals(codes, weights), 1e-300
+                )
+                misfits -= effects[codes]
+        freedom = len(sizes) - column.value_count - len(np.unique(arms)) + 1
+        noise = float(within @ (1 / variances[arms]))
+        # Rewards with a heavy tail, such as rare sales, make small cells stray further by chance.
+        unsteady = max(self._kurtosis, 0) * float(np.mean(1 / sizes)) / 2
+        return self._chance(float(weights @ misfits**2), freedom, noise, column, unsteady)
+
+    def _chance(
+        self, between: float, freedom: int, within: float, column: Column, unsteady: float = 0
+    ) -> float:
+        from scipy import special
+
+        within_freedom = (column.cell_sizes - 1).sum()
+        if freedom < 1 or within_freedom < 1 or between <= _NOTHING:
+            return 1
+        statistic = (between / freedom) / max(within / within_freedom, _NOTHING * between)
+        steady_freedom = max(freedom / (1 + unsteady), 1)
+        return float(special.fdtrc(steady_freedom, within_freedom, statistic / self._inflation))
+
+    def _within_cells(self, column: Column) -> Floats:
+        explained = column.summed(self._sums) ** 2 / column.cell_sizes
+        return np.maximum(column.summed(self._squares) - explained, 0)
+
+    @cached_property
+    def _inflation(self) -> float:
+        """By how much the known units and pairs raise these statistics between like arms."""
+        evidence = self._evidence
+        factor = 1.0
+        if evidence.units is not None and self._sums.any():
+            by_unit = totals(evidence.units_within_arms, self._sums)
+            factor = max(float(by_unit @ by_unit / self._squares.sum()), 1)
+        if evidence.pairs is not None:
+            factor *= evidence.arm_count / (evidence.arm_count - 1)
+        return factor
+
+    @cached_property
+    def _kurtosis(self) -> float:
+        evidence = self._evidence
+        if evidence.counts is None:
+            return float(np.mean(self._squares**2) / (np.mean(self._squares) ** 2 or 1)) - 3
+        if evidence.squares is not None:
+            return 0
+        rate = evidence.rewards.sum() / evidence.row_sizes.sum()
+        return float(1 / (rate * (1 - rate)) - 6) if 0 < rate < 1 else 0

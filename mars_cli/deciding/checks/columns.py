@@ -1,0 +1,115 @@
+"""The columns that a question does not use, judged by what they hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.data.labels import holding
+from mars_cli.data.table import Kind, Labels
+from mars_cli.deciding.evidence import dense, renumber, some_rows, totals
+from mars_cli.deciding.parts import Part
+
+_NEARLY_ALL = 0.9  # distinct values a row, past which a column ties no rows together
+_NESTED = 0.1  # of the rows, under which the values that arms share are strays
+_YES_OR_NO = {"", "0", "1", "true", "false", "t", "f", "yes", "no", "y", "n"}
+_BANDS = 10
+
+
+@dataclass(frozen=True)
+class Column:
+    """An unused column beside a part's rows. A cell is the filled rows of one value and arm."""
+
+    name: str
+    labels: Labels
+    part: Part
+
+    @cached_property
+    def is_filled(self) -> Bools | slice:
+        missing = holding(self.labels, "")
+        return ~missing if missing.any() else slice(None)
+
+    @cached_property
+    def values(self) -> Ints:
+        return renumber(self.labels.codes[self.is_filled])
+
+    @cached_property
+    def arms(self) -> Ints:
+        return self.part.raw.arms[self.is_filled]
+
+    @cached_property
+    def cells(self) -> Ints:
+        return dense(self.values * self.part.raw.arm_count + self.arms)
+
+    @cached_property
+    def cell_values(self) -> Ints:
+        return self.values[self._row_of_cell]
+
+    @cached_property
+    def cell_arms(self) -> Ints:
+        return self.arms[self._row_of_cell]
+
+    @cached_property
+    def cell_sizes(self) -> Floats:
+        return self.summed(self.part.raw.row_sizes)
+
+    @property
+    def value_count(self) -> int:
+        return int(self.cell_values.max(initial=-1)) + 1
+
+    def summed(self, by_row: Floats) -> Floats:
+        """Return the sum in each cell."""
+        return totals(self.cells, by_row[self.is_filled])
+
+    @cached_property
+    def is_nested(self) -> bool:
+        """Whether each value belongs to one arm, as a user does."""
+        is_shared = np.bincount(self.cell_values)[self.cell_values] > 1
+        return bool(self.cell_sizes[is_shared].sum() < _NESTED * self.cell_sizes.sum())
+
+    def as_units(self) -> Ints:
+        """Number the rows by their value. A row that has none is a unit of its own."""
+        units = self.value_count + np.arange(len(self.labels.codes))
+        units[self.is_filled] = self.values
+        return renumber(units)
+
+    @cached_property
+    def is_label(self) -> bool:
+        """Whether it holds text, dates or ids, or comes in runs. If not, it may be an outcome."""
+        if self.part.raw.counts is not None or self._comes_in_runs():
+            return True
+        texts = self.labels.texts
+        if len(texts) <= 3 and {text.lower() for text in texts} <= _YES_OR_NO:
+            return False
+        return self.labels.kind is not Kind.WHOLE or self._is_spread_as_ids_are()
+
+    def _comes_in_runs(self) -> bool:
+        shares = np.bincount(self.values) / len(self.values)
+        by_chance = len(self.values) * (1 - shares @ shares)
+        return bool(np.count_nonzero(np.diff(self.values)) < by_chance / 4)
+
+    def _is_spread_as_ids_are(self) -> bool:
+        """High ids are about as common as low ones, where counts of something thin out."""
+        counts = np.bincount(self.labels.ranks()[self.is_filled])
+        counts = counts[counts > 0]
+        bands = [band.mean() for band in np.array_split(counts, min(len(counts), _BANDS))]
+        return bool(3 * min(bands) >= max(bands))
+
+    @cached_property
+    def _row_of_cell(self) -> Ints:
+        return some_rows(self.cells)
+
+
+def unused_columns(part: Part) -> Iterator[Column]:
+    """Pass over a column that ties no rows together, or is only another name for the arm."""
+    metric = part.metric
+    for name in part.table.others:
+        if name in (metric.over, *metric.covariate):
+            continue
+        column = Column(name, part.table.labels[name], part)
+        if not column.values.size or column.value_count > _NEARLY_ALL * column.cell_sizes.sum():
+            continue
+        if np.bincount(column.cell_arms).max() > 1 or not column.is_nested:
+            yield column

@@ -1,1 +1,0 @@
-"""Signs that the rows are not what the question takes them for. Start at `doubts.py`."""
