@@ -62,7 +62,7 @@ def _rows(examined: Examined, standing: Standing, question: Question, doubt: str
     wins = comparison.wins if is_ranked and not examined.is_void else []
     won, lost = Counter(winner for winner, _ in wins), Counter(loser for _, loser in wins)
     good_enough = comparison.good_enough if is_ranked and not examined.is_void else []
-    samples = (part.observed if part.metric.covariate else part.evidence).samples
+    samples = (part.observed if part.metric.covariate else comparison.method.evidence).samples
     units = _unit_counts(examined)
     rows = []
     for arm in comparison.order:
@@ -99,7 +99,7 @@ def _metric_name(examined: Examined, question: Question) -> str:
 
 
 def _unit_counts(examined: Examined) -> Sequence[int | None]:
-    evidence = examined.part.evidence
+    evidence = examined.comparison.method.evidence
     if examined.widening is not None and examined.widening.column is not None:
         evidence = examined.widening.method.evidence
     if evidence.units is None and examined.part.metric.per is None:

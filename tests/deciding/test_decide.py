@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import log
 
-COLUMNS = "arm count mean reference diff diff_low diff_high ratio ratio_low ratio_high method verdict decision chosen metric statistic estimate units doubt"  # noqa: E501
+COLUMNS = "arm count mean reference diff diff_low diff_high ratio ratio_low ratio_high method verdict decision chosen metric statistic estimate units doubt rank_low rank_high good_enough"  # noqa: E501
 STEPS = "old,new\n10,11\n20,22\n30,31\n40,42\n50,51\n60,62\n70,71\n80,82\n"
 NOISE = np.tile([-1, 0, 1], 10)
 
@@ -29,13 +29,13 @@ def test_darwins_plants(mars):
 @pytest.mark.parametrize(
     ("text", "flags", "sentence"),
     [
-        (timings(20), "", "new is best, 19.5% to 20.5% above old."),
-        (timings(20), "--minimize --within 1", "old is best, 19.5 to 20.5 below new."),
+        (timings(20), "", "new is best, 20% above old (19.5% to 20.5%)."),
+        (timings(20), "--minimize --within 1", "old is best, 20 below new (19.5 to 20.5)."),
         (timings(0.1), "--within 1%", "new is good enough: at most 0.33% worse than any other."),
         (
             timings(0.1),
             "",
-            "Unclear: new is 0.33% below to 0.54% above old. If the gap is as it seems, about",
+            "Unclear: new is 0.1% above old (0.33% below to 0.54% above). If the gap is as it seems",
         ),
         (log(a=[0.3] * 8, b=[0.30000000000000004] * 8), "", "Unclear: b is level with a."),
         (log(A=[1] * 28 + [0] * 922, B=[0] * 50), "", "Unclear"),
@@ -61,8 +61,11 @@ def test_the_conclusion(mars, text, flags, sentence):
 
 
 def test_pairs(mars):
-    assert "look paired" in mars("decide - --wide", stdin=STEPS).err
-    assert "look paired" in mars("bounds - --wide", stdin=STEPS).err
+    header, *rows = STEPS.split()
+    assert (
+        "look paired" in mars("decide - --wide", stdin="\n".join([header, *rows[1:], rows[0]])).err
+    )
+    assert "look paired" not in mars("decide - --wide", stdin=STEPS).err  # it may just be sorted
     wide = mars("decide - --wide --paired --baseline old -f csv", stdin=STEPS).rows
     assert wide[0]["diff_low"] == 1
     assert wide[0]["diff_high"] == 2
@@ -90,13 +93,11 @@ def test_notes_on_rare_rewards_and_on_times(mars):
     assert "one reward of b makes up most" in mars("decide -", stdin=wild).err
     assert "1 time in 10" in mars("decide - --within 1", stdin=timings(0)).err
     times = log(a=["12ms"] * 9, b=["24ms"] * 9)
-    assert "--minimize" in mars("decide -", stdin=times).err
     line = "decide - --minimize --expect-best b --within"
     assert [mars(line, within, stdin=times).code for within in ("11ms", "13ms")] == [1, 0]
 
 
-def test_notes_on_drift_and_looking_again(mars):
-    assert "drift" in mars("decide -", stdin=log(a=range(100, 108), b=range(108, 116))).err
+def test_a_note_on_looking_again(mars):
     assert "--sequential" in mars("decide -", stdin=timings(0)).err
     assert (
         mars("decide - --sequential", stdin=timings(0)).err
@@ -148,6 +149,8 @@ def test_by_shares_the_level_among_the_groups(mars):
         (timings(1), "--within -1", "--within"),
         (timings(1), "--within 5ms", "a bare number in their own unit"),
         (timings(1), "--paired", "--pair-by"),
+        (timings(1), "--minimize --maximize", "contradict"),
+        (timings(1), "--ignore nothing", "unknown column"),
         (timings(1), "--strict", "--expect-best"),
         (timings(1), "--unit user", "unknown column"),
         (timings(1), "--strata day", "unknown column"),
@@ -167,7 +170,7 @@ def test_by_shares_the_level_among_the_groups(mars):
         (timings(1), "--metric reward:p95", "reward:statistic=p95"),
         (timings(1), "--metric rewrad", "Did you mean 'reward'"),
         (timings(1), "--metric reward:witin=3", "Did you mean 'within'"),
-        (timings(1), "--metric reward --metric reward:within=1", "the same column and statistic"),
+        (timings(1), "--metric reward --metric reward:within=1", "the same figure"),
         (timings(1), "--metric reward --reward-column reward", "--reward-column"),
         ("arm,n,reward\na,9,2\nb,9,3\n", "--count-column n --statistic p95", "no p95"),
         ("arm,d,reward\na,1,2\nb,1,3\n", "--strata d --statistic median", "no sound method"),
@@ -176,9 +179,7 @@ def test_by_shares_the_level_among_the_groups(mars):
             "--pair-by k --unit u",
             "needs each key to lie in one unit",
         ),
-        (log(a=NOISE, b=NOISE + 9), "--expect-best a --within 3%", "could be 0"),
-        (log(a=NOISE, b=NOISE + 9), "--expect-best b --within 3% --strict", "could be 0"),
-        (log(a=["12ms"] * 9, b=["24ms"] * 9), "--within 1", "as in 1ms"),
+        (log(a=["12ms"] * 9, b=["24ms"] * 9), "--within 1 --minimize", "as in 1ms"),
         ("arm,reward,k\na,1,\n", "--pair-by k", "line 2: 'k' is empty"),
     ],
 )
@@ -207,7 +208,7 @@ def test_with_a_baseline_the_conclusion_first_says_who_beats_it(mars):
     line = "decide - --count-column n --baseline control"
     text = counts(control=(20_000, 600), B=(20_000, 800), C=(20_000, 790))
     conclusion = " ".join(mars(line, stdin=text).out.split("\n\n")[-1].split())
-    assert conclusion.startswith("B and C beat control: B is 17% to 52% above it and C is 15% to")
+    assert conclusion.startswith("B and C beat control: B is 33% above it (17% to 52%) and C is")
     assert "Which is best is unclear" in conclusion
     text = counts(control=(20_000, 600), B=(20_000, 610), C=(20_000, 590))
     assert "No arm is shown to beat control." in mars(line, stdin=text).words
@@ -242,8 +243,7 @@ def test_the_data_that_an_unclear_result_asks_for_would_settle_it(mars, flags):
     assert "Unclear" in at(needed // 3)
 
 
-def test_notes_on_a_cost_and_on_a_column_that_is_mostly_empty(mars):
-    assert "looks like a cost" in mars("decide -", stdin=timings(9).replace("reward", "memory")).err
+def test_a_note_on_a_column_that_is_mostly_empty(mars):
     blanks = timings(9) + "old,\nnew,\n" * 40
     assert "If an empty cell means 0" in mars("decide -", stdin=blanks).err
 
@@ -265,7 +265,9 @@ def test_a_difference_lies_in_its_interval_even_at_a_low_level(mars):
 
 def test_markdown_has_the_terminals_units(mars):
     text = log(a=[f"{x}ns" for x in 1004 + NOISE], b=[f"{x}ns" for x in 2000 + NOISE])
-    assert "| 1.00400 µs |" in mars("decide - --minimize -f markdown", stdin=text).out
+    printed = mars("decide - --minimize -f markdown", stdin=text).out
+    assert "| mean (µs) |" in printed
+    assert "| 1.00400 |" in printed
 
 
 def test_a_wide_terminal_shows_the_estimates(mars, monkeypatch):

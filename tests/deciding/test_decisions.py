@@ -18,7 +18,8 @@ from mars_cli.core.intervals.typical_values import typical_values
 from mars_cli.core.sample import sample_key
 from mars_cli.core.subsamples import Subsamples
 from mars_cli.deciding.contrasts.permutation import shows_higher
-from mars_cli.deciding.contrasts.shared_subsamples import PairedSubsamples, bits_for
+from mars_cli.deciding.contrasts.saddlepoint import TiltedSubsamples, signs_agree
+from mars_cli.deciding.contrasts.shared_subsamples import PairedSubsamples
 from mars_cli.deciding.risk import Risk
 
 
@@ -123,15 +124,53 @@ def test_a_paired_ratios_ends_are_the_subsets_ratios():
     assert [row.diff_low, row.diff_high] == pytest.approx(np.ravel(ends))
 
 
-@pytest.mark.parametrize(("count", "tail"), [(9, 0.02), (17, 0.02), (300, 0.02), (30, 5e-5)])
-def test_the_sweep_has_marss_own_subsamples(count, tail):
+@pytest.mark.parametrize(
+    ("count", "tail", "size"),
+    [(9, 0.02, 2**9), (17, 0.02, 2**13), (300, 0.02, 2**13), (30, 5e-4, 2**16)],
+)
+def test_the_sweep_has_marss_own_subsamples(count, tail, size):
     table, key = np.random.default_rng(count).normal(5, 1, (3, count)), sample_key(1)
-    size, swept = 2 ** bits_for(count, tail), PairedSubsamples(table, tail, key)
+    swept = PairedSubsamples(table, tail, np.ones(count), key)
     means = Subsamples.of(table, key.repeat(3), size).means()
     i, j = np.array([0, 1, 2]), np.array([1, 2, 0])
     lows = np.sort(means[i] - means[j])[:, int(size * tail) - 1]
     assert swept.lows(i, j)[0] == pytest.approx(lows)
     assert swept.exceed(i, j, 1, lows + np.array([1e-9, -1e-9, 1])).tolist() == [False, True, False]
+
+
+def sums_of_subsets(values):
+    sums = np.zeros(1)
+    for value in values:
+        sums = np.concatenate([sums, sums + value])
+    return sums[1:]
+
+
+@pytest.mark.parametrize("tail", [1e-4, 2e-5])
+@pytest.mark.parametrize("law", ["normal", "lognormal", "standard_cauchy", "uniform"])
+def test_the_saddlepoint_is_close_to_taking_every_subset(law, tail):
+    rng = np.random.default_rng(0)
+    other = rng.uniform(5, 9, 20)
+    one = other + getattr(rng, law)(size=20)
+    tilted = TiltedSubsamples(np.array([one, other]), tail, np.ones(20))
+    [diff], [ratio] = tilted.lows(np.array([0]), np.array([1]))
+    ones, others, sizes = map(sums_of_subsets, (one, other, np.ones(20)))
+    assert 0.5 < np.mean((ones - others) / sizes <= diff) / tail < 1.5
+    assert 0.5 < np.mean(ones / others <= ratio) / tail < 1.5
+
+
+@pytest.mark.parametrize("wins", [24, 25, 26, 27])
+def test_at_such_levels_a_winner_must_pass_the_exact_test_whatever_the_ties(wins):
+    differences = np.array([1.0] * wins + [-1.0] * (30 - wins) + [0.0] * 9)
+    chance = stats.binom.sf(wins - 1, 30, 0.5)
+    assert signs_agree(differences, 1.01 * chance)
+    assert not signs_agree(differences, 0.99 * chance)
+    found = decide({"a": differences, "b": np.zeros(39)}, paired=True, level=1 - 1.98 * chance)
+    assert found.chosen is None
+
+
+def test_the_order_of_a_wide_tables_rows_changes_nothing():
+    a, b = np.random.default_rng(0).normal(size=(2, 40)).round(1)
+    assert contrast(a, b, paired=True) == contrast(a[::-1], b[::-1], paired=True)
 
 
 @st.composite

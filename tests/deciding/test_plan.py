@@ -44,6 +44,20 @@ def test_positive_rewards_are_taken_to_spread_as_they_grow(mars):
     assert once["count"] == math.ceil(Z**2 * (1 + 1.5**2) * rewards.var(ddof=1)) + 1
 
 
+def test_a_pilot_whose_rows_come_in_units_says_so(mars):
+    rng = np.random.default_rng(0)
+    rewards = rng.normal(size=100).repeat(4) + rng.normal(size=400)
+    text = "arm,kunde,reward\n" + "".join(f"a,k{n // 4},{x}\n" for n, x in enumerate(rewards))
+    assert "give --unit kunde" in mars("plan - --effect 0.1", stdin=text).words
+
+
+def test_an_unequal_split(mars):
+    once, _ = mars("plan --rate 3% --effect 15% --split A=90,B=10 -f csv").rows
+    count = math.ceil(Z**2 * (0.03 * 0.97 / 9 + 0.0345 * 0.9655) / 0.0045**2)
+    assert once["count"] == count
+    assert once["total"] == 10 * count
+
+
 def test_pairs_and_units_are_planned_as_they_will_be_decided(mars):
     rows = [(item, item // 2, 10 * item, 10 * item + item // 2 % 2) for item in range(400)]
     text = "arm,item,user_id,reward\n" + "".join(
@@ -51,7 +65,6 @@ def test_pairs_and_units_are_planned_as_they_will_be_decided(mars):
     )
     pairs = mars("plan - --pair-by item --effect 0.05", stdin=text).words
     assert "collect 789 pairs" in pairs  # Z²·0.25·(400/399)/0.05², and 2 for Student's t
-    assert "Give --unit user_id" in pairs
     units = mars("plan - --pair-by item --unit user_id --effect 0.05", stdin=text).words
     assert "collect 791 units" in units
     assert "--unit user_id --pair-by item --planned" in units
@@ -73,6 +86,8 @@ def test_pairs_and_units_are_planned_as_they_will_be_decided(mars):
         ("--rate 3% --effect 5% --arm-count 1", "--arm-count"),
         ("--rate 3% --effect 5% --per-day 0", "--per-day"),
         ("--rate 3% --effect 5% --unit user", "need a file"),
+        ("--rate 3% --effect 5% --covariate before", "need a file"),
+        ("--rate 3% --effect 5% --split A=90,B=10 --arm-count 3", "--arm-count"),
         ("- --effect 5", "too alike"),
     ],
 )

@@ -114,3 +114,10 @@ def test_a_tail_needs_many_units_however_many_rewards_each_has():
 def test_one_zero_leaves_a_paired_median_its_ratio():
     row = contrast([110.0] * 20, [0] + [100.0] * 19, paired=True, statistic="median")
     assert (row.ratio, row.ratio_low, row.ratio_high) == pytest.approx((1.1, 1.1, 1.1))
+
+
+def test_a_paired_median_says_that_it_is_of_the_differences(mars):
+    text = "a,b\n" + "".join(f"{n},{n + 1}\n" for n in range(1, 17)) + "30,0\n31,0\n"
+    said = mars("decide - --wide --paired --statistic median", stdin=text).words
+    assert "as diff and ratio the median of the pairs' own" in said
+    assert "b is best by the median of the pairs' differences" in said

@@ -59,7 +59,7 @@ def test_python_gives_what_the_command_gives(mars):
 
 
 def test_the_metrics_share_the_level():
-    both = decide(shop(1), arm="arm", metric=["bought", "ms"]).rows[1]
+    both = decide(shop(1), arm="arm", metric=["bought", "ms:minimize=true"]).rows[1]
     assert both == decide(shop(1), arm="arm", reward="bought", level=0.975).rows[1]
 
 
@@ -99,10 +99,20 @@ def test_one_command_names_the_three_regressions_in_a_real_go_suite(mars):
 
 def test_markdown_ends_with_the_summary(mars):
     blocks = mars(f"{GATE} -f markdown", stdin=suite(8)).out.strip().split("\n\n")
-    assert blocks[0].startswith("| group | arm |")
     (table,) = [block for block in blocks[1:] if block.startswith("|")]
     assert table.splitlines()[2].startswith("| g3 | ms |")
     assert blocks[-1].startswith("Of 16 comparisons of new with old: 2 worse")
+
+
+def test_the_reference_does_not_follow_the_order_of_the_rows():
+    rng = np.random.default_rng(0)
+    arms = np.array(["v2", "control", "v1"]).repeat(20)
+    log = {"arm": arms, "name": np.tile(["x", "y"], 30), "reward": rng.normal(size=60)}
+    log["reward"] += 5 * (arms == "control")
+    backwards = {name: column[::-1] for name, column in log.items()}
+    conclusion = decide(log, arm="arm", by="name").conclusion
+    assert conclusion.startswith("Of 4 comparisons of the arms with control: 4 worse")
+    assert decide(backwards, arm="arm", by="name").conclusion == conclusion
 
 
 def test_a_benchmark_in_one_file_only_is_reported(mars):
@@ -120,7 +130,7 @@ def test_a_gated_arm_is_shown_against_its_strongest_rival():
 
 
 def test_a_suite_says_how_many_rewards_a_tail_takes(mars):
-    notes = mars("decide - --by name --metric ms:statistic=p99", stdin=suite(2)).err
+    notes = mars("decide - --by name --metric ms:statistic=p99 --minimize", stdin=suite(2)).err
     assert "It takes 254 rewards an arm. Likewise in g1." in notes
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mars_cli import decide
+from mars_cli import InputError, decide
 from mars_cli.deciding.contrasts.permutation import agrees_within_blocks
 from mars_cli.deciding.evidence import Evidence
 
@@ -93,7 +93,7 @@ def test_the_order_of_the_rows_changes_nothing(seed, question, binary):
 
 def test_a_ramp_up_makes_no_winner_within_days():
     question = {"arm": "arm", "count": "visitors", "reward": "reward"}
-    assert decide(RAMP, **question).chosen == "B"
+    assert decide(RAMP, ignore=["day", "reward"], **question).chosen == "B"
     found = decide(RAMP, strata="day", **question)
     assert found.decision == "unclear"
     assert [row.diff for row in found.rows] == [0, 0]
@@ -123,6 +123,33 @@ def test_means_within_strata_by_hand():
     reach = stats.t.isf(0.025, 8) * math.sqrt(4 * 0.25 / 3)
     assert ends(against_a(data, strata="day")) == pytest.approx((2, 2 - reach, 2 + reach))
     assert "1 reward in strata that only" in " ".join(decide(data, arm="arm", strata="day").notes)
+
+
+def test_with_one_reward_a_cell_the_pairs_differences_give_the_noise():
+    rng = np.random.default_rng(0)
+    a, b = 10 * rng.normal(size=6) + [[50], [70]] + rng.normal(size=(2, 6))
+    row = against_a(
+        {"arm": [*"aaaaaabbbbbb"], "site": [*"uvwxyz"] * 2, "reward": [*a, *b]}, strata="site"
+    )
+    low, high = stats.ttest_rel(b, a).confidence_interval()
+    assert 1 <= (row.diff_high - row.diff_low) / (high - low) < 1.3  # widened only for skew
+
+
+def test_a_ratios_ends_stay_near_its_differences():
+    litters = {"a": [6.1, 6.4, 6.9], "b": [6.2, 6.25, 6.3, 6.35, 6.1, 6.6, 5.9, 6.4]}
+    rows = [(arm, f"{arm}{n}", x) for arm, means in litters.items() for n, x in enumerate(means)]
+    row = against_a(pd.DataFrame(rows * 3, columns=["arm", "litter", "reward"]), unit="litter")
+    usual = np.mean(litters["a"])
+    assert row.ratio_low == pytest.approx(1 + row.diff_low / usual, abs=0.03)
+    assert row.ratio_high == pytest.approx(1 + row.diff_high / usual, abs=0.03)
+
+
+def test_timestamps_are_cut_before_they_serve_as_strata():
+    log = sessions(0, 100)
+    log["day"] = pd.Timestamp(2026, 3, 1) + pd.to_timedelta(17 * log.index, "min")
+    with pytest.raises(InputError, match="day:day"):
+        against_a(log, strata="day")
+    assert math.isfinite(against_a(log, strata="day:day").diff_low)
 
 
 def test_paired_units_are_sub_sampled_whole():

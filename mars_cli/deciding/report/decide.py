@@ -10,6 +10,7 @@ from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Decision, Finding, Row
 from mars_cli.deciding.report.suite import suite_view
 from mars_cli.deciding.vocabulary import GateResult
+from mars_cli.errors import series
 from mars_cli.output.page import Aside, Grid, OutputRow, Report, Shortenable, Title
 from mars_cli.output.text import to_the_width
 
@@ -89,9 +90,10 @@ def _heading(finding: Finding, question: Question) -> str:
 def _footer(findings: Sequence[Finding], question: Question) -> str:
     looks = ", however often you look" if question.sequential else ""
     methods = "; ".join(dict.fromkeys(finding.method for finding in findings))
+    ignored = f" Not tested against: {series(question.ignored)}." if question.ignored else ""
     return (
         f"All the intervals hold at once, {100 * question.level:.6g}% of the time{looks}. "
-        f"Method: {methods}."
+        f"Method: {methods}.{ignored}"
     )
 
 

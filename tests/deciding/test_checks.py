@@ -1,0 +1,460 @@
+"""The file's own columns test every winner, under names that mean nothing."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, SIGMAS
+from helpers import log as as_text
+from scipy import stats
+
+from mars_cli import InputError, decide
+from mars_cli.deciding.checks.chances import chance_of_shares
+
+RAMP = (
+    "day,arm,visitors,conv\n1,control,90000,1800\n1,B,10000,200\n"
+    "2,control,50000,2000\n2,B,50000,2000\n"
+)
+COUNTS = "--count-column visitors --reward-column conv"
+
+
+def clean(rows=2000, effect=0):
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"arm": rng.choice(["a", "b"], rows), "reward": rng.normal(size=rows)})
+    return log.assign(reward=log.reward + effect * (log.arm == "b"))
+
+
+def decided(log, **question):
+    return decide(log, arm="arm", reward="reward", **question)
+
+
+def doubts(log, **question):
+    return decided(log, **question).rows[0].doubt
+
+
+def around(cells, columns, step):
+    """Give each cell, (label, arm, count, mean), rewards that lie round its mean."""
+    rows = [
+        (label, arm, mean + step * (n % 3 - 1))
+        for label, arm, count, mean in cells
+        for n in range(count)
+    ]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def clinics():
+    cells = [
+        ("north", "x", 3, 10),
+        ("north", "y", 18, 13),
+        ("south", "x", 18, 30),
+        ("south", "y", 3, 33),
+    ]
+    return around(cells, ["q", "arm", "reward"], 1)
+
+
+def litters():
+    means = [5, 6, 7.5, 6, 7.5, 8]
+    cells = [(n + 1, "ab"[n // 3], 5, mean) for n, mean in enumerate(means)]
+    return around(cells, ["wurf", "arm", "reward"], 0.2)
+
+
+# Direction
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [("x", "{}ms"), ("Zeit(ns)", "{}"), ("duration_s", "{}"), ("val_loss", "{}"), ("errors", "{}")],
+)
+@pytest.mark.parametrize("command", ["decide -", "bounds - --baseline a"])
+def test_a_time_or_a_cost_needs_a_direction(mars, command, header, cell):
+    text = f"arm,{header}\n" + "".join(f"{'ab'[n > 15]},{cell.format(n)}\n" for n in range(10, 22))
+    outcome = mars(command, stdin=text)
+    assert outcome.code == 2
+    assert "--minimize" in outcome.err
+    assert "--maximize" in outcome.err
+    assert mars(f"{command} --minimize -f csv", stdin=text).rows[0]["arm"] == "a"
+    assert mars(f"{command} --maximize -f csv", stdin=text).rows[0]["arm"] == "b"
+
+
+def test_the_compressors_are_not_ranked_backwards(mars):
+    assert mars("decide", ROOT / "docs/examples/compressors.csv").code == 2
+
+
+def test_each_metric_needs_its_own_direction():
+    log = clean().assign(latency=lambda log: log.reward + 9)
+    with pytest.raises(InputError, match="latency"):
+        decide(log, arm="arm", metric=["reward", "latency"])
+    assert decide(log, arm="arm", metric=["reward", "latency:minimize=false"]).rows
+
+
+def test_where_nothing_tells_it_says_highest(mars):
+    text = as_text(a=range(9), b=range(20, 29))
+    said = mars("decide -", stdin=text.replace("reward", "days")).words
+    assert "b has the highest mean days" in said
+    assert not any(word in said for word in ("best", "better", "worse"))
+    assert "b is best" in mars("decide -", stdin=text).words
+
+
+# Units, shared keys and drift
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_unit_is_applied(shuffled):
+    log = litters().sample(frac=1, random_state=0) if shuffled else litters()
+    found = decided(log)
+    assert found.decision == "unclear"
+    assert [row.units for row in found.rows] == [3, 3]
+    assert "'wurf'" in found.conclusion
+    assert found.rows[1].diff_low == decided(log, unit="wurf").rows[1].diff_low
+    assert decided(log, ignore="wurf").chosen == "b"
+    assert "look paired" not in " ".join(decided(log, unit="wurf").notes)
+
+
+def test_the_report_names_what_was_ignored(mars):
+    text = litters().to_csv(index=False)
+    assert "Not tested against: wurf." in mars("decide - --ignore wurf -q", stdin=text).words
+
+
+def test_a_unit_widens_each_arms_own_interval_too(mars):
+    text = litters().to_csv(index=False)
+    b, a = mars("bounds - -f csv", stdin=text).rows
+    assert a["high"] > b["mean"]
+
+
+def test_the_widest_of_several_units_counts():
+    rng = np.random.default_rng(0)
+    pupil = np.arange(1200) // 3
+    school = pupil // 25
+    reward = rng.normal(size=16)[school] + rng.normal(size=400)[pupil] + rng.normal(size=1200)
+    log = {"arm": school % 2, "p": pupil, "q": school, "reward": reward}
+    assert decided(log).rows[0].units == 8
+    assert decided(log, unit="p").rows[0].units == 8
+
+
+def test_copies_of_an_answer_count_once():
+    scores = {"a": [1] * 8 + [0] * 4, "b": [1] * 6 + [0] * 6}
+    rows = [(f"q{n}", arm, x) for arm in scores for n, x in enumerate(scores[arm])]
+    log = pd.DataFrame(rows * 10, columns=["z", "arm", "reward"])
+    found = decided(log)
+    assert found.decision == "unclear"
+    assert found.rows[0].units == 12
+    low, high = stats.ttest_rel(scores["b"], scores["a"]).confidence_interval()
+    assert (found.rows[1].diff_low, found.rows[1].diff_high) == pytest.approx((low, high))
+    assert decided(log, ignore="z").chosen == "a"
+
+
+@pytest.mark.parametrize("column", ["topic", "seed"])
+def test_pairs_are_tested_too(column):
+    rng = np.random.default_rng(0)
+    arm, seed, item = np.indices((2, 3, 120)).reshape(3, -1)
+    labels = {"topic": item // 10, "seed": 3 * arm + seed}
+    effects = rng.normal(size=(2, 12))[arm, labels[column]]
+    reward = 9 * rng.normal(size=120)[item] + effects + rng.normal(size=len(arm))
+    log = {"arm": arm, "item": item, "z": labels[column], "reward": reward}
+    row = decided(log, pair_by="item").rows[1]
+    plain = decided(log, pair_by="item", ignore="z").rows[1]
+    assert row.units == {"topic": 12, "seed": 3}[column]
+    assert row.diff_high - row.diff_low > 2 * (plain.diff_high - plain.diff_low)
+
+
+def test_a_found_unit_has_the_level_of_the_plain_look():
+    log = litters()
+    level = 1 - 0.05 / (3 * math.log(15) ** 2)
+    looking_again = decided(log, sequential=True).rows[1]
+    assert looking_again.diff_low == pytest.approx(
+        decided(log, unit="wurf", level=level).rows[1].diff_low
+    )
+
+
+def test_timings_in_blocks_allow_for_drift():
+    rng = np.random.default_rng(0)
+    times = 100 + np.linspace(0, 2, 120) + rng.normal(0, 0.2, 120)
+    log = pd.DataFrame({"arm": np.repeat(["a", "b"], 60), "reward": times})
+    row = decided(log, minimize=True).rows[1]
+    stretches = times.reshape(2, 4, 15).mean(axis=2)
+    low, high = stats.ttest_ind(stretches[1], stretches[0]).confidence_interval()
+    assert row.diff_high - row.diff_low == pytest.approx(2 * (high - low))
+    assert row.verdict == "unclear"
+    assert decided(log.sample(frac=1, random_state=0), minimize=True).chosen == "a"
+    assert decided(log.sort_values(["arm", "reward"]), minimize=True).chosen == "a"
+
+
+def test_a_few_timings_in_blocks_point_to_measure(mars):
+    text = as_text(a=[f"{x}ms" for x in (11, 10, 12, 10)], b=[f"{x}ms" for x in (21, 20, 22, 20)])
+    assert "timed one after the other" in mars("decide - --minimize -q", stdin=text).words
+
+
+# A winner must also win within a column's values
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json", "markdown", "latex"])
+def test_a_ramp_up_has_no_winner_in_any_format(mars, form):
+    outcome = mars(f"decide - {COUNTS} -q -f {form}", stdin=RAMP)
+    assert outcome.code == 0
+    assert "unclear" in outcome.words
+    assert "-strata day" in outcome.words
+    assert "-ignore day" in outcome.words
+    settled = mars(f"decide - {COUNTS} -f {form} --strata day", stdin=RAMP)
+    assert "-ignore" not in settled.out + settled.err
+
+
+def test_it_gives_both_answers_and_picks_neither():
+    found = decided(clinics(), minimize=True)
+    assert found.decision == "unclear"
+    assert [row.verdict for row in found.rows] == ["reference", "unclear"]
+    assert "Taken as they are, y is 42% below x" in found.conclusion
+    assert "Within those values, y is 15% above x" in found.conclusion
+    assert decided(clinics(), minimize=True, strata="q").chosen == "x"
+    assert decided(clinics(), minimize=True, ignore="q").chosen == "y"
+
+
+def test_a_winner_that_wins_both_ways_stands_with_its_interval():
+    log = clinics().assign(reward=lambda log: log.reward - 8 * (log.arm == "y"))
+    found = decided(log, minimize=True)
+    assert found.chosen == "y"
+    assert found.rows == decided(log, minimize=True, ignore="q").rows
+
+
+def test_each_group_and_metric_is_tested():
+    log = pd.concat([clinics().assign(g=name) for name in "uv"]).assign(
+        other=lambda log: -log.reward
+    )
+    found = decide(log, arm="arm", by="g", metric=["reward", "other"])
+    assert {row.decision for row in found.rows} == {"unclear"}
+    assert "--strata q" in " ".join(found.doubts)
+
+
+def test_a_percentile_has_no_sound_interval_within_values():
+    found = decided(clinics(), minimize=True, statistic="median")
+    assert found.decision == "unclear"
+    assert "no sound method" in found.conclusion
+    assert "--by q" in found.conclusion
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda row: row // 500,
+        lambda row: f"2026-03-{1 + row // 500:02}",
+        lambda row: str(pd.Timestamp(2026, 3, 1) + pd.Timedelta(minutes=3 * row)),
+    ],
+)
+def test_a_ramp_up_by_rows(write):
+    log = clean()
+    log.loc[(log.index < 1000) & (log.index % 10 > 1), "arm"] = "a"
+    log["reward"] += 2 * (log.index >= 1000)
+    log["z"] = [write(row) for row in log.index]
+    assert "--strata z" in decided(log).conclusion
+    assert decided(log, ignore="z").chosen == "b"
+
+
+@pytest.mark.parametrize("words", [(0, 1), ("no", "yes")])
+def test_another_outcome_withholds_nothing_unless_the_winner_loses_within_it(words):
+    log = clean()
+    bought = np.random.default_rng(1).random(len(log)) < np.where(log.arm == "b", 0.5, 0.3)
+    log = log.assign(z=np.where(bought, words[1], words[0]), reward=log.reward + 5 * bought)
+    assert decided(log).chosen == "b"
+    assert decided(log.assign(reward=log.reward - 0.4 * (log.arm == "b"))).chosen is None
+
+
+def test_columns_that_come_of_the_reward_withhold_nothing():
+    log = clean(effect=0.5).assign(reward=lambda log: 1.0 * (log.reward > 1))
+    log["said"] = np.where(log.reward, "bought", "left")
+    log["order"] = np.where(log.reward, "o" + log.index.astype(str), "")
+    log["card"] = np.where(log.reward, np.where(log.index % 2, "visa", "amex"), "")
+    assert decided(log).chosen == "b"
+
+
+def test_a_clean_file_gets_the_same_report():
+    log = clean(effect=0.2)
+    rng = np.random.default_rng(1)
+    wider = log.assign(
+        order_id=log.index,
+        client=rng.choice(["ios", "web"], len(log)),
+        country_id=rng.integers(25, size=len(log)),
+        experiment_id=7,
+        variant_id=log.arm + "!",
+        is_new_user=rng.integers(2, size=len(log)),
+        user=rng.random(len(log)).round(2),
+        customer_id=np.where(log.index % 3, "", log.index.astype(str)),
+        day=log.index // 150,
+        status=rng.choice([200, 500], len(log)),
+    )
+    found, plain = decided(wider), decided(log)
+    assert found.rows == plain.rows
+    assert found.conclusion == plain.conclusion
+    assert found.notes + found.doubts == []
+
+
+def test_users_who_come_back_are_no_change_in_the_shares():
+    log = clean(300).assign(day=lambda log: log.index // 30).reset_index(names="u")
+    found = decided(log.loc[log.index.repeat(10)])
+    assert "'u'" in found.conclusion
+    assert "--strata" not in " ".join([found.conclusion, *found.notes])
+
+
+def test_sparse_values_keep_the_level_of_the_test_of_shares():
+    rng = np.random.default_rng(0)
+    values, none = np.arange(600) // 3, np.zeros(600, int)
+    chances = np.array(
+        [
+            chance_of_shares(1 * (rng.random(600) < 0.05), values, none, np.ones(600))
+            for _ in range(1000)
+        ]
+    )
+    assert np.mean(chances < 0.01) < 0.01 + SIGMAS * math.sqrt(0.01 * 0.99 / 1000)
+
+
+def test_rows_of_counts_with_no_column_to_go_by(mars):
+    text = "\n".join(line.partition(",")[2] for line in RAMP.splitlines())
+    assert (
+        "Unclear: the arms' shares differ between the rows"
+        in mars(f"decide - {COUNTS}", stdin=text).words
+    )
+
+
+@pytest.mark.parametrize("order", ["down", "up", "by the text of the day"])
+def test_running_totals_count_as_their_last_rows(order):
+    totals = pd.DataFrame({"arm": ["a", "b"] * 14, "day": np.arange(28) // 2 + 1})
+    totals = totals.assign(n=500 * totals.day, reward=np.tile([15, 17], 14) * totals.day)
+    orders = {"down": totals, "up": totals[::-1]}
+    log = orders.get(order, totals.astype({"day": str}).sort_values("day"))
+    found = decided(log, count="n")
+    assert found.decision == "unclear"
+    assert "running totals" in found.conclusion
+    assert found.rows[1].diff_high == decided(totals[-2:], count="n").rows[1].diff_high
+    assert decided(log, count="n", ignore="reward").chosen == "b"
+
+
+# Faults that leave no winner
+
+
+def test_rewards_that_are_missing_unevenly(mars):
+    text = as_text(old=[10, 11, 12, 11] * 5, new=[5, 6, 7, 6] + ["NA"] * 16)
+    outcome = mars("decide - --minimize --expect-best new --strict -f csv", stdin=text)
+    assert outcome.code == 2
+    assert "80% of new" in outcome.err
+    assert ",best," not in outcome.out
+    assert "new is best" in mars("decide - --minimize --ignore reward", stdin=text).words
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"), [("z", "ok", "timeout"), ("z", 200, 503), ("exit_code", 0, 1)]
+)
+def test_a_status_that_differs(name, good, bad):
+    log = clean(effect=1)
+    log[name] = np.where((log.arm == "b") & (log.index % 10 == 0), bad, good)
+    found = decided(log)
+    assert found.decision == "unclear"
+    assert f"--where {name}=" in found.conclusion
+    assert decided(log, ignore=name).chosen == "b"
+
+
+def test_a_shorter_column_is_not_missing_rewards(mars):
+    text = "a,b\n" + "".join(f"{row % 7},{row % 5 if row < 20 else ''}\n" for row in range(80))
+    assert {row["doubt"] for row in mars("decide - --wide -f csv", stdin=text).rows} == {""}
+
+
+@pytest.mark.parametrize(
+    ("other", "split", "decision", "doubt"),
+    [
+        (10_100, "", "best", ""),
+        (11_000, "", "best", "Give --split"),
+        (30_000, "", "best", ""),
+        (10_100, "--split even", "best", ""),
+        (11_000, "--split even", "unclear", "the counts deny --split"),
+        (30_000, "--split a=25,B=75", "best", ""),
+        (30_000, "--split a=0.25,b=0.75", "best", ""),
+        (30_000, "--split a=75%,b=25%", "unclear", "a has 25.0% in place of 75.0%"),
+    ],
+)
+def test_the_split(mars, other, split, decision, doubt):
+    text = f"arm,visitors,conv\na,10000,300\nb,{other},{other // 10}\n"
+    row = mars(f"decide - {COUNTS} {split} -f csv", stdin=text).rows[0]
+    assert row["decision"] == decision
+    assert doubt in row["doubt"] if doubt else row["doubt"] == ""
+
+
+def test_an_arm_with_no_visitors_breaks_the_split(mars):
+    text = "arm,visitors,conv\ncontrol,5000,150\nbanner,5000,230\nvideo,0,0\n"
+    outcome = mars(f"decide - {COUNTS} --split even --expect-best banner", stdin=text)
+    assert outcome.code == 2
+    assert "video has 0.0%" in outcome.err
+
+
+def test_the_split_counts_units():
+    log = {"arm": ["a"] * 200 + ["b"] * 800, "user": [*range(200), *[*range(200, 400)] * 4]}
+    log["reward"] = np.random.default_rng(0).normal(size=1000)
+    assert doubts(log, unit="user", split="even") == ""
+    assert "deny" in doubts(log, split={"a": 50, "b": 50})
+
+
+@pytest.mark.parametrize("flag", ["unit", "strata", "pair_by"])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("{}", "{}.0"),
+        ("{}", "00{}"),
+        ("u{}@x.org", "U{}@X.org"),
+        ("2026-03-{}", "2026-03-{} 00:00:00"),
+    ],
+)
+def test_a_key_that_is_spelt_in_two_ways(flag, one, other):
+    log = clean(400)
+    numbers = 10 + log.index % 20
+    log["k"] = [(one if row < 200 else other).format(k) for row, k in enumerate(numbers)]
+    found = decided(log, **{flag: "k"})
+    if "may be one value of 'k'" not in found.conclusion:  # then the reader has made them one
+        assert found.rows == decided(log.assign(k=numbers.map(other.format)), **{flag: "k"}).rows
+    log["k"] = numbers.map(other.format)
+    assert "may be one value" not in doubts(log, **{flag: "k"})
+
+
+def test_random_ids_may_differ_in_case_by_chance():
+    log = clean().assign(k=lambda log: "x" + log.index.astype(str))
+    log.loc[0, "k"] = "X1"
+    assert doubts(log, unit="k") == ""
+
+
+# Doubts about the question
+
+
+def test_units_in_both_arms_suggest_pairs():
+    log = clean().assign(user=lambda log: log.index // 20)
+    assert "--pair-by user" in doubts(log, unit="user")
+    assert doubts(log, pair_by="user") == ""
+
+
+@pytest.mark.parametrize("flag", ["strata", "pair_by"])
+def test_many_rewards_without_a_partner(flag):
+    def with_cases(kept):
+        log = clean(60 + kept)
+        return log.assign(arm=["old"] * 60 + ["new"] * kept, case=[*range(60), *range(kept)])
+
+    assert "75% of the rewards of old were left out" in doubts(with_cases(15), **{flag: "case"})
+    assert "left out" not in doubts(with_cases(55), **{flag: "case"})
+
+
+def test_a_group_with_no_rewards_is_named():
+    log = clean().assign(test=lambda log: np.where(log.index % 2, "parse", "sort"))
+    log.loc[log.test == "parse", "reward"] = np.nan
+    assert decided(log, by="test").doubts[0].startswith("parse: This group was left out")
+
+
+def test_no_example_raises_a_doubt(mars):
+    flags = {
+        "compressors.csv": "--minimize",
+        "visits.csv": "--count-column visitors",
+        "scores.csv": "--wide",
+    }
+    for path in (ROOT / "docs/examples").glob("*.csv"):
+        rows = mars(f"decide -f csv {flags.get(path.name, '')}", path).rows
+        assert {row["doubt"] for row in rows} == {""}, path.name
+
+
+def test_long_data_are_not_taken_for_two_arms():
+    with pytest.raises(InputError, match="arm="):
+        decide({"arm": [0, 1] * 10, "reward": list(range(20))})
+    with pytest.raises(InputError, match="centre,id"):
+        decide(clean(), arm="arm", strata=["a", "b"])
