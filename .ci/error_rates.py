@@ -12,7 +12,6 @@ from functools import cache
 import numpy as np
 
 from mars_cli import decide, interval
-from mars_cli.choosing.learner import Learner, adviser
 from mars_cli.data.objects import as_table
 from mars_cli.deciding.plan import assumed_from_pilot, assumed_from_rate, plan
 from mars_cli.deciding.question import ask
@@ -104,18 +103,74 @@ def ramp(rng, draw, users=400, days=8):
     return {"arm": arm[user], "user": user, "day": day, "reward": reward}
 
 
-def bandit_days(rng, floor, lift=1.0, days=14, visitors=20_000):
-    """Yield the counts so far, as `mars next --count` splits each day and the rate doubles."""
-    learner = Learner(*adviser("beta-thompson", None, ()), 2, int(rng.integers(2**32)), False)
-    rows = []
-    counts = np.full(2, visitors // 2)
-    for day, today in enumerate(np.linspace(0.02, 0.04, days)):
-        ones = rng.binomial(counts, today * np.array([1, lift]))
-        rows += [(day, arm, counts[arm], ones[arm]) for arm in (0, 1)]
-        yield dict(zip(("day", "arm", "visitors", "reward"), np.array(rows).T, strict=True))
-        weights = np.concatenate([ones, counts - ones])
-        learner.learn(np.array([0, 1, 0, 1]), np.array([1.0, 1, 0, 0]), weights)
-        counts = np.bincount(learner.split(visitors, floor), minlength=2)
+def in_clusters(rng, clusters, sd, rows=3000):
+    """Half of the clusters have each arm, and each has a level of its own."""
+    cluster = rng.integers(clusters, size=rows)
+    reward = rng.normal(0, sd, clusters)[cluster] + rng.normal(size=rows)
+    return {"arm": cluster % 2, "x": cluster, "reward": reward}
+
+
+def rising_share(rng, rows=3000):
+    """The second arm goes from 10% to 50% over 14 days, while the rewards rise by 1.5 sd."""
+    day = rng.integers(14, size=rows)
+    arm = 1 * (rng.random(rows) < 0.1 + 0.4 * day / 13)
+    return {"arm": arm, "x": day, "reward": 1.5 * day / 13 + rng.normal(size=rows)}
+
+
+def copied_answers(rng):
+    """Two like models answer 60 questions, and each answer is there five times."""
+    right = 1.0 * (rng.random((2, 60)) < rng.beta(2, 2, 60))
+    arm, question = np.indices((2, 60)).reshape(2, -1).repeat(5, axis=1)
+    return {"arm": arm, "x": question, "reward": right[arm, question]}
+
+
+def clean_test(rng, effect=0.0, rows=3000):
+    """It has a user, a day, a device, a city, and two other outcomes that go with the reward."""
+    arm, day, device, city = (rng.integers(count, size=rows) for count in (2, 14, 3, 40))
+    reward = effect * arm + 0.02 * day + 0.2 * device + rng.normal(size=rows)
+    return {
+        "arm": arm,
+        "reward": reward,
+        "x1": rng.permutation(rows),
+        "x2": day,
+        "x3": np.array(["u", "v", "w"])[device],
+        "x4": city,
+        "x5": 1 * (reward + rng.normal(size=rows) > 1),
+        "x6": rng.poisson(np.exp(reward / 3)),
+    }
+
+
+def drifting(rng, count, drift):
+    """One command's timings. The machine's share of their noise fades over about 20 of them."""
+    machine = [rng.normal()]
+    for shock in rng.normal(0, math.sqrt(1 - 0.95**2), count - 1):
+        machine.append(0.95 * machine[-1] + shock)
+    return 100 + drift * np.array(machine) + rng.normal(size=count)
+
+
+def with_a_past(rng, users, effect=0.0):
+    """Gaussian rewards, whose correlation with the figure from before is 0.7."""
+    before = rng.normal(size=users)
+    return {"before": before, "reward": effect + 0.7 * before + rng.normal(0, 0.714, users)}
+
+
+def spenders(rng, users, lift=1.0):
+    """Each user has a lognormal level, and in each month pays about that with chance 0.3."""
+    level = rng.lognormal(size=users)
+    before, after = level * rng.lognormal(0, 0.5, (2, users)) * (rng.random((2, users)) < 0.3)
+    return {"before": before, "reward": lift * after}
+
+
+def regulars(rng, users, lift=1.0):
+    """Each user has a level, and pays about that in each month."""
+    before, after = rng.gamma(2, 1, users) * rng.gamma(8, 1 / 8, (2, users))
+    return {"before": before, "reward": lift * after}
+
+
+def orders(rng, users):
+    """A user has a lognormal number of sessions, and a rate of their own."""
+    visits = np.ceil(rng.lognormal(1, 1, users))
+    return {"sessions": visits, "reward": rng.binomial(visits.astype(int), rng.beta(1, 9, users))}
 
 
 # Events.
@@ -159,7 +214,8 @@ def by_users(log, users, lift=None, **question):
 
     def event(rng):
         other = log(rng, users) if lift is None else log(rng, users, lift)
-        chosen = decide(stacked(log(rng, users), other), arm="arm", **question).chosen
+        data = stacked(log(rng, users), other)
+        chosen = decide(data, arm="arm", reward="reward", **question).chosen
         return chosen is not None if lift is None else chosen == "1"
 
     return event
@@ -191,12 +247,48 @@ def topics(rng):
     return is_best(data, arm="arm", pair_by="item", unit="topic")
 
 
-def after_a_bandit(floor, daily, lift=1.0, chosen=("0", "1"), strata="day"):
+def unaided(log, *settings):
+    """A winner is named, with no flag but the names of the arm's and the reward's columns."""
+    return lambda rng: is_best(log(rng, *settings), arm="arm", reward="reward")
+
+
+def by_row(log, *settings):
+    """The same with the other columns left out."""
+
     def event(rng):
-        logs = bandit_days(rng, floor, lift)
-        question = {"arm": "arm", "count": "visitors", "strata": strata, "sequential": daily}
-        looks = logs if daily else list(logs)[-1:]
-        return any(decide(log, reward="reward", **question).chosen in chosen for log in looks)
+        data = log(rng, *settings)
+        return is_best({name: data[name] for name in ("arm", "reward")}, arm="arm")
+
+    return event
+
+
+def lost_to_the_checks(rng):
+    data = clean_test(rng, effect=0.102)
+    plain = is_best({name: data[name] for name in ("arm", "reward")}, arm="arm")
+    return plain and not is_best(data, arm="arm", reward="reward")
+
+
+def timed(count, drift, slowdown=0.0, shuffled=False):
+    """One arm is timed, and then the other. Shuffling the rows hides that from mars."""
+
+    def event(rng):
+        arm = np.arange(2).repeat(count)
+        times = drifting(rng, 2 * count, drift) + slowdown * arm
+        rows = rng.permutation(2 * count) if shuffled else slice(None)
+        return is_best({"arm": arm[rows], "reward": times[rows]}, arm="arm", minimize=True)
+
+    return event
+
+
+def lost_to_the_allowance(count):
+    def event(rng):
+        slowdown = 2.75 * math.sqrt(2 / count)
+        old, new = drifting(rng, count, 0), drifting(rng, count, 0) + slowdown
+        in_blocks = stacked({"reward": old}, {"reward": new})
+        rows = rng.permutation(2 * count)
+        shuffled = {name: column[rows] for name, column in in_blocks.items()}
+        found = [is_best(data, arm="arm", minimize=True) for data in (shuffled, in_blocks)]
+        return found[0] and not found[1]
 
     return event
 
@@ -255,7 +347,7 @@ def five_metrics(rng):
     """Any of five metrics shows like arms to differ."""
     data = stacked(*(five_columns(rng, 300) for _ in range(2)))
     metrics = ["reward", "revenue", "time", "time:statistic=median", "time:statistic=p95"]
-    rows = decide(data, arm="arm", metric=metrics).rows
+    rows = decide(data, arm="arm", metric=metrics, minimize=False).rows
     return any(row.verdict in ("better", "worse") for row in rows)
 
 
@@ -264,7 +356,7 @@ def five_columns(rng, n):
 
 
 def some_doubt(rng):
-    """A clean test, with the columns that are looked through for signs."""
+    """A clean test, with a status and missing rewards."""
     rows = 2000
     data = {
         "arm": rng.integers(2, size=rows),
@@ -273,7 +365,7 @@ def some_doubt(rng):
         "status": rng.choice(["ok", "error"], rows, p=[0.95, 0.05]),
         "reward": np.where(rng.random(rows) < 0.03, np.nan, rng.normal(size=rows)),
     }
-    return bool(decide(data, arm="arm").doubts)
+    return bool(decide(data, arm="arm", reward="reward").rows[0].doubt)
 
 
 @cache
@@ -287,6 +379,30 @@ def plan_from_a_pilot():
     pilot = stacked(spending(np.random.default_rng(1), 200_000))
     table = as_table(pilot, arm="arm", request=question.request())
     return plan(assumed_from_pilot(table, question, "40%"), question, "0.8", 2, None)
+
+
+@cache
+def plan_with_a_covariate():
+    question = ask(covariate="before", metric="reward")
+    pilot = stacked(regulars(np.random.default_rng(1), 200_000))
+    table = as_table(pilot, arm="arm", request=question.request())
+    return plan(assumed_from_pilot(table, question, "5%"), question, "0.8", 2, None)
+
+
+@cache
+def plan_for_a_split():
+    return plan(assumed_from_rate("3%", "15%"), ask(split="A=90,B=10"), "0.8", None, None)
+
+
+def planned_covariate(rng):
+    return by_users(regulars, plan_with_a_covariate().once.count, 1.05, covariate="before")(rng)
+
+
+def planned_split(rng):
+    once = plan_for_a_split().once
+    counts = [once.total - once.count, once.count]
+    data = {"arm": [0, 1], "n": counts, "reward": rng.binomial(counts, [0.03, 0.0345])}
+    return decide(data, arm="arm", count="n").chosen == "1"
 
 
 def planned_rate(daily):
@@ -364,7 +480,8 @@ LOPSIDED = {
     ),
 }
 UNITS = {
-    "200 users, without --unit": Figure(by_users(sessions, 200)),
+    "200 users, by row": Figure(by_users(sessions, 200, ignore="user")),
+    "200 users, with no flag": Figure(by_users(sessions, 200), most=0.075, trials=2000),
     "30 users": Figure(by_users(sessions, 30, unit="user"), most=0.065),
     "200 users": Figure(by_users(sessions, 200, unit="user"), most=0.065),
     "2,000 users": Figure(by_users(sessions, 2000, unit="user"), most=0.065, trials=2000),
@@ -378,24 +495,53 @@ UNITS = {
     "Paired questions in 30 topics": Figure(topics, most=0.06, trials=2000),
 }
 STRATA = {
-    "No floor, daily looks, without --strata": Figure(
-        after_a_bandit(None, daily=True, strata=None), trials=200
-    ),
-    "No floor, daily looks": Figure(after_a_bandit(None, daily=True), most=0.05, trials=500),
-    "A floor, daily looks": Figure(after_a_bandit(0.1, daily=True), most=0.05, trials=500),
-    "A floor, one look": Figure(after_a_bandit(0.1, daily=False), most=0.07, trials=2000),
-    "No floor, one look": Figure(after_a_bandit(None, daily=False), trials=1000),
-    "Found: a floor, one look": Figure(
-        after_a_bandit(0.1, False, lift=1.1, chosen=("1",)), least=0.82, trials=1000
-    ),
-    "Found: no floor, one look": Figure(
-        after_a_bandit(None, False, lift=1.1, chosen=("1",)), trials=1000
-    ),
     "Covered: a ratio over three unlike sites": Figure(covers_within_strata, least=0.94),
-    "A ramp-up with users, with neither flag": Figure(ramped(exponential), trials=1000),
+    "A ramp-up with users, by row": Figure(
+        ramped(exponential, ignore=["user", "day"]), trials=1000
+    ),
+    "A ramp-up with users, with no flag": Figure(ramped(exponential), most=0.07, trials=1000),
     "A ramp-up with users": Figure(
         ramped(exponential, unit="user", strata="day"), most=0.07, trials=2000
     ),
+}
+_LOGS = {
+    "750 users": ((in_clusters, 750, 1), 0.075),
+    "10 schools an arm": ((in_clusters, 20, 0.3), 0.075),
+    "3 hosts an arm": ((in_clusters, 6, 0.2), 0.075),
+    "A ramp over 14 days": ((rising_share,), 0.05),
+    "60 questions, copied five times": ((copied_answers,), 0.06),
+    "A clean test": ((clean_test,), 0.06),
+}
+COLUMNS = {
+    **{f"{name}, by row": Figure(by_row(*log), trials=500) for name, (log, _) in _LOGS.items()},
+    **{name: Figure(unaided(*log), most, trials=2000) for name, (log, most) in _LOGS.items()},
+    "Found: a clean test": Figure(unaided(clean_test, 0.102), trials=1000),
+    "Lost: a clean test's winner": Figure(lost_to_the_checks, most=0.02, trials=1000),
+    "A doubt on a clean test": Figure(some_doubt, most=0.005),
+}
+BLOCKS = {
+    **{f"{n}, by row": Figure(timed(n, 1, shuffled=True), trials=500) for n in (10, 30, 100, 300)},
+    "10 timings": Figure(timed(10, 1), trials=1000),
+    **{f"{n} timings": Figure(timed(n, 1), most=0.1, trials=1000) for n in (30, 100, 300)},
+    **{
+        f"Lost: a winner among {n} steady timings": Figure(
+            lost_to_the_allowance(n), most=0.06, trials=1000
+        )
+        for n in (30, 300)
+    },
+}
+_BEFORE = {"covariate": "before"}
+METRICS = {
+    "A covariate, Gaussian, 15": Figure(by_users(with_a_past, 15, **_BEFORE), most=0.06),
+    "A covariate, Gaussian, 200": Figure(by_users(with_a_past, 200, **_BEFORE), most=0.06),
+    "A covariate, skewed spending, 30": Figure(by_users(spenders, 30, **_BEFORE), most=0.06),
+    "A covariate, skewed spending, 1,000": Figure(by_users(spenders, 1000, **_BEFORE), most=0.06),
+    "Found: 0.2 sd at 200, without it": Figure(by_users(with_a_past, 200, 0.2), trials=1000),
+    "Found: 0.2 sd at 200, with it": Figure(
+        by_users(with_a_past, 200, 0.2, **_BEFORE), least=0.75, trials=1000
+    ),
+    "A ratio, 200 skewed users": Figure(by_users(orders, 200, over="sessions"), most=0.06),
+    "Totals of 200 users' spending": Figure(by_users(spending, 200, per="user"), most=0.06),
 }
 _RATES = (0.03, 0.0345)
 _N = 24_200
@@ -437,6 +583,10 @@ PLANS = {
     "Found: as planned from a pilot with users": Figure(
         planned_pilot, most=0.84, least=0.76, trials=2000
     ),
+    "Found: as planned with a covariate": Figure(
+        planned_covariate, most=0.84, least=0.76, trials=2000
+    ),
+    "Found: as planned for a 90/10 split": Figure(planned_split, most=0.84, least=0.76),
 }
 QUANTILES = {
     f"{statistic}, {name}, {count} each": Figure(
@@ -461,7 +611,6 @@ QUANTILES = {
     "Found: the same by the mean": Figure(found((stalls(), stalls(1.1)), (10, 10)), trials=1000),
     "Five metrics together": Figure(five_metrics, most=0.05, trials=2000),
 }
-DOUBTS = {"A doubt on a clean test": Figure(some_doubt, most=0.004)}
 _MEANS = {
     "Exponential, 20": (exponential, 1, 20, 0.94),
     "Lognormal, 20": (lognormal(), math.exp(0.5), 20, 0.93),
@@ -482,7 +631,9 @@ SECTIONS = {
     "looks": LOOKS,
     "plans": PLANS,
     "quantiles": QUANTILES,
-    "doubts": DOUBTS,
+    "columns": COLUMNS,
+    "blocks": BLOCKS,
+    "metrics": METRICS,
     "coverage": COVERAGE,
 }
 FIGURES = {

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from helpers import ROOT, SIGMAS
 
+from mars_cli.deciding import parts
+from mars_cli.deciding.checks import examine
 from mars_cli.deciding.contrasts import unpaired
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.risk import Risk
@@ -17,7 +19,14 @@ QUICK = {
     "lopsided: Lognormal, 5 and 50": 150,
     "units: 30 users": 150,
     "units: Found: 2,000 users, rates 1.2 times as high": 40,
-    "strata: A floor, daily looks": 8,
+    "columns: 750 users": 100,
+    "columns: 3 hosts an arm": 60,
+    "columns: A ramp over 14 days": 20,
+    "columns: 60 questions, copied five times": 60,
+    "columns: Lost: a clean test's winner": 40,
+    "blocks: 100 timings": 60,
+    "metrics: A covariate, Gaussian, 15": 150,
+    "metrics: Found: 0.2 sd at 200, with it": 100,
     "looks: Found: 14 looks with --planned": 60,
     "plans: Found: as planned for a rate, once": 200,
     "quantiles: median, lognormal, 10 each": 300,
@@ -65,6 +74,11 @@ def one_look(self, sizes):
         ("lopsided: Lognormal, 5 and 50", unpaired, "is_called_for", lambda *_: False),
         ("looks: --sequential, Gaussian", Risk, "tails", one_look),
         ("looks: --planned, 14 looks, on to 3N", Risk, "tails", one_look),
+        ("columns: 750 users", examine, "by_units", lambda *_: []),
+        ("columns: 60 questions, copied five times", examine, "by_shared_keys", lambda *_: []),
+        ("columns: A ramp over 14 days", examine, "challenges_to", lambda *_: []),
+        ("blocks: 100 timings", examine, "by_drift", lambda *_: []),
+        ("metrics: Found: 0.2 sd at 200, with it", parts, "without_covariate", lambda one, *_: one),
         ("quantiles: median, 30 processes", Quantiles, "_design_effect", lambda *_: 1),
     ],
 )
@@ -83,7 +97,7 @@ def test_without_the_allowance_for_zeros_revenue_would_need_the_guard(monkeypatc
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "name", ["units: 200 users, without --unit", "strata: A ramp-up with users, with neither flag"]
+    "name", [name for name in FIGURES if name.endswith("by row") and "clean" not in name]
 )
 def test_the_logs_do_mislead_a_plain_comparison(name):
     assert FIGURES[name].share(150) > 0.05 + SIGMAS * math.sqrt(0.05 * 0.95 / 150)
