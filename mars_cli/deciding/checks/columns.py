@@ -15,7 +15,8 @@ from mars_cli.deciding.parts import Part
 _NEARLY_ALL = 0.9  # distinct values a row, past which a column ties no rows together
 _NESTED = 0.1  # of the rows, under which the values that arms share are strays
 _YES_OR_NO = {"", "0", "1", "true", "false", "t", "f", "yes", "no", "y", "n"}
-_BANDS = 10
+_BANDS = 10  # of neighbouring values, whose counts are compared
+_FLAT = 6  # the most by which those of ids differ
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Column:
         counts = np.bincount(self.labels.ranks()[self.is_filled])
         counts = counts[counts > 0]
         bands = [band.mean() for band in np.array_split(counts, min(len(counts), _BANDS))]
-        return bool(3 * min(bands) >= max(bands))
+        return bool(max(bands) <= _FLAT * min(bands))
 
     @cached_property
     def _row_of_cell(self) -> Ints:
