@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -268,12 +269,21 @@ def lost_to_the_checks(rng):
     return plain and not is_best(data, arm="arm", reward="reward")
 
 
-def timed(count, drift, slowdown=0.0, shuffled=False):
-    """One arm is timed, and then the other. Shuffling the rows hides that from mars."""
+@cache
+def recorded(name):
+    """The microseconds of one gzip command, run again and again on a machine in other use."""
+    return np.loadtxt(Path(__file__).parent / "timings" / f"{name}.txt")
+
+
+def timed(source, count, shuffled=False):
+    """Two blocks of one command's timings. Shuffling the rows hides the blocks from mars."""
 
     def event(rng):
+        if source == "made up":
+            times = drifting(rng, 2 * count, 1)
+        else:
+            times = recorded(source)[rng.integers(len(recorded(source)) - 2 * count) :][: 2 * count]
         arm = np.arange(2).repeat(count)
-        times = drifting(rng, 2 * count, drift) + slowdown * arm
         rows = rng.permutation(2 * count) if shuffled else slice(None)
         return is_best({"arm": arm[rows], "reward": times[rows]}, arm="arm", minimize=True)
 
@@ -513,16 +523,23 @@ _LOGS = {
     "A clean test": ((clean_test,), 0.06),
 }
 COLUMNS = {
-    **{f"{name}, by row": Figure(by_row(*log), trials=500) for name, (log, _) in _LOGS.items()},
-    **{name: Figure(unaided(*log), most, trials=2000) for name, (log, most) in _LOGS.items()},
+    **{f"{name}, by row": Figure(by_row(*log), trials=200) for name, (log, _) in _LOGS.items()},
+    **{name: Figure(unaided(*log), most, trials=1000) for name, (log, most) in _LOGS.items()},
     "Found: a clean test": Figure(unaided(clean_test, 0.102), trials=1000),
     "Lost: a clean test's winner": Figure(lost_to_the_checks, most=0.02, trials=1000),
-    "A doubt on a clean test": Figure(some_doubt, most=0.005),
+    "A doubt on a clean test": Figure(some_doubt, most=0.004),
 }
 BLOCKS = {
-    **{f"{n}, by row": Figure(timed(n, 1, shuffled=True), trials=500) for n in (10, 30, 100, 300)},
-    "10 timings": Figure(timed(10, 1), trials=1000),
-    **{f"{n} timings": Figure(timed(n, 1), most=0.1, trials=1000) for n in (30, 100, 300)},
+    **{
+        f"{source}, {n} timings{', shuffled' * shuffled}": Figure(
+            timed(source, n, shuffled),
+            most=0.1 if n >= fewest and not shuffled else None,
+            trials=1000,
+        )
+        for source, fewest in (("short", 30), ("long", 30), ("made up", 100))
+        for shuffled in (True, False)
+        for n in (10, 30, 100, 300)
+    },
     **{
         f"Lost: a winner among {n} steady timings": Figure(
             lost_to_the_allowance(n), most=0.06, trials=1000

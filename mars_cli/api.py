@@ -150,6 +150,8 @@ def decide(
     covariate: str | None = None,
     sd: str | None = None,
     ignore: str | Sequence[str] | None = None,
+    totals: str | None = None,
+    arm_case: str | None = None,
 ) -> Decision:
     """Say which arm is best, as `mars decide` does. Each keyword is the flag of that name.
 
@@ -184,7 +186,16 @@ def decide(
     )
     if reward is not None:
         question = replace(question, metrics=(replace(question.metrics[0], column=reward),))
-    table = as_table(data, arm=arm, count=count, paired=question.paired, request=question.request())
+    table = as_table(
+        data,
+        arm=arm,
+        paired=question.paired,
+        request=question.request(),
+        count=count,
+        sd=sd,
+        totals=totals,
+        arm_case=arm_case,
+    )
     found = decide_on(table, question)
     notes = [*table.notes, *found.notes]
     if found.gate and found.gate.has_no_answer:

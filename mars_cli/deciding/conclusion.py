@@ -62,7 +62,7 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
         if counts[verdict] or verdict in (Verdict.WORSE, Verdict.BETTER)
     ]
     if worse:
-        tallies[0] += f" ({series(worse, 5)})"
+        tallies[0] += f" ({series(sorted(worse), 5)})"
     subject = f"{min(arms)} " if len(arms) == 1 else "the arms "
     sentence = (
         f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."

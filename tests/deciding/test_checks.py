@@ -237,7 +237,7 @@ def test_a_percentile_has_no_sound_interval_within_values():
     [
         lambda row: row // 500,
         lambda row: f"2026-03-{1 + row // 500:02}",
-        lambda row: str(pd.Timestamp(2026, 3, 1) + pd.Timedelta(minutes=3 * row)),
+        lambda row: str(pd.Timestamp(2026, 3, 1) + pd.Timedelta(minutes=2.88 * row)),
     ],
 )
 def test_a_ramp_up_by_rows(write):

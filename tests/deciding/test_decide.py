@@ -45,7 +45,7 @@ def test_darwins_plants(mars):
         (log(a=range(7), b=range(50, 57)), "--sequential", "It takes 8 rewards an arm"),
         (
             STEPS,
-            "--wide --paired --sequential",
+            "--columns old,new --paired --sequential",
             "too few pairs to compare new with old. It takes 10 pairs.",
         ),
         (log(a=NOISE, b=NOISE + 9), "--within 3%", "Unclear: a percentage needs means above 0"),
@@ -65,8 +65,8 @@ def test_pairs(mars):
     assert (
         "look paired" in mars("decide - --wide", stdin="\n".join([header, *rows[1:], rows[0]])).err
     )
-    assert "look paired" not in mars("decide - --wide", stdin=STEPS).err  # it may just be sorted
-    wide = mars("decide - --wide --paired --baseline old -f csv", stdin=STEPS).rows
+    assert "look paired" not in mars("decide - --columns old,new", stdin=STEPS).err  # it is sorted
+    wide = mars("decide - --columns old,new --paired --baseline old -f csv", stdin=STEPS).rows
     assert wide[0]["diff_low"] == 1
     assert wide[0]["diff_high"] == 2
     assert wide[0]["chosen"] == "true"

@@ -251,7 +251,7 @@ def test_scale_shift_and_order_change_no_decision(data, options, scale, shift):
 
 
 def test_pandas_objects():
-    wide = pd.DataFrame({"a": [1.0, 2, 3, 4, 5, 6, 7, 8], "b": [2, 4, 4, 6, 6, 8, 8, None]})
+    wide = pd.DataFrame({"a": [2.0, 1, 3, 4, 5, 6, 7, 8], "b": [4, 2, 4, 6, 6, 8, 8, None]})
     assert decide(wide.melt().groupby("variable")["value"]).rows == decide(wide).rows
     found = decide(wide, paired=True)
     assert found.chosen == "b"
@@ -260,8 +260,7 @@ def test_pandas_objects():
     assert decide({"a": wide.a[::-1], "b": wide.b}, paired=True).rows == found.rows  # by index
     with pytest.raises(InputError, match="nothing is paired"):
         decide(wide.melt().groupby("variable")["value"], paired=True)
-    with pytest.raises(InputError, match="'run' seems to label"):
-        decide(wide.assign(run=range(8)))
+    assert decide(wide.assign(run=range(8))).rows == decide(wide).rows
     long = pd.DataFrame({"arm": [*"abab"], "won": pd.array([True, None, False, True], "boolean")})
     assert [(r.arm, r.count) for r in decide(long.groupby(["arm"]).won).rows] == [
         ("b", 1),

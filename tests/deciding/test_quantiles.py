@@ -118,6 +118,6 @@ def test_one_zero_leaves_a_paired_median_its_ratio():
 
 def test_a_paired_median_says_that_it_is_of_the_differences(mars):
     text = "a,b\n" + "".join(f"{n},{n + 1}\n" for n in range(1, 17)) + "30,0\n31,0\n"
-    said = mars("decide - --wide --paired --statistic median", stdin=text).words
+    said = mars("decide - --columns a,b --paired --statistic median", stdin=text).words
     assert "as diff and ratio the median of the pairs' own" in said
     assert "b is best by the median of the pairs' differences" in said

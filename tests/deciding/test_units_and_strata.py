@@ -132,11 +132,11 @@ def test_with_one_reward_a_cell_the_pairs_differences_give_the_noise():
         {"arm": [*"aaaaaabbbbbb"], "site": [*"uvwxyz"] * 2, "reward": [*a, *b]}, strata="site"
     )
     low, high = stats.ttest_rel(b, a).confidence_interval()
-    assert 1 <= (row.diff_high - row.diff_low) / (high - low) < 1.3  # widened only for skew
+    assert (row.diff_low, row.diff_high) == pytest.approx((low, high))
 
 
 def test_a_ratios_ends_stay_near_its_differences():
-    litters = {"a": [6.1, 6.4, 6.9], "b": [6.2, 6.25, 6.3, 6.35, 6.1, 6.6, 5.9, 6.4]}
+    litters = {"a": [6.1, 6.4, 6.55], "b": [6.0, 6.4, 6.5]}
     rows = [(arm, f"{arm}{n}", x) for arm, means in litters.items() for n, x in enumerate(means)]
     row = against_a(pd.DataFrame(rows * 3, columns=["arm", "litter", "reward"]), unit="litter")
     usual = np.mean(litters["a"])

@@ -8,7 +8,9 @@ from shlex import quote
 import numpy as np
 
 from mars_cli.core.arrays import Bools
-from mars_cli.data.table import Kind, Labels
+from mars_cli.data.labels import cells_of
+from mars_cli.data.table import Labels
+from mars_cli.data.texts import is_typed
 from mars_cli.deciding.checks.chances import chance_of_marks, chance_of_split
 from mars_cli.deciding.checks.group import Group
 from mars_cli.deciding.evidence import totals
@@ -60,7 +62,7 @@ def _keys_spelt_in_two_ways(group: Group) -> Iterator[Objection]:
     for name in dict.fromkeys([*keys, *(spec.per for spec in question.metrics)]):
         if name is None or question.ignores(name):
             continue
-        if group.table.labels[name].kind is not Kind.TEXT:
+        if is_typed(cells_of(group.table.labels[name])):
             continue
         texts = group.table.labels[name].texts
         by_meaning = dict(zip(map(_meaning, texts), texts, strict=True))
@@ -74,8 +76,8 @@ def _keys_spelt_in_two_ways(group: Group) -> Iterator[Objection]:
 
 
 def _meaning(text: str) -> str:
-    """Undo what programs do to an id or a date: 007 and 7.0 are 7, and midnight is its day."""
-    return text.lower().removesuffix(".0").removesuffix(" 00:00:00").lstrip("0")
+    """Undo what programs do to an id: 007 and 7.0 are 7."""
+    return text.lower().removesuffix(".0").lstrip("0")
 
 
 def _failed_runs(group: Group, leader: str) -> Iterator[Objection]:

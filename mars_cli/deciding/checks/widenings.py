@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mars_cli.core.arrays import Ints
 from mars_cli.deciding.checks.chances import UNLIKELY
 from mars_cli.deciding.checks.clustering import Residuals
 from mars_cli.deciding.checks.columns import Column
 from mars_cli.deciding.contrasts.base import Contrasts
 from mars_cli.deciding.contrasts.shared_keys import SharedKeys
-from mars_cli.deciding.contrasts.stretches import STRETCHES, Stretches, drift_scores, drifts
+from mars_cli.deciding.contrasts.stretches import STRETCHES, Stretches, drifting_pairs
 from mars_cli.deciding.evidence import has_several
 from mars_cli.deciding.metric import MEAN
 from mars_cli.deciding.parts import Part
@@ -76,17 +75,16 @@ def by_drift(part: Part, plain: Contrasts, risk: Risk) -> Iterator[Widening]:
     if not may_be_times or not is_in_blocks(part):
         return
     rewards_by_arm = [sample.rewards for sample in part.evidence.samples]
-    scores = drift_scores(rewards_by_arm)
-    one, other = np.triu_indices(len(scores), 1)
-    if not drifts(scores[one], scores[other]).any():
+    drifting = drifting_pairs(rewards_by_arm)
+    if not drifting.any():
         return
-    figures = np.zeros((len(scores), STRETCHES))
-    for arm in np.flatnonzero(~np.isnan(scores)):
+    figures = np.zeros((len(drifting), STRETCHES))
+    for arm in np.flatnonzero(drifting.any(axis=1)):
         figures[arm] = list(
             map(metric.statistic.of, np.array_split(rewards_by_arm[arm], STRETCHES))
         )
     sentence = "The rewards drift within each arm's block, and the interval allows for that."
-    yield Widening(Stretches(plain, risk, scores, figures), sentence)
+    yield Widening(Stretches(plain, risk, drifting, figures), sentence)
 
 
 def is_in_blocks(part: Part) -> bool:
@@ -97,8 +95,5 @@ def is_in_blocks(part: Part) -> bool:
     if part.table.from_tool:
         return True
     is_long = part.table.items is None
-    return is_long and raw.units is None and _changes(raw.arms) == raw.arm_count - 1
-
-
-def _changes(codes: Ints) -> int:
-    return int(np.count_nonzero(np.diff(codes)))
+    changes = int(np.count_nonzero(np.diff(raw.arms)))
+    return is_long and raw.units is None and changes < raw.arm_count

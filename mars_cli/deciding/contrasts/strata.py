@@ -226,11 +226,13 @@ class StratifiedMeans(Stratified):
         rewards_a_unit = self.counts[i].sum() / self.evidence.unit_counts[i]
         allowance = self._jump * rewards_a_unit * math.sqrt(shares @ reward_weights**2)
         se = math.hypot(_norm(parts), allowance)
-        skew = float(((parts / se) ** 3).sum()) if se else 0
+        # Two lone cells have one difference between them, which between like arms has no skew.
+        has_company = (residuals.units_in_cell > 1) | (self._residuals[j].units_in_cell > 1)
+        skewed = totals(residuals.units, weights * values * has_company[residuals.strata])
+        skew = float(((skewed / se) ** 3).sum()) if se else 0
 
         leverage = shares * reward_weights  # Satterthwaite's rule, for cells of equal variance
-        # Two lone cells have one difference between them.
-        lone_freedom = np.where(self._residuals[j].units_in_cell == 1, (1 - shares) / 2, 1)
+        lone_freedom = np.where(has_company, 1, (1 - shares) / 2)
         cell_freedom = np.maximum(residuals.units_in_cell - 1, np.maximum(lone_freedom, 0.25))
         freedom = leverage.sum() ** 2 / (leverage**2 / cell_freedom).sum()
         if self.evidence.clustered:

@@ -13,30 +13,36 @@ from mars_cli.deciding.shape import ranks
 from mars_cli.deciding.vocabulary import Method
 
 STRETCHES = 4  # an arm
-_DRIFTING = 1.64  # a one-sided test at 5%
+_CORRELATED = 1.64  # standard errors, for a one-sided test at 5%
+_UNLIKE = 0.03  # the chance below which an arm's stretches are taken to differ
 
 
-def drift_scores(rewards_by_arm: Sequence[Floats]) -> Floats:
-    """Return the lag-1 correlation of each arm's ranks, in standard errors above chance.
+def drifting_pairs(rewards_by_arm: Sequence[Floats]) -> Bools:
+    """Mark each pair of arms whose neighbouring rewards are alike, or whose stretches are not."""
+    from scipy import special
 
-    It is NaN for an arm that is too short to cut up, or is sorted by its rewards.
-    """
-    scores = []
-    for rewards in rewards_by_arm:
-        steps = np.diff(rewards)
-        if len(rewards) < 2 * STRETCHES or (steps >= 0).all() or (steps <= 0).all():
-            scores.append(math.nan)
-            continue
-        centred = ranks(rewards)
-        correlation = float(centred[1:] @ centred[:-1] / (centred @ centred))
-        scores.append(correlation * math.sqrt(len(rewards)) + 1 / math.sqrt(len(rewards)))
-    return np.array(scores)
-
-
-def drifts(one: Floats, other: Floats) -> Bools:
-    """Mark the pairs of arms whose scores show a drift."""
-    marks: Bools = (one + other) / math.sqrt(2) > _DRIFTING
+    correlations, differences = np.array([_signs_of_drift(own) for own in rewards_by_arm]).T
+    are_correlated = np.add.outer(correlations, correlations) / math.sqrt(2) > _CORRELATED
+    chances = special.chdtrc(2 * (STRETCHES - 1), np.add.outer(differences, differences))
+    marks: Bools = are_correlated | (chances < _UNLIKE)
+    np.fill_diagonal(marks, False)
     return marks
+
+
+def _signs_of_drift(rewards: Floats) -> tuple[float, float]:
+    """Return the ranks' lag-1 correlation in standard errors, and Kruskal and Wallis's statistic.
+
+    They are NaN for an arm that is too short to cut up, or is sorted by its rewards.
+    """
+    count = len(rewards)
+    steps = np.diff(rewards)
+    if count < 2 * STRETCHES or (steps >= 0).all() or (steps <= 0).all():
+        return math.nan, math.nan
+    centred = ranks(rewards)
+    squares = float(centred @ centred)
+    correlation = float(centred[1:] @ centred[:-1]) / squares
+    between = sum(part.sum() ** 2 / len(part) for part in np.array_split(centred, STRETCHES))
+    return (correlation + 1 / count) * math.sqrt(count), (count - 1) * between / squares
 
 
 class Stretches(Formula):
@@ -45,11 +51,11 @@ class Stretches(Formula):
     method = Method.SKEW_T
     remark = "approximate"
 
-    def __init__(self, plain: Contrasts, risk: Risk, scores: Floats, figures: Floats) -> None:
+    def __init__(self, plain: Contrasts, risk: Risk, drifting: Bools, figures: Floats) -> None:
         """`figures` has a row for each arm, with the statistic of each of its stretches."""
         super().__init__(plain.evidence, risk)
         self.estimates = plain.estimates
-        self._scores = scores
+        self._drifting = drifting
         self._se = 2 * figures.std(axis=1, ddof=1) / math.sqrt(STRETCHES)
 
     def fewest(self, i: int, j: int) -> int:
@@ -59,7 +65,7 @@ class Stretches(Formula):
         from scipy import special
 
         reach = -special.stdtrit(2 * (STRETCHES - 1), self.risk.tail(1))
-        is_drifting = drifts(self._scores[i], self._scores[j])
+        is_drifting = self._drifting[i, j]
         below = np.where(is_drifting, reach * self._se[i], 0)
         above = np.where(is_drifting, reach * self._se[j], 0)
 
