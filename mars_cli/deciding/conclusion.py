@@ -80,7 +80,7 @@ def _remarks(findings: Sequence[Finding]) -> list[str]:
         for remark in finding.remarks:
             places.setdefault(remark, []).append(finding.place)
     return [
-        remark if len(some) == len(findings) else f"In {series(some, 3)}: {remark}"
+        remark if len(some) == len(findings) else f"{remark[:-1]} (in {series(some, 3)})."
         for remark, some in list(places.items())[:_MOST_NAMED]
     ]
 

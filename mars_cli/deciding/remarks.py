@@ -32,8 +32,8 @@ def _on_blocks(examined: Examined) -> Iterator[str]:
         return
     if is_in_blocks(part) and min(map(len, part.raw.rows_by_arm)) < _ENOUGH_TO_SHOW_DRIFT:
         yield (
-            "The arms were timed one after the other, and so few timings cannot show a drift. "
-            "`mars measure` interleaves them."
+            "The arms were timed one after the other, which `mars measure` would avoid, and so "
+            "few timings cannot show a drift."
         )
 
 

@@ -24,7 +24,9 @@ USES = [
 
 
 def test_a_gate_cannot_pass_on_the_last_of_two_columns(mars):
-    line = "decide - --arm-column arm --expect-best new --strict --reward-column"
+    line = (
+        "decide - --arm-column arm --expect-best new --strict --ignore a --ignore b --reward-column"
+    )
     assert mars(f"{line} b", stdin=LOG).code == 1
     assert mars(f"{line} a", stdin=LOG).code == 0
     assert mars(f"{line} b --reward-column a", stdin=LOG).code == 2

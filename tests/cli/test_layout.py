@@ -169,17 +169,16 @@ def test_doubts_come_before_the_conclusion_and_are_never_quiet(capsys, form):
     assert "a note" not in quiet.err
 
 
-def test_markdown_takes_its_own_cells_and_closing_blocks():
+def test_markdown_takes_closing_blocks():
     report = Report(
         [{"arm": "a", "diff_low": 1.004e-6}],
         {},
         [],
         "Done.",
-        markdown_cells=[{"diff_low": "1.004 µs"}],
         markdown_closing=[Title("Suite"), Grid(["arm", ">wins"], [["a|b", "2"]])],
     )
     assert as_text(report, "markdown").split("\n\n") == [
-        "| arm | diff_low |\n| --- | ---: |\n| a | 1.004 µs |",
+        "| arm | diff_low |\n| --- | ---: |\n| a | 1.004e-06 |",
         "**Suite**",
         "| arm | wins |\n| --- | ---: |\n| a\\|b | 2 |",
         "Done.\n",

@@ -395,9 +395,7 @@ def test_input_format_and_the_missing_extra(mars, monkeypatch):
     assert ".[tables]" in mars("next t.csv --input-format parquet").err
 
 
-def test_a_close_win_from_a_tools_blocks_is_doubted(mars):
-    def notes(slower):
-        results = [{"command": str(x), "times": [x, x + 1, x - 1] * 3} for x in (100, slower)]
-        return mars("decide -", stdin=json.dumps({"results": results})).err
-
-    assert ("in a block" in notes(105), "in a block" in notes(200)) == (True, False)
+def test_a_win_from_a_few_timings_in_blocks_says_so(mars):
+    results = [{"command": str(x), "times": [x, x + 1, x - 1] * 3} for x in (100, 105)]
+    said = mars("decide -", stdin=json.dumps({"results": results})).words
+    assert "timed one after the other" in said

@@ -122,6 +122,19 @@ def test_a_unit_widens_each_arms_own_interval_too(mars):
     assert a["high"] > b["mean"]
 
 
+def test_an_outcome_that_keeps_the_arms_apart_is_no_unit():
+    log = clean(effect=0.3)
+    log["z"] = (4 * log.reward + 100 * (log.arm == "b")).round().astype(int)
+    assert decided(log).rows[0].units is None
+
+
+def test_ids_of_very_unequal_units():
+    rng = np.random.default_rng(0)
+    school = rng.permutation(np.arange(20).repeat(np.arange(2, 22) ** 2))
+    reward = rng.normal(size=20)[school] + rng.normal(size=len(school))
+    assert decided({"arm": school % 2, "z": school, "reward": reward}).rows[0].units == 10
+
+
 def test_the_widest_of_several_units_counts():
     rng = np.random.default_rng(0)
     pupil = np.arange(1200) // 3

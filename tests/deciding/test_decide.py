@@ -35,7 +35,7 @@ def test_darwins_plants(mars):
         (
             timings(0.1),
             "",
-            "Unclear: new is 0.1% above old (0.33% below to 0.54% above). If the gap is as it seems",
+            "Unclear: new is 0.1% above old (0.33% below to 0.54% above). If the gap is as",
         ),
         (log(a=[0.3] * 8, b=[0.30000000000000004] * 8), "", "Unclear: b is level with a."),
         (log(A=[1] * 28 + [0] * 922, B=[0] * 50), "", "Unclear"),

@@ -86,6 +86,15 @@ class Column:
             return False
         return self.labels.kind is not Kind.WHOLE or self._is_spread_as_ids_are()
 
+    @property
+    def could_be_a_unit(self) -> bool:
+        """Ids that the arms take in turn may have any sizes. An outcome would keep them apart."""
+        if self.is_label:
+            return True
+        ranks = self.labels.ranks()[self.is_filled][self._row_of_cell]
+        turns = np.count_nonzero(np.diff(self.cell_arms[ranks.argsort()]))
+        return bool(turns > len(ranks) / 4)
+
     def _comes_in_runs(self) -> bool:
         shares = np.bincount(self.values) / len(self.values)
         by_chance = len(self.values) * (1 - shares @ shares)

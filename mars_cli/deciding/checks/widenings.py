@@ -39,7 +39,8 @@ def unit_columns(part: Part, columns: Sequence[Column]) -> list[Column]:
     if not coarser:
         return []
     residuals = Residuals(part.adjusted)
-    return [column for column in coarser if residuals.chance_of_levels(column) < _UNIT_CHANCE]
+    alike = [column for column in coarser if residuals.chance_of_levels(column) < _UNIT_CHANCE]
+    return [column for column in alike if column.could_be_a_unit]
 
 
 def by_units(part: Part, columns: Sequence[Column], risk: Risk, seed: int) -> Iterator[Widening]:
