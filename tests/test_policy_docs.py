@@ -80,6 +80,9 @@ def test_the_commands_behind_the_tables_run(clone, name):
         assert outcome.code == 0, outcome.err
 
 
-def test_the_one_mismatch_is_explained_without_a_guess():
-    text = " ".join(page("reproduction.md").split())
-    assert "never picks the last block, and gives 14.91 ± 0.06" in text
+def test_each_of_the_papers_figures_has_a_command_that_runs(mars):
+    lines = re.findall(r"\| `mars (.*?)` \|", page("reproduction.md"))
+    assert len(lines) == 6
+    for line in lines:
+        rows = mars(line, "-n", 12, "-r", 2, "-f", "csv").rows
+        assert len(rows) == line.count(" -p ")

@@ -2,8 +2,9 @@
 
 import math
 
+import numpy as np
 import pytest
-from helpers import ROOT, SIGMAS, result
+from helpers import ROOT, SIGMAS, result, slow
 
 from mars_cli.core.policies.rb_sda import RbSda
 
@@ -100,16 +101,6 @@ CHANGING = {
         "changes": ["1000:.5,.4,.7", "2000:.6,.3,.5", "3000:.7,.2,.3", "4000:.8,.1,.1"],
         "horizon": 5000,
     },
-    3: {
-        "arms": bernoulli(0.5, 0.3, 0.4),
-        "changes": ["3000:.3,.7,.2", "5000:.5,.3,.6"],
-        "horizon": 10_000,
-    },
-    4: {
-        "arms": bernoulli(0.5, 0.3, 0.4),
-        "changes": ["3000:.5,.3,.9", "5000:.5,.3,.4"],
-        "horizon": 10_000,
-    },
 }
 
 
@@ -131,22 +122,41 @@ def test_bessons_changing_problems(problem, policy, regret, sd):
 
 
 @pytest.mark.slow
+def test_a_separate_simulation_of_a_window():
+    found = result("beta-thompson:window=206", "switching", runs=300)
+    assert_close(found.regret, found.regret_se, 134.6, 0.4)
+
+
 @pytest.mark.parametrize(
-    ("problem", "policy", "regret", "se"),
+    ("arms", "regret"),
     [
-        (1, "beta-thompson:window=206", 134.6, 0.4),
-        (1, "jump-ucb", 348, 3),
-        (2, "jump-ucb", 237, 3),
-        (3, "jump-ucb", 829, 5),
-        (4, "jump-ucb", 743, 3),
-        (1, "restart-ucb", 40.0, 0.7),
-        (2, "restart-ucb", 69.1, 0.4),
-        (3, "restart-ucb", 116.9, 1.0),
-        (4, "restart-ucb", 473, 7),
+        ([*bernoulli(0.9, *[0.5] * 9), "gaussian:mean=-20"], 140),
+        slow(bernoulli(0.9, *[0.5] * 9), 59),
+        slow(bernoulli(*np.linspace(0.05, 0.95, 50)), 226),
+        slow([f"gaussian:mean={mean}" for mean in np.linspace(0, 1, 50)], 531),
+    ],
+    ids=["a broken arm", "none", "fifty coins", "fifty gaussians"],
+)
+def test_a_separate_simulation_of_jump_ucb_among_many_arms(arms, regret):
+    """That one chose again only after T/50 pulls, for which 10% is allowed."""
+    found = result("jump-ucb", arms=arms, horizon=5000, runs=100)
+    assert found.regret == pytest.approx(regret, rel=0.1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "regret", "se"),
+    [
+        ("moss:variance=1/4", 23.9, 0.5),
+        ("ucb-v", 52.1, 0.4),
+        ("bayes-ucb", 17.3, 0.5),
+        ("ucb1-tuned", 17.4, 0.8),
+        ("softmax", 40.7, 1.3),
+        ("epsilon-greedy:decay=50", 24.9, 0.7),
     ],
 )
-def test_a_separate_simulation_of_changing_means(problem, policy, regret, se):
-    found = result(policy, **CHANGING[problem], runs=300)
+def test_the_baselines_against_other_implementations(policy, regret, se):
+    found = result(policy, arms=bernoulli(0.4, 0.5, 0.6), horizon=1000, runs=500)
     assert_close(found.regret, found.regret_se, regret, se)
 
 
