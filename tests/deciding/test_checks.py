@@ -279,6 +279,12 @@ def test_columns_that_come_of_the_reward_withhold_nothing():
     assert decided(log).chosen == "b"
 
 
+def test_the_arm_that_was_seen_does_not_test_the_arm_that_was_given():
+    log = clean()
+    log["z"] = np.where(log.index % 5, log.arm, "a")
+    assert decided(log.assign(reward=log.reward + 0.5 * (log.z == "b"))).chosen == "b"
+
+
 def test_a_clean_file_gets_the_same_report():
     log = clean(effect=0.2)
     rng = np.random.default_rng(1)

@@ -70,6 +70,15 @@ class Column:
         is_shared = np.bincount(self.cell_values)[self.cell_values] > 1
         return bool(self.cell_sizes[is_shared].sum() < _NESTED * self.cell_sizes.sum())
 
+    @property
+    def names_the_arm(self) -> bool:
+        """Whether each arm has one value, or the values are arms, as of the arm that was seen."""
+        if self.is_nested:
+            return bool(np.bincount(self.cell_arms).max() == 1)
+        if self.value_count > len(self.part.arms) or self.labels.kind is not Kind.TEXT:
+            return False
+        return {*self.labels.texts} <= {"", *self.part.arms} and not self._is_yes_or_no
+
     def as_units(self) -> Ints:
         """Number the rows by their value. A row that has none is a unit of its own."""
         units = self.value_count + np.arange(len(self.labels.codes))
@@ -81,8 +90,7 @@ class Column:
         """Whether it holds text, dates or ids, or comes in runs. If not, it may be an outcome."""
         if self.part.raw.counts is not None or self._comes_in_runs():
             return True
-        texts = self.labels.texts
-        if len(texts) <= 3 and {text.lower() for text in texts} <= _YES_OR_NO:
+        if self._is_yes_or_no:
             return False
         return self.labels.kind is not Kind.WHOLE or self._is_spread_as_ids_are()
 
@@ -94,6 +102,11 @@ class Column:
         ranks = self.labels.ranks()[self.is_filled][self._row_of_cell]
         turns = np.count_nonzero(np.diff(self.cell_arms[ranks.argsort()]))
         return bool(turns > len(ranks) / 4)
+
+    @property
+    def _is_yes_or_no(self) -> bool:
+        texts = self.labels.texts
+        return len(texts) <= 3 and {text.lower() for text in texts} <= _YES_OR_NO
 
     def _comes_in_runs(self) -> bool:
         shares = np.bincount(self.values) / len(self.values)
@@ -121,5 +134,5 @@ def unused_columns(part: Part) -> Iterator[Column]:
         column = Column(name, part.table.labels[name], part)
         if not column.values.size or column.value_count > _NEARLY_ALL * column.cell_sizes.sum():
             continue
-        if np.bincount(column.cell_arms).max() > 1 or not column.is_nested:
+        if not column.names_the_arm:
             yield column
