@@ -8,7 +8,7 @@ import numpy as np
 from mars_cli.deciding.risk import Risk
 
 POWER = 0.8  # the usual chance with which a test should find an effect that is there
-_MOST_GROWTH = 1000  # of a test that is under way
+_GROWTHS = np.geomspace(1.05, 1000, 200)  # that are tried, of a test that is under way
 
 
 def planned_size(spread: float, effect: float, z: float, power: float) -> int:
@@ -33,11 +33,10 @@ def size_to_settle(risk: Risk, size: float, reach: float, margin: float) -> floa
     """
     if not (margin > 0 and math.isfinite(reach) and risk.tail(size)):
         return math.inf
-    normal = NormalDist()
-    se = reach / -normal.inv_cdf(risk.tail(size))
-    growths = np.geomspace(1.05, _MOST_GROWTH, 200)
-    for growth, tail in zip(growths.tolist(), risk.tails(size * growths).tolist(), strict=True):
-        errors_needed = normal.inv_cdf(POWER) - normal.inv_cdf(tail) if tail else math.inf
-        if errors_needed * se / math.sqrt(growth) <= margin:
-            return float(size * growth)
-    return math.inf
+    from scipy import special
+
+    se = reach / -special.ndtri(risk.tail(size))
+    growths = _GROWTHS[risk.tails(size * _GROWTHS) > 0]
+    errors_needed = special.ndtri(POWER) - special.ndtri(risk.tails(size * growths))
+    enough = growths[errors_needed * se / np.sqrt(growths) <= margin]
+    return float(size * enough[0]) if enough.size else math.inf

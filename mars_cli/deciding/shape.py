@@ -33,7 +33,7 @@ def has_wild_rewards(rewards: Floats) -> bool:
     """
     if len(rewards) < 5:
         return False
-    lower, median, upper = np.quantile(rewards, [0.25, 0.5, 0.75])
+    lower, median, upper = np.sort(rewards)[np.arange(1, 4) * (len(rewards) - 1) // 4]
     return bool(median != 0 and rewards.std() > 3 * (upper - lower))
 
 

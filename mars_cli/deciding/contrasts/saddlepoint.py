@@ -32,13 +32,15 @@ class TiltedSubsamples:
     def lows(self, i: Ints, j: Ints) -> tuple[Floats, Floats]:
         diffs, ratios = [], []
         for one, other in self._in_chunks(i, j):
-            diffs.append(self._lowest_means(one - other))
             positive = other.min(axis=1) > 0
             if not positive.all():
                 positive = self._lowest_means(other) > 1e-13 * np.abs(other).max(axis=1)
+            tops = np.vstack([one - other, one[positive]])
+            bottoms = np.vstack([np.broadcast_to(self._weights, one.shape), other[positive]])
+            found = lowest(tops, bottoms, self._tail)  # both at once, which costs less
             ratio = np.full(len(one), np.nan)
-            if positive.any():
-                ratio[positive] = lowest(one[positive], other[positive], self._tail)
+            ratio[positive] = found[len(one) :]
+            diffs.append(found[: len(one)])
             ratios.append(ratio)
         return np.concatenate(diffs), np.concatenate(ratios)
 
