@@ -16,18 +16,23 @@ def markdown(report: Report, columns: list[str]) -> str:
 
 
 def _results(report: Report, columns: list[str]) -> Grid:
-    """Return the rows as a table, with four digits, or more where a column's values are close."""
     rows: list[dict[str, str]] = [{} for _ in report.rows]
     headings = []
     for name in columns:
         values = [row[name] for row in report.rows]
-        numbers = {value for value in values if isinstance(value, float) and math.isfinite(value)}
-        alike = len({f"{number:.4g}" for number in numbers}) < len(numbers)
-        show = precise(numbers, least=6 if alike else 4)
+        show = _format([value for value in values if isinstance(value, int | float)])
         headings.append(name if any(isinstance(value, str) for value in values) else f">{name}")
         for row, value in zip(rows, values, strict=True):
             row[name] = _cell(value, show)
     return Grid(headings, [[row[name] for name in columns] for row in rows])
+
+
+def _format(column: list[float]) -> Callable[[float], str]:
+    """Return a format with four digits, or more if two of these numbers would look alike."""
+    finite = set(filter(math.isfinite, column))
+    if len({f"{number:.4g}" for number in finite}) < len(finite):
+        return precise(finite)
+    return lambda number: f"{number:.0f}" if 9999 < abs(number) < 1e15 else f"{number:.4g}"
 
 
 def _cell(value: Any, show: Callable[[float], str]) -> str:

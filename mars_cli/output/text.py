@@ -25,13 +25,13 @@ def rounded(size: float) -> Callable[[float], str]:
     return lambda value: f"{value:,.{decimals}f}"
 
 
-def precise(values: Iterable[float], least: int = 6) -> Callable[[float], str]:
-    """Return a format with the `least` digits, or as many as it takes to tell the values apart."""
+def precise(values: Iterable[float]) -> Callable[[float], str]:
+    """Return a format with six digits, or as many more as it takes to tell these values apart."""
     finite = [value for value in values if math.isfinite(value)] or [0]
     size, spread = max(map(abs, finite)), max(finite) - min(finite)
-    digits = math.ceil(math.log10(size / spread)) + 3 if spread else least
+    digits = math.ceil(math.log10(size / spread)) + 3 if spread else 6
     whole = len(str(int(size))) if size < 1e15 else 0
-    return lambda value: f"{value:.{min(max(digits, whole, least), 15)}g}"
+    return lambda value: f"{value:.{min(max(digits, whole, 6), 15)}g}"
 
 
 def to_the_width(widths: Iterable[float], size: float) -> Callable[[float], str]:
