@@ -27,6 +27,8 @@ def slow(*case):
 
 
 def result(policy, source=None, **settings):
+    if policy == "stratified-thompson":  # which needs periods
+        settings.setdefault("update_every", 10)
     [found] = simulate(load_experiment(source, policies=[policy], **settings)).values()
     return found
 

@@ -25,6 +25,7 @@ from mars_cli.core.policies import (
     round_robin,
     sequential_halving,
     softmax,
+    stratified_thompson,
     student_thompson,
     successive_rejects,
     thompson,
@@ -67,5 +68,6 @@ POLICIES: dict[str, type[BuiltIn]] = {
         ucb1_tuned.Ucb1Tuned,
         bayes_ucb.BayesUcb,
         softmax.Softmax,
+        stratified_thompson.StratifiedThompson,
     )
 }
