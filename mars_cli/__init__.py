@@ -21,6 +21,7 @@ __all__ = [
     "interval",
     "load_experiment",
     "regret_bound",
+    "shares",
     "simulate",
     "upper_bound",
 ]
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         interval,
         load_experiment,
         regret_bound,
+        shares,
         simulate,
         upper_bound,
     )

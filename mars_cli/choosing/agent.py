@@ -7,7 +7,11 @@ from numbers import Real
 import numpy as np
 
 from mars_cli import limits
+from mars_cli.choosing.advice import Advice, Wish
 from mars_cli.choosing.learner import Learner, adviser, window_of
+from mars_cli.choosing.log import Log
+from mars_cli.choosing.next import FOR_A_SPLIT, FOR_ONE_CHOICE, advise
+from mars_cli.core.policies.stratified_thompson import StratifiedThompson
 from mars_cli.core.policy import Policy
 from mars_cli.errors import InputError, unknown
 from mars_cli.specs import validate
@@ -23,19 +27,22 @@ class Agent:
     def __init__(
         self,
         arms: Sequence[str],
-        policy: str | Policy = "mars",
+        policy: str | Policy | None = None,
         *,
-        minimize: bool = False,
+        minimize: bool | None = None,
         seed: int = 0,
         history: Iterable[tuple[str, float]] = (),
     ) -> None:
-        self._given = dict.fromkeys(_checked_names(arms))
+        self._given = dict.fromkeys(checked_names(arms))
         self._names = list(self._given)  # by number
         self._numbers: dict[str, int] = {}  # in the order of first rewards, as in a log
         self._history: list[tuple[str, float]] = []
-        label, chosen = adviser(policy, None, ())
+        label, chosen = adviser(FOR_ONE_CHOICE if policy is None else policy, None, ())
+        self._splitter = adviser(FOR_A_SPLIT if policy is None else policy, None, ())
+        self._by_periods = isinstance(chosen, StratifiedThompson)
         seed = validate(seed, int, "seed", ge=0)
-        minimize = validate(minimize, bool, "minimize")
+        minimize = bool(validate(minimize, bool | None, "minimize"))
+        self._wish = partial(Wish, seed, minimize)
         self._new_learner = partial(Learner, label, chosen, len(self._names), seed, minimize)
         self._learner = self._new_learner()
         self._window = window_of(chosen)
@@ -53,15 +60,21 @@ class Agent:
 
     def choose(self) -> str:
         """Return the arm to try next."""
+        if self._by_periods:
+            return self._names[self._advice(self._wish()).choice]
         arm, _ = self._up_to_date().choose()
         return self._names[arm]
 
     def split(self, count: int, floor: float | str | None = None) -> list[str]:
         """Return that many choices, as `mars next --count` does.
 
-        With a `floor`, such as 0.1 or "10%", every arm gets at least that share of them.
+        Every arm gets at least the `floor` of them, such as 0.1 or "10%". The default is a fifth
+        of an even share.
         """
-        return [self._names[arm] for arm in self._up_to_date().split(count, floor).tolist()]
+        count = validate(count, int, "the count", ge=1, le=limits.CHOICES)
+        choices = self._advice(self._wish(count, floor=floor)).choices
+        assert choices is not None
+        return [self._names[arm] for arm in choices.tolist()]
 
     def observe(self, arm: str, reward: float) -> None:
         """Learn of a reward. A bad one raises InputError, and changes nothing."""
@@ -74,7 +87,8 @@ class Agent:
             raise InputError(
                 f"a reward should be a finite number, of size {limits.LARGEST:g} at most."
             )
-        self._learner.check(np.array([reward], np.float64))
+        if not self._by_periods:
+            self._learner.check(np.array([reward], np.float64))
         return arm, float(reward)
 
     def _record(self, pulls: list[tuple[str, float]]) -> None:
@@ -84,26 +98,29 @@ class Agent:
         if len(self._numbers) > known:
             self._names = list(self._numbers | self._given)
         if self._window is None:
-            self._teach(pulls)
+            self._learner.learn(*self._log(pulls).pulls())
         else:
             self._window_moved = True
         self._history += pulls
 
-    def _teach(self, pulls: list[tuple[str, float]]) -> None:
+    def _log(self, pulls: list[tuple[str, float]]) -> Log:
         arms = np.array([self._numbers[arm] for arm, _ in pulls], np.int64)
-        self._learner.learn(arms, np.array([reward for _, reward in pulls]))
+        return Log(self._names, arms, np.array([reward for _, reward in pulls]))
+
+    def _advice(self, wish: Wish) -> Advice:
+        return advise(*self._splitter, self._log(self._history), wish)
 
     def _up_to_date(self) -> Learner:
         """Return the learner. One with a window learns it afresh, as `mars next` would."""
         if self._window is not None and self._window_moved:
             skipped = max(len(self._history) - self._window, 0)
             self._learner = self._new_learner(skipped)
-            self._teach(self._history[skipped:])
+            self._learner.learn(*self._log(self._history[skipped:]).pulls())
             self._window_moved = False
         return self._learner
 
 
-def _checked_names(arms: Sequence[str]) -> list[str]:
+def checked_names(arms: Sequence[str]) -> list[str]:
     names = [] if isinstance(arms, str) or not isinstance(arms, Iterable) else list(arms)
     texts = all(isinstance(name, str) for name in names)
     if not (texts and 0 < len(set(names)) == len(names) <= limits.ARMS):

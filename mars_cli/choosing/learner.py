@@ -5,22 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mars_cli import limits
-from mars_cli.choosing.floor import least_choices, topped_up
+from mars_cli.choosing.floor import Floor, topped_up
 from mars_cli.core.arms import Observed
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import BuiltIn, traits
 from mars_cli.core.player import Player, identity
-from mars_cli.core.policy import Policy, pick
+from mars_cli.core.policy import Policy
 from mars_cli.core.streams import generator
 from mars_cli.core.windowed import Windowed
 from mars_cli.errors import InputError
 from mars_cli.lineup import build_policies, check_range, policy_entries, with_delta
 from mars_cli.plugins import Plugin, blame
-from mars_cli.specs import validate
-
-_INDICES_AT_ONCE = 2**20
 
 
 def adviser(spec: str | Policy, delta: str | None, plugins: Sequence[Plugin]) -> tuple[str, Policy]:
@@ -73,7 +69,7 @@ class Learner:
             taken = self._player.replay(arms, self._sign * rewards, weights)
         if not taken:
             raise InputError(
-                f"{self._label} needs the rewards one by one. For counts, use -p beta-thompson."
+                f"{self._label} needs the rewards one by one. For counts, leave out -p."
             )
         self._logged += len(arms) if weights is None else int(weights.sum())
 
@@ -85,47 +81,24 @@ class Learner:
             return int(choice[0]), None
         return int(choice[0]), self._sign * index[0] + 0.0  # adding 0 turns −0 into 0
 
-    def split(
-        self,
-        count: int,
-        floor: float | str | None = None,
-        suggestion: str = "beta-thompson or student-thompson",
-    ) -> Ints:
+    def split(self, count: int, floor: Floor) -> Ints:
         """Return that many independent choices, and then give each arm at least the floor."""
-        count = validate(count, int, "the count", ge=1, le=limits.CHOICES)
         arms = self._player.policy.arms
-        least = 0 if floor is None else least_choices(floor, count, arms)
+        least = floor.choices(count, arms)
         with blame(self._label, self._policy):
             draws = count == 1 or self._deciding().draws()
         if not draws:
             raise InputError(
-                f"{self._label} draws nothing, so it would repeat one arm {count:,} times. Choose "
-                f"a policy that draws: {suggestion}."
+                f"{self._label} draws nothing, so it would repeat one arm and cannot split "
+                "traffic. Choose a policy that draws, such as stratified-thompson."
             )
+        player = self._deciding()
         with blame(self._label, self._policy):
-            choices = self._in_bulk(count)
-            if choices is None:
-                choices = self._one_by_one(count)
+            if isinstance(self._policy, BuiltIn):
+                choices = player.choose_many(count)[:, 0]
+            else:
+                choices = np.concatenate([self._spare(player).choose() for _ in range(count)])
         return topped_up(choices, arms, least, generator(self._seed, "floor", self._logged))
-
-    def _one_by_one(self, count: int) -> Ints:
-        player = self._deciding()
-        return np.concatenate([self._spare(player).explain()[0] for _ in range(count)])
-
-    def _in_bulk(self, count: int) -> Ints | None:
-        """Return choices with the law of `_one_by_one`, or None if there is no quick way."""
-        player = self._deciding()
-        policy, tally = player.policy, player.tally
-        at_once = max(_INDICES_AT_ONCE // policy.arms, 1)
-        parts = []
-        for done in range(0, count, at_once):
-            with np.errstate(all="ignore"):
-                indices = traits(policy).indices(min(at_once, count - done))
-            if indices is None:
-                return None
-            leading = tally.leaders(np.where(tally.pulls > 0, indices, np.inf))
-            parts.append(pick(leading, policy.rng))
-        return np.concatenate(parts)
 
     def _deciding(self) -> Player:
         self._player.policy.rng = generator(self._seed, "decide", self._key, self._logged)

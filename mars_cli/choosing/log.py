@@ -1,12 +1,12 @@
 """The rows of a log that hold a reward."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mars_cli.core.arrays import Floats, Ints
-from mars_cli.data.table import Table
+from mars_cli.data.table import Labels, Table
 
 
 @dataclass(frozen=True)
@@ -15,20 +15,28 @@ class Log:
     arms: Ints
     rewards: Floats
     counts: Ints | None = None  # a row stands for that many 0/1 rewards, and counts the ones
+    labels: Mapping[str, Labels] = field(default_factory=dict)  # the columns that may hold days
 
     @classmethod
     def of(cls, table: Table, known: Sequence[str]) -> "Log":
+        """Return the rows of the `known` arms, or if none are, of all."""
+        wanted = set(known or table.arms.texts)
+        is_wanted = np.array([name in wanted for name in table.arms.texts], bool)
+        kept = table.has_reward() & is_wanted[table.arms.codes]
+        if not kept.all():
+            table = table.take(np.flatnonzero(kept))
         names = list(dict.fromkeys([*table.arms.texts, *known]))
-        whole = cls(names, table.arms.codes, table.numbers[table.metrics[0]].values, table.counts)
-        return whole.take(np.flatnonzero(table.has_reward()))
+        rewards = table.numbers[table.metrics[0]].values
+        return cls(names, table.arms.codes, rewards, table.counts, table.labels)
 
     @property
     def size(self) -> int:
         return len(self.arms) if self.counts is None else int(self.counts.sum())
 
     def take(self, rows: Ints | slice) -> "Log":
+        """Return these rows, without their labels."""
         counts = None if self.counts is None else self.counts[rows]
-        return replace(self, arms=self.arms[rows], rewards=self.rewards[rows], counts=counts)
+        return Log(self.names, self.arms[rows], self.rewards[rows], counts)
 
     def latest(self, size: int) -> "Log":
         """Return the last `size` rewards. Of counts, take the fewest rows that hold as many."""

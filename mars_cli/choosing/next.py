@@ -1,35 +1,32 @@
-"""`mars next`: the arm to try, from a log alone."""
+"""`mars next`: the arm to try, or a split of the traffic, from a log alone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mars_cli import limits
+from mars_cli.choosing.advice import Advice, Wish
+from mars_cli.choosing.floor import Floor
 from mars_cli.choosing.learner import Learner, window_of
 from mars_cli.choosing.log import Log
+from mars_cli.choosing.stratified import advise_by_periods
 from mars_cli.core.arms import Observed
-from mars_cli.core.arrays import Bools, Floats, Ints
+from mars_cli.core.arrays import Bools
 from mars_cli.core.bandit import Bandit
 from mars_cli.core.families import traits
 from mars_cli.core.policies.restart_ucb import RestartUcb
+from mars_cli.core.policies.stratified_thompson import StratifiedThompson, with_floor
 from mars_cli.core.policy import Policy
 from mars_cli.core.sample import Sample
 from mars_cli.data.options import split_names
-from mars_cli.data.table import NOTHING_MORE, Kind, Request, Table
-from mars_cli.errors import InputError, listing
+from mars_cli.data.table import Kind, Request, Table
+from mars_cli.errors import InputError, listing, series
 from mars_cli.plugins import blame
 from mars_cli.workers.machine import room_for
 
-
-@dataclass(frozen=True)
-class Advice:
-    log: Log  # the pulls that the policy counts
-    label: str
-    policy: Policy
-    choice: int
-    index: Floats | None  # in the rewards' own units and sign
-    notes: list[str]
-    choices: Ints | None = None  # for --count
+FOR_ONE_CHOICE, FOR_A_SPLIT = "jump-ucb", "stratified-thompson"  # the default policies
+_CHOICES_FOR_SHARES = 10_000  # of a policy that has no shares of its own
 
 
 def known_arms(typed: str | None) -> list[str]:
@@ -39,62 +36,62 @@ def known_arms(typed: str | None) -> list[str]:
     return known
 
 
-def beyond_mars(log: Log, count: int | None) -> bool:
-    """Say whether these are 0/1 rewards in a job that MARS cannot do: counts, or a split."""
-    split = count is not None and count > 1
-    return log.counts is not None or (split and Sample(log.rewards).binary)
+def columns_for(policy: Policy, strata: str | None) -> Request:
+    """Ask the reader for the periods, or for the columns that may hold days if they matter."""
+    by_periods = isinstance(policy, StratifiedThompson)
+    if strata is None:
+        forgets = window_of(policy) is not None or isinstance(policy, RestartUcb)
+        return Request(others=by_periods or forgets)
+    if not by_periods:
+        raise InputError(f"{policy.name} pools the periods. With --strata, leave out -p.")
+    return Request(keys=[strata])
 
 
-def advise(
-    label: str,
-    policy: Policy,
-    log: Log,
-    seed: int,
-    minimize: bool,
-    count: int | None = None,
-    floor: str | None = None,
-) -> Advice:
-    """Return the arm that the policy picks after these pulls, or that many picks."""
+def advise(label: str, policy: Policy, log: Log, wish: Wish) -> Advice:
+    """Return what the policy would do after these pulls."""
     with blame(label, policy):
         need = int(policy.memory(len(log.names), len(log.rewards)))
-    room_for(need, label, "Use fewer arms or rows, or a larger delta")
-    window = window_of(policy)
+    room_for(need, label, "Use fewer arms or rows, or another policy")
+    if isinstance(policy, StratifiedThompson):
+        return advise_by_periods(label, policy, log, wish)
+
+    arms, window = len(log.names), window_of(policy)
     counted = log if window is None else log.latest(window)
     skipped = log.size - counted.size
-    learner = Learner(label, policy, len(log.names), seed, minimize, skipped)
+    learner = Learner(label, policy, arms, wish.seed, wish.minimize, skipped)
     _, rewards, weights = log.pulls()
-    pooled = Sample(rewards, weights)
     learner.check(rewards)
     learner.learn(*counted.pulls())
     choice, index = learner.choose()
 
-    notes = _cautions(label, policy, pooled, minimize)
+    notes = _cautions(label, policy, Sample(rewards, weights), wish.minimize)
     if learner.remembered < log.size:  # through a window, or a restart
         counted = log.latest(learner.remembered)
         notes.append(f"{label} counts the last {counted.size:,} of the {log.size:,} rewards.")
-    if count is None:
-        return Advice(counted, label, policy, choice, index, notes)
-    suggestion = "-p beta-thompson" if pooled.binary else "-p student-thompson"
-    choices = learner.split(count, floor, suggestion)
-    if index is not None and count > 1:
-        notes += _newcomer_notes(log, np.isinf(index), floor, windowed=skipped > 0)
-    return Advice(counted, label, policy, choice, index, notes, choices)
+    if wish.splits and wish.count != 1 and index is not None:
+        notes += _newcomer_notes(log, np.isinf(index), windowed=skipped > 0)
+    advice = Advice(counted, label, policy, choice, index, notes)
+    floor = Floor.of(wish.floor, arms)
+    if wish.shares:
+        choices = learner.split(_CHOICES_FOR_SHARES, Floor.of(0, arms))
+        chances = np.bincount(choices, minlength=arms) / len(choices)
+        [shares] = with_floor(chances[None], floor.share, np.ones((1, arms, arms), bool))
+        return replace(advice, shares=shares)
+    return replace(advice, choices=learner.split(wish.count, floor) if wish.count else None)
 
 
-def dates_for(policy: Policy) -> Request:
-    """Ask the reader for the columns of dates, if the policy counts only the last rewards."""
-    if window_of(policy) is None and not isinstance(policy, RestartUcb):
-        return NOTHING_MORE
-    return Request(others=True)
+def left_out_notes(table: Table, known: Sequence[str]) -> list[str]:
+    gone = [name for name in table.arms.texts if known and name not in known]
+    return [f"no traffic goes to {series(gone)}, which --arms leaves out."] if gone else []
 
 
-def doubts_about_order(table: Table, advice: Advice) -> list[str]:
+def doubts_about_order(log: Log, advice: Advice) -> list[str]:
     """Warn if a reward that was forgotten is newer than most of those that were counted."""
     counted = len(advice.log.arms)
-    for name, column in table.labels.items():
-        ranks = column.ranks()[table.has_reward()]
-        if column.kind is not Kind.DATE or not 0 < counted < len(ranks):
+    for name, column in log.labels.items():
+        if column.kind is not Kind.DATE or not 0 < counted < len(log.arms):
             continue
+        ranks = column.ranks()
         if ranks[:-counted].max() > np.median(ranks[-counted:]):
             return [
                 f"{advice.label} counts the last rows, but by '{name}' they are not the newest. "
@@ -117,12 +114,12 @@ def _cautions(label: str, policy: Policy, sample: Sample, minimize: bool) -> lis
     return notes
 
 
-def _newcomer_notes(log: Log, new: Bools, floor: str | None, windowed: bool) -> list[str]:
+def _newcomer_notes(log: Log, new: Bools, windowed: bool) -> list[str]:
     """Say so if some arms take a whole split only because they have too few rewards."""
     if new.all() or not new.any():
         return []
     names = listing(log.names[arm] for arm in np.flatnonzero(new))
-    which = "every choice" if floor is None else "every choice above the floor"
+    which = "every choice above the floor"
     if windowed:
         return [
             f"{which} goes to {names}, for lack of rewards in the window. A window counts the "

@@ -5,11 +5,13 @@ from typing import Annotated
 from mars_cli.cli.flags.common import (
     Delta,
     Form,
+    Maximize,
     Minimize,
     Output,
     Plugins,
     Quiet,
     Seed,
+    direction,
     experiment_flag,
     flag,
 )
@@ -37,65 +39,91 @@ def command(
             "--policy",
             "-p",
             metavar="SPEC",
-            help="Default: mars, or beta-thompson for counts and for --count on 0/1 rewards.",
+            help="Default: jump-ucb, or stratified-thompson for a split and for counts.",
         ),
     ] = None,
     delta: Delta = None,
     plugin: Plugins = None,
     minimize: Minimize = False,
+    maximize: Maximize = False,
     seed: Seed = None,
     arms: Annotated[
         str | None,
-        flag("--arms", metavar="A,B,C", help="All the arms, with those not yet observed."),
+        flag(
+            "--arms", metavar="A,B,C", help="The arms, with new ones. A split drops any other."
+        ),
     ] = None,
     count: Annotated[
         int | None,
-        flag("--count", metavar="N", min=1, help="Make N independent choices, to split traffic."),
+        flag("--count", metavar="N", min=1, help="Split traffic: print N choices."),
     ] = None,
+    shares: Annotated[
+        bool, flag("--shares", help="Split traffic: show each arm's share of the next period.")
+    ] = False,
     floor: Annotated[
         str | None,
-        flag("--floor", metavar="SHARE", help="With --count: each arm's least share, such as 10%."),
+        flag(
+            "--floor",
+            metavar="SHARE",
+            help="Each arm's least share of a split, such as 5%. Default: a fifth of an even one.",
+        ),
+    ] = None,
+    strata: Annotated[
+        str | None,
+        flag(
+            "--strata",
+            metavar="COLUMN",
+            help="The periods within which a split compares the arms. Default: the log's days.",
+        ),
     ] = None,
 ) -> None:
+    from mars_cli import limits
+    from mars_cli.choosing import next as choosing
+    from mars_cli.choosing.advice import Wish
     from mars_cli.choosing.learner import adviser
     from mars_cli.choosing.log import Log
-    from mars_cli.choosing.next import (
-        advise,
-        beyond_mars,
-        dates_for,
-        doubts_about_order,
-        known_arms,
-    )
     from mars_cli.choosing.report import next_report
     from mars_cli.cli import steps
+    from mars_cli.data.direction import lower_is_better
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
     from mars_cli.errors import InputError
     from mars_cli.output.console import say, write
     from mars_cli.plugins import Plugin, name_notes
+    from mars_cli.specs import validate
 
     steps.one_policy(policy)
-    if floor is not None and count is None:
-        raise InputError("--floor is a share of many choices. Say how many, as in --count 1000.")
+    validate(count, int | None, "--count", le=limits.CHOICES)
+    splits = shares or count is not None
+    if shares and count is not None:
+        raise InputError("--shares and --count are two forms of one split. Give one of them.")
+    if floor is not None and not splits:
+        raise InputError("--floor is a share of a split. Give --shares, or --count 1000.")
+    lower = direction(minimize, maximize)
     output = Output(form, quiet)
     plugins = [Plugin.read(path) for path in plugin or []]
-    label, chosen = adviser(policy[0] if policy else "mars", delta, plugins)
+    by_periods = splits or strata is not None or reading.count_column is not None
+    usual = choosing.FOR_A_SPLIT if by_periods else choosing.FOR_ONE_CHOICE
+    [spec] = policy or [usual if delta is None else "mars"]
+    label, chosen = adviser(spec, delta, plugins)
+
     how = Reading.of(reading.given(), "data")
-    known = known_arms(arms)
-    table = read_table(files, how, dates_for(chosen), known=known, live=True)
+    known = choosing.known_arms(arms)
+    table = read_table(files, how, choosing.columns_for(chosen, strata), known=known, live=True)
+    lower = bool(lower_is_better(table, table.metrics[0], lower))
     log = Log.of(table, known)
-    if not policy and delta is None and beyond_mars(log, count):
-        label, chosen = adviser("beta-thompson", None, plugins)
-    minimize = minimize or bool(table.numbers[table.metrics[0]].minimize)
-    advice = advise(label, chosen, log, seed or 0, minimize, count, floor)
-    steps.note(output, [*name_notes(plugins), *table.notes, *advice.notes])
-    for doubt in doubts_about_order(table, advice):
+    wish = Wish(seed or 0, lower, count, shares, floor, strata)
+    advice = choosing.advise(label, chosen, log, wish)
+
+    left_out = choosing.left_out_notes(table, known)
+    steps.note(output, [*name_notes(plugins), *table.notes, *left_out, *advice.notes])
+    for doubt in choosing.doubts_about_order(log, advice):
         say("warning", doubt)
-    if form is None:
+    if form is None and not shares:
         choices = [advice.choice] if advice.choices is None else advice.choices.tolist()
         write("".join(f"{log.names[arm]}\n" for arm in choices))
         return
-    asked = {"data": files, **reading.given(), "minimize": minimize, "seed": seed or 0}
-    if floor is not None:
-        asked["floor"] = floor
+    asked = {"data": files, **reading.given(), "minimize": lower, "seed": wish.seed}
+    given = {"floor": floor, "strata": strata}
+    asked |= {name: value for name, value in given.items() if value is not None}
     steps.show(output, next_report(advice, asked))

@@ -1,6 +1,6 @@
 """Thompson sampling that compares arms only within a period, so that a good day flatters none.
 
-It fits reward = period + arm by least squares. In a period, let n be the vector of the arms' counts,
+It fits reward = period + arm by least squares. Let n be the vector of the arms' counts in a period,
 m that of their means, N the sum of n, and m̄ the mean of all N rewards. Summing over the periods,
 
     P = Σ [ diag(n) − n·nᵀ/N ],    s = Σ n·(m − m̄)
@@ -104,20 +104,21 @@ class StratifiedThompson(Periodic):
         self._scores += shared[:, None] * (sums - counts * mean[:, None])
         self._squares += shared * (period.squares.sum(axis=0) - total * mean**2)
         self._freedom += shared * (total - 1)
-        joined = (self.linked & present[:, None, :]).any(axis=2)
+        joined = np.asarray((self.linked & present[:, None, :]).any(axis=2))
         self.linked |= joined[:, :, None] & joined[:, None, :]
 
     def _fit(self) -> tuple[Floats, Floats]:
-        """Return the arms' effects, and the Cholesky factor L of P = L·Lᵀ."""
+        """Return the arms' effects, and P in a form that has an inverse."""
         precision = self._precision + _RIDGE * np.eye(self.arms) * (self._precision + 1)
         effects = np.linalg.solve(precision, self._scores[:, :, None])[:, :, 0]
-        return effects, np.linalg.cholesky(precision)
+        return effects.astype(np.float64), precision
 
     def _draw(self, draws: int) -> Floats:
         """Return draws of the effects from Student's t, of shape (runs, arms, draws)."""
-        effects, factor = self._fit()
+        effects, precision = self._fit()
         squares = self._squares - (effects * self._scores).sum(axis=1)
-        freedom = self._freedom - (self.arms - (1 / self.linked.sum(axis=2)).sum(axis=1))
+        groups = (1 / self.linked.sum(axis=2)).sum(axis=1)  # of linked arms
+        freedom = self._freedom - (self.arms - groups)
         # A perfect fit is most likely a matter of few rewards, so all their spread counts as noise.
         perfect = squares <= _ROUNDING * self._squares
         squares = np.where(perfect, self._squares, squares).clip(0)
@@ -125,7 +126,7 @@ class StratifiedThompson(Periodic):
 
         variances = squares[:, None] / self.rng.chisquare(freedom[:, None], (self.runs, draws))
         noise = self.rng.standard_normal((self.runs, self.arms, draws))
-        noise = np.linalg.inv(factor).swapaxes(1, 2) @ noise
+        noise = np.linalg.inv(np.linalg.cholesky(precision)).swapaxes(1, 2) @ noise
         drawn: Floats = effects[:, :, None] + np.sqrt(variances)[:, None, :] * noise
         return drawn
 
