@@ -14,7 +14,7 @@ from mars_cli.core.policies.stratified_thompson import StratifiedThompson
 from mars_cli.core.streams import generator
 from mars_cli.errors import series
 
-_DRAWN_EFFECTS = 2**18  # over all the arms. With two, a share's standard error is under 0.15%
+_DRAWN_EFFECTS = 2**17  # over all the arms. With two, a share's standard error is under 0.2%
 
 
 def advise_by_periods(label: str, policy: StratifiedThompson, log: Log, wish: Wish) -> Advice:

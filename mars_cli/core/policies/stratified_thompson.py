@@ -139,8 +139,7 @@ class StratifiedThompson(Periodic):
         turns = math.ceil(draws / self.arms)
         drawn = self._draw(turns * self.arms)
         winners = np.where(np.tile(self.linked, turns), drawn, -np.inf).argmax(axis=1)
-        wins = np.zeros((self.runs, self.arms))
-        np.add.at(wins, (self.tally.run[:, None], winners), 1)
+        wins = np.array([np.bincount(run, minlength=self.arms) for run in winners])
         wins[self._squares <= 0] = turns  # no rewards have differed
         return with_floor(wins / (turns * self.arms), least, self.linked)
 
