@@ -49,9 +49,7 @@ def command(
     seed: Seed = None,
     arms: Annotated[
         str | None,
-        flag(
-            "--arms", metavar="A,B,C", help="The arms, with new ones. A split drops any other."
-        ),
+        flag("--arms", metavar="A,B,C", help="The arms, with new ones. A split drops any other."),
     ] = None,
     count: Annotated[
         int | None,

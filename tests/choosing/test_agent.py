@@ -18,7 +18,8 @@ def test_an_agent_chooses_as_next_does_and_as_one_rebuilt(mars, name):
             rebuilt = Agent(["c", "b", "a"], spec, history=agent.history, **options)
             text = "".join(f"{arm},{reward}\n" for arm, reward in agent.history)
             printed = mars(f"next - --arms c,b,a -p {spec} --minimize --seed 4", stdin=text).out
-            assert (rebuilt.choose(), printed) == (choice, f"{choice}\n")
+            assert rebuilt.choose() == choice
+            assert printed == f"{choice}\n"
         if step == 20:
             agent = rebuilt
         if step > 1:
@@ -32,10 +33,25 @@ def test_an_agent_chooses_as_next_does_and_as_one_rebuilt(mars, name):
 )
 def test_a_bad_reward_changes_nothing(arm, reward):
     agent = Agent(["a", "b"], "beta-thompson", history=[("a", True)])
-    before = agent.history, agent.split(9)
+    history, split = agent.history, agent.split(9)
     with pytest.raises(InputError):
         agent.observe(arm, reward)
-    assert (agent.history, agent.split(9)) == before
+    assert agent.history == history
+    assert agent.split(9) == split
+
+
+def test_an_agents_defaults_are_those_of_next(mars):
+    rng = np.random.default_rng(0)
+    history = [(arm, rng.normal()) for arm in rng.choice(["a", "b"], 400).tolist()]
+    text = "".join(f"{arm},{reward}\n" for arm, reward in history)
+    agent = Agent(["a", "b", "c"], history=history)
+    assert agent.split(50) == mars("next - --arms a,b,c --count 50", stdin=text).out.split()
+
+    agent, named = Agent(["a", "b"]), Agent(["a", "b"], "jump-ucb")
+    for _, reward in history[:60]:
+        assert (arm := agent.choose()) == named.choose()
+        agent.observe(arm, reward)
+        named.observe(arm, reward)
 
 
 @pytest.mark.parametrize(

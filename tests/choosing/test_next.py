@@ -5,6 +5,7 @@ import pytest
 from helpers import ADVISERS, NEED_A_HORIZON, SIGMAS, assert_rate, result
 
 from mars_cli import load_experiment
+from mars_cli.choosing.advice import Wish
 from mars_cli.choosing.log import Log
 from mars_cli.choosing.next import advise
 
@@ -21,7 +22,7 @@ def test_a_loop_of_next_has_the_simulators_regret(spec):
         pulled, rewards = np.zeros(horizon, int), np.zeros(horizon)
         for t in range(horizon):
             log = Log(["a", "b"], pulled[:t], rewards[:t])
-            pulled[t] = advise(spec, policy, log, seed, False).choice
+            pulled[t] = advise(spec, policy, log, Wish(seed)).choice
             rewards[t] = rng.normal(1 - pulled[t])
         regrets.append(pulled.sum())
     simulated = result(spec, arms=arms, horizon=horizon, runs=20_000)
@@ -52,7 +53,9 @@ def test_a_random_index_is_drawn_afresh_for_each_row_but_not_for_each_call(mars)
 def test_it_starts_from_an_empty_log(mars, start):
     text, mark = start, ";" if ";" in start else ","
     for _ in range(3):
-        text += mars("next - --arms x,y,=z -p ucb", stdin=text).out.strip() + f"{mark}1\n"
+        text += (
+            mars("next - --arms x,y,=z -p ucb --minimize", stdin=text).out.strip() + f"{mark}1\n"
+        )
     assert sorted(text.removeprefix(start).split()) == [f"{arm}{mark}1" for arm in ("=z", "x", "y")]
 
 
@@ -64,7 +67,7 @@ def test_every_policy_can_advise(mars, name):
         ("a", 40, True),
         ("b", 40, False),
     ]
-    if name in ("besa", "epsilon-greedy", "imed", "gradient", "exp3"):
+    if name in ("besa", "epsilon-greedy", "imed", "gradient", "exp3", "stratified-thompson"):
         assert rows[0]["index"] is None
     else:
         assert rows[0]["index"] < rows[1]["index"] > 0  # in the user's own sign
@@ -73,12 +76,13 @@ def test_every_policy_can_advise(mars, name):
 def test_the_output(mars):
     assert mars("next -", stdin=LOG).out == "b\n"
     assert mars("next - --arms a,b,c -f csv", stdin=LOG).out.endswith("c,0,,inf,true\r\n")
-    assert "b 12 6 7 next" in mars("next - -f table", stdin=LOG).words
+    assert "b 12 6 7 next" in mars("next - -p mars -f table", stdin=LOG).words
 
 
 def test_a_logged_arm_must_be_among_the_arms(mars):
     outcome = mars("next - --arms a,bb", stdin=LOG)
-    assert (outcome.code, "line 3: unknown arm 'b'" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "line 3: unknown arm 'b'" in outcome.err
 
 
 def test_a_log_without_a_header_loses_no_row(mars):
@@ -90,8 +94,9 @@ def test_a_log_without_a_header_loses_no_row(mars):
 
 def test_rare_rewards_draw_a_warning(mars):
     rare = "a,0\nb,0\n" * 9 + "a,1\n"
-    assert "-p beta-thompson" in mars("next -", stdin=rare).err
-    assert mars("next - -p beta-thompson", stdin=rare).err == mars("next -", stdin=LOG).err == ""
+    assert "-p beta-thompson" in mars("next - -p mars", stdin=rare).err
+    assert mars("next - -p mars", stdin=LOG).err == ""
+    assert mars("next -", stdin=rare).err == ""
 
 
 def test_count_splits_traffic_by_the_posterior(mars):
@@ -102,13 +107,14 @@ def test_count_splits_traffic_by_the_posterior(mars):
     assert [row["pulls"] for row in mars(f"{line} -f csv", stdin=text).rows] == [
         arms.count(a) for a in "AB"
     ]
-    assert "every choice goes to C" in mars(f"{line} --arms A,B,C --count 5", stdin=text).err
+    assert "above the floor goes to C" in mars(f"{line} --arms A,B,C --count 5", stdin=text).err
 
 
 @pytest.mark.parametrize("name", ["mars", "ucb", "jump-ucb"])
 def test_count_refuses_a_policy_that_would_repeat_itself(mars, name):
     outcome = mars(f"next - -p {name} --count 9", stdin=LOG)
-    assert (outcome.code, "-p student-thompson" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "stratified-thompson" in outcome.err
 
 
 def test_a_half_written_line_is_noted(mars):
@@ -118,7 +124,8 @@ def test_a_half_written_line_is_noted(mars):
 @pytest.mark.parametrize("name", NEED_A_HORIZON)
 def test_a_policy_that_needs_a_horizon_is_refused(mars, name):
     outcome = mars(f"next - -p {name}", stdin=LOG)
-    assert (outcome.code, "which a log lacks" in outcome.err) == (2, True)
+    assert outcome.code == 2
+    assert "which a log lacks" in outcome.err
 
 
 COUNTS = "arm,visitors,conversions\nA,1000,20\nB,1000,80\nC,1000,20\n"
@@ -128,23 +135,55 @@ CLICKS = "a,0\nb,1\na,1\nb,1\n"
 @pytest.mark.parametrize(
     ("flags", "text", "name"),
     [
-        ("--count-column visitors", COUNTS, "beta-thompson"),
-        ("--count 2", CLICKS, "beta-thompson"),
-        ("--count 2 --arms a,b", "", "beta-thompson"),
-        ("", CLICKS, "mars"),
-        ("--count 1", CLICKS, "mars"),
-        ("--count-column visitors --arms a,b", "arm,visitors,conversions\n", "mars"),
+        ("", CLICKS, "jump-ucb"),
+        ("--count 1", CLICKS, "stratified-thompson"),
+        ("--count 9", LOG, "stratified-thompson"),
+        ("--shares", LOG, "stratified-thompson"),
+        ("--count 2 --arms a,b", "", "stratified-thompson"),
+        ("--count-column visitors", COUNTS, "stratified-thompson"),
+        ("--delta 0.1", CLICKS, "mars"),
     ],
 )
-def test_the_default_policy_is_mars_wherever_mars_can_answer(mars, flags, text, name):
+def test_the_default_policy(mars, flags, text, name):
     line = f"next - {flags} -f json"
     assert mars(line, stdin=text).json == mars(line, "-p", name, stdin=text).json
 
 
-@pytest.mark.parametrize(("flags", "text"), [("", LOG), ("--delta 0.1", CLICKS)])
-def test_no_other_policy_stands_in_for_mars_unless_it_suits(mars, flags, text):
-    outcome = mars(f"next - --count 5 {flags}", stdin=text)
-    assert (outcome.code, "draws nothing" in outcome.err) == (2, True)
+def test_one_choice_from_counts_has_no_floor(mars):
+    lines = [f"next - --count-column visitors --seed {seed}" for seed in range(25)]
+    assert {mars(line, stdin=COUNTS).out for line in lines} == {"B\n"}
+
+
+def test_the_default_seldom_ends_on_a_wrong_arm_where_rewards_are_rare(mars):
+    [policy] = mars("next - -f json", stdin=CLICKS).json["experiment"]["policies"]
+    arms = [f"bernoulli:mean={rate}" for rate in (0.02, 0.06, 0.02)]
+    assert result(policy["name"], arms=arms, horizon=3000, runs=500).wrong_arm_rate < 0.02
+
+
+@pytest.mark.parametrize("flags", ["", "--shares", "--count 5"])
+def test_it_asks_which_way_a_time_is_better(mars, flags):
+    outcome = mars(f"next - {flags}", stdin=LOG.replace("reward", "latency"))
+    assert outcome.code == 2
+    assert "--maximize" in outcome.err
+
+
+@pytest.mark.parametrize(("flag", "arm"), [("--minimize", "a"), ("--maximize", "b")])
+def test_a_direction_is_obeyed(mars, flag, arm):
+    assert mars("next -", flag, stdin=LOG.replace("reward", "latency")).out == f"{arm}\n"
+
+
+@pytest.mark.parametrize("policy", ["stratified-thompson", "beta-thompson"])
+@pytest.mark.parametrize(
+    ("split", "column", "expected"),
+    [("--count 150", "pulls", [10, 130, 10]), ("--shares", "share", [1 / 15, 13 / 15, 1 / 15])],
+)
+def test_the_default_floor_is_a_fifth_of_an_even_share(mars, policy, split, column, expected):
+    rows = mars(f"next - --count-column visitors -p {policy} {split} -f csv", stdin=COUNTS).rows
+    assert [row[column] for row in rows] == pytest.approx(expected)
+
+
+def test_the_default_floor_suits_any_count(mars):
+    assert len(mars("next - --count-column visitors --count 2", stdin=COUNTS).out.split()) == 2
 
 
 @pytest.mark.parametrize(("floor", "least"), [("7%", 7), ("0.07", 7), ("7.5 %", 8), ("0", 0)])
@@ -164,11 +203,19 @@ def test_a_floor_lifts_the_arms_that_would_starve(mars, floor, least):
         ("--count 100 --floor some", "the floor"),
         ("--count 100 --floor 34%", "below 1/3"),
         ("--count 10 --floor 1/3", "there are only 10"),
+        ("--shares --floor 34%", "below 1/3"),
+        ("--shares --count 10", "one of them"),
+        ("--count 100001", "100000"),
+        ("--minimize --maximize", "one of them"),
+        ("--count 5 --delta 0.1", "one by one"),
+        ("--shares --strata arm -p beta-thompson", "pools the periods"),
     ],
 )
-def test_a_bad_floor_is_refused(mars, flags, cause):
+def test_bad_flags_are_refused(mars, flags, cause):
     outcome = mars(f"next - --count-column visitors {flags}", stdin=COUNTS)
-    assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)
+    assert outcome.code == 2
+    assert outcome.out == ""
+    assert cause in outcome.err
 
 
 @pytest.mark.parametrize(("spec", "last"), [("ucb1:window=40", 40), ("restart-ucb", None)])
@@ -192,16 +239,19 @@ def test_a_window_on_counts_takes_the_latest_whole_rows(mars, window, counted):
     line = f"next - --count-column visitors -p kl-ucb:window={window} -f csv"
     rows = mars(line, stdin=text).rows
     assert [row["count"] for row in rows] == counted
-    assert (rows[1]["mean"], rows[1]["chosen"] == "true") == (0.1, window in (200, 201))
+    assert rows[1]["mean"] == 0.1
+    assert (rows[1]["chosen"] == "true") == (window in (200, 201))
 
 
 DAYS = [f"2026-03-{day:02},{arm},100,{day}" for day in range(1, 31) for arm in "ab"]
+AUTUMN = [f"9/{day}" for day in range(10, 31)] + [f"10/{day}" for day in range(1, 8)]
+AMERICAN = [f"{day}/2026,{arm},100,5" for day in AUTUMN for arm in "ab"]
 
 
 @pytest.mark.parametrize(
     ("rows", "warns"),
-    [(DAYS, False), (DAYS[::-1], True), (DAYS[::2] + DAYS[1::2], True)],
-    ids=["oldest first", "newest first", "arm by arm"],
+    [(DAYS, False), (AMERICAN, False), (DAYS[::-1], True), (DAYS[::2] + DAYS[1::2], True)],
+    ids=["oldest first", "month first", "newest first", "arm by arm"],
 )
 def test_a_window_warns_of_a_file_that_is_out_of_order(mars, rows, warns):
     log = "\n".join(["date,arm,n,reward", *rows, ""])

@@ -1,6 +1,7 @@
 """Many choices at once, and a floor under each arm's share of them."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,24 +11,21 @@ from hypothesis import strategies as st
 
 from mars_cli import Agent, InputError
 from mars_cli.choosing.floor import topped_up
-from mars_cli.core.policies import POLICIES
 
 CLOSE = [("a", 0.1), ("b", 0.3), ("a", 0.9), ("b", 0.4), ("c", 0.2), ("c", 0.8)] * 2
 
 
-@pytest.mark.parametrize("name", ["thompson", "beta-thompson", "student-thompson"])
-def test_a_quick_split_makes_the_choices_of_one_at_a_time(monkeypatch, name):
-    monkeypatch.setattr("mars_cli.choosing.learner._INDICES_AT_ONCE", 100)
-    agent = Agent(list("abc"), name, history=CLOSE, minimize=True)
-    quick = agent.split(300)
-    monkeypatch.setattr(POLICIES[name], "indices", lambda self, count: None)
-    assert quick == agent.split(300)
-    assert len(set(quick)) > 1
+@pytest.mark.parametrize("name", ["thompson", "beta-thompson", "student-thompson", "exp3"])
+def test_a_split_has_the_law_of_single_choices(name):
+    history = CLOSE + [("a", 0.1), ("b", 0.3), ("c", 0.9)] * 2
+    agent = partial(Agent, list("abc"), name, history=history, minimize=True)
+    share = agent().split(10_000, floor=0).count("a") / 10_000
+    assert_rate(sum(agent(seed=seed).choose() == "a" for seed in range(200)), 200, share)
 
 
 def test_a_floor_that_is_met_changes_nothing():
     agent = Agent(list("abc"), "beta-thompson", history=CLOSE)
-    assert agent.split(500, floor="5%") == agent.split(500)
+    assert agent.split(500, floor="5%") == agent.split(500, floor=0)
 
 
 def test_new_arms_share_what_the_floor_leaves():

@@ -130,6 +130,13 @@ def test_a_users_matplotlibrc_is_respected(tmp_path):
     assert "#ebebeb" not in svg
 
 
+@pytest.mark.slow
+def test_a_missing_font_draws_one_warning(tmp_path):
+    (tmp_path / "matplotlibrc").write_text("font.family: Nowhere Sans")
+    _, warnings = start(f"run {SMALL} -j 1 --plot p.png", tmp_path, env=os.environ).communicate()
+    assert warnings.count("Nowhere Sans") == 1
+
+
 def test_bold_replaces_the_marks(mars):
     line = f"uniform -p besa -p besa:label=twin -p ucb:variance=99 {SMALL} -f latex"
     assert r"\textbf{{*}" in mars(f"sweep {line}").out

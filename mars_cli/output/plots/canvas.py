@@ -1,5 +1,7 @@
 """What all the plots share: their settings, users' text, the legend, and saving."""
 
+import itertools
+import logging
 import math
 import textwrap
 from collections.abc import Iterator
@@ -54,6 +56,12 @@ _PAPER: dict[Any, Any] = {
 _FIXED: dict[Any, Any] = {"text.usetex": False, "text.parse_math": True}  # `literal` needs these
 _MOST_ENTRIES, _MOST_LEGEND_COLUMNS = 24, 6
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": None}
+
+# matplotlib would warn of a missing font for every label. Let only the first warning through.
+_warned = itertools.count()
+logging.getLogger("matplotlib.font_manager").addFilter(
+    lambda record: "not found" not in record.getMessage() or next(_warned) == 0
+)
 
 
 def literal(text: str, width: int = 40) -> str:
