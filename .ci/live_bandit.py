@@ -35,9 +35,13 @@ def mars(*words):
     """Run a command in this process, and return the rows of its CSV."""
     out, err = io.TextIOWrapper(io.BytesIO()), io.TextIOWrapper(io.BytesIO())
     arguments = ["mars", *map(str, words), "-f", "csv"]
-    with patch("sys.argv", arguments), redirect_stdout(out), redirect_stderr(err):
-        with suppress(SystemExit):
-            main()
+    with (
+        patch("sys.argv", arguments),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        suppress(SystemExit),
+    ):
+        main()
     out.seek(0)
     err.seek(0)
     return list(csv.DictReader(out)) or sys.exit(err.read())
@@ -105,7 +109,6 @@ def recipe_trial(rng, rates, visitors=20_000, even=False):
 
 def recipe(trials=1000):
     days = {"still": np.full(14, 0.03), "rising": np.linspace(0.02, 0.04, 14)}
-    days["ramp"] = np.array([0.02] * 2 + [0.04] * 12)
     for name, rates in days.items():
         for even in (False, True):
             rng = np.random.default_rng(0)

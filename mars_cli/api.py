@@ -234,10 +234,12 @@ def shares(
         keys=[] if strata is None else [strata],
         others=strata is None,
     )
-    table = as_table(data, arm=arm, count=count, request=request)
+    table = as_table(
+        data, arm=arm, count=count, request=request, known=known, only_known=False, live=True
+    )
     lower = lower_is_better(table, table.metrics[0], validate(minimize, bool | None, "minimize"))
     seed = validate(seed, int, "seed", ge=0)
-    log = Log.of(table, known)
+    log = Log.of(table, known, splits=True)
     wish = Wish(seed, bool(lower), shares=True, floor=floor, strata=strata)
     found = advise(*adviser(FOR_A_SPLIT, None, ()), log, wish).shares
     assert found is not None

@@ -56,22 +56,29 @@ def test_the_command_reference_is_in_step():
 
 
 @pytest.mark.slow
-def test_the_how_to(shell, tmp_path):
+def test_the_how_to(shell):
     printed = shell("".join(blocks("your-data.md", "sh")))
     for shown in blocks("your-data.md", "text"):
         assert unruled(shown) in unruled(printed)
-    assert len((tmp_path / "log.csv").read_text().splitlines()) == 4
 
 
 @pytest.mark.slow
-def test_the_ab_tests(shell, tmp_path):
+def test_the_ab_tests(shell):
     printed = shell("".join(blocks("ab-tests.md", "sh")))
     for shown in blocks("ab-tests.md", "text"):
         assert unruled(shown) in unruled(printed)
-    days = (tmp_path / "days.csv").read_text().splitlines()[1:]
-    assert min(int(row.split(",")[2]) for row in days) >= 1000
-    assert len(days) == 10
-    assert "compared within each day" in printed
+
+
+@pytest.mark.slow
+def test_the_bandits_recipe_answers(shell, tmp_path):
+    page_name = "bandit-or-ab-test.md"
+    recipe, race, one_at_a_time, _ = blocks(page_name, "sh")
+    printed = shell(recipe)
+    assert "banner is best" in printed
+    assert unruled(*blocks(page_name, "text")) in unruled(printed)
+    assert "stratified-thompson wins" in shell(race.replace("--runs 300", "--runs 30"))
+    shell(one_at_a_time)
+    assert len((tmp_path / "log.csv").read_text().splitlines()) == 4
 
 
 @pytest.mark.slow

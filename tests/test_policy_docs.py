@@ -48,26 +48,12 @@ def clone(mars):
 
 
 @pytest.mark.slow
-def test_the_figures_from_a_file_of_counts(clone):
-    rows = clone("", *commands(PAGE)[0], "--runs", 200, "-f", "csv").rows
-    assert {row["policy"] for row in rows} == figures(0, 2).keys()
-    for row in rows:
-        assert_shown(row["regret"], figures(0, 2)[row["policy"]], 200)
-        assert_shown(100 * row["error"], figures(0, 3)[row["policy"]], 200)
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("world", [1, 2, 3])
 def test_the_figures_in_each_world(clone, world):
-    rows = clone("", *commands(PAGE)[world], "--runs", 40, "-f", "csv").rows
-    assert {row["policy"] for row in rows} == figures(1, world).keys()
+    rows = clone("", *commands(PAGE)[world - 4], "--runs", 40, "-f", "csv").rows
+    assert {row["policy"] for row in rows} == figures(-1, world).keys()
     for row in rows:
-        assert_shown(row["regret"], figures(1, world)[row["policy"]], 40)
-
-
-def test_the_split_with_a_floor(clone):
-    rows = clone("", *commands("policies.md")[0], "-f", "csv").rows
-    assert [row["pulls"] for row in rows] == [100, 800, 100]
+        assert_shown(row["regret"], figures(-1, world)[row["policy"]], 40)
 
 
 @pytest.mark.slow

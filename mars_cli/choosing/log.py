@@ -18,14 +18,12 @@ class Log:
     labels: Mapping[str, Labels] = field(default_factory=dict)  # the columns that may hold days
 
     @classmethod
-    def of(cls, table: Table, known: Sequence[str]) -> "Log":
-        """Return the rows of the `known` arms, or if none are, of all."""
-        wanted = set(known or table.arms.texts)
-        is_wanted = np.array([name in wanted for name in table.arms.texts], bool)
-        kept = table.has_reward() & is_wanted[table.arms.codes]
-        if not kept.all():
-            table = table.take(np.flatnonzero(kept))
-        names = list(dict.fromkeys([*table.arms.texts, *known]))
+    def of(cls, table: Table, known: Sequence[str], splits: bool) -> "Log":
+        """Return the rows of the `known` arms. By default, a split is among all that are named."""
+        wanted = known or [*table.arms.texts, *(table.empty_arms if splits else ())]
+        kept = table.has_reward() & np.isin(list(table.arms.texts), wanted)[table.arms.codes]
+        table = table.take(np.flatnonzero(kept))
+        names = list(dict.fromkeys([*table.arms.texts, *wanted]))
         rewards = table.numbers[table.metrics[0]].values
         return cls(names, table.arms.codes, rewards, table.counts, table.labels)
 

@@ -1,6 +1,5 @@
 """`mars next`: the arm to try, or a split of the traffic, from a log alone."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -80,9 +79,9 @@ def advise(label: str, policy: Policy, log: Log, wish: Wish) -> Advice:
     return replace(advice, choices=learner.split(wish.count, floor) if wish.count else None)
 
 
-def left_out_notes(table: Table, known: Sequence[str]) -> list[str]:
-    gone = [name for name in table.arms.texts if known and name not in known]
-    return [f"no traffic goes to {series(gone)}, which --arms leaves out."] if gone else []
+def left_out_notes(table: Table, log: Log) -> list[str]:
+    gone = sorted({*table.arms.texts, *table.empty_arms} - set(log.names))
+    return [f"left out {series(gone)}. To choose among other arms, give --arms."] if gone else []
 
 
 def doubts_about_order(log: Log, advice: Advice) -> list[str]:

@@ -107,13 +107,14 @@ def command(
 
     how = Reading.of(reading.given(), "data")
     known = choosing.known_arms(arms)
-    table = read_table(files, how, choosing.columns_for(chosen, strata), known=known, live=True)
+    request = choosing.columns_for(chosen, strata)
+    table = read_table(files, how, request, known=known, only_known=not splits, live=True)
     lower = bool(lower_is_better(table, table.metrics[0], lower))
-    log = Log.of(table, known)
+    log = Log.of(table, known, splits)
     wish = Wish(seed or 0, lower, count, shares, floor, strata)
     advice = choosing.advise(label, chosen, log, wish)
 
-    left_out = choosing.left_out_notes(table, known)
+    left_out = choosing.left_out_notes(table, log)
     steps.note(output, [*name_notes(plugins), *table.notes, *left_out, *advice.notes])
     for doubt in choosing.doubts_about_order(log, advice):
         say("warning", doubt)

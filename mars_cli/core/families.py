@@ -29,13 +29,6 @@ class BuiltIn(Policy):
     def negate(self) -> None:
         """Suit its parameters to negated rewards. A pair `low` and `high` is seen to for it."""
 
-    def indices(self, count: int) -> Floats | None:
-        """Return, a row each, what that many calls of `index` would draw for a single run.
-
-        None means that it has no quick way to do so.
-        """
-        return None
-
     def forgets(self) -> bool:
         """Say whether it drops rewards that it has learnt, so that an arm can be unpulled again."""
         return False

@@ -72,9 +72,6 @@ class Drawing(Formula):
     def score(self, arms: Totals, t: Floats) -> Floats:
         return self.draw(arms, np.broadcast(arms.pulls, t).shape)
 
-    def indices(self, count: int) -> Floats:
-        return self._score(slice(None), np.ones((count, 1)))
-
     def cells_a_round(self) -> int:
         return self.arms
 

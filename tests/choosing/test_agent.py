@@ -49,7 +49,8 @@ def test_an_agents_defaults_are_those_of_next(mars):
 
     agent, named = Agent(["a", "b"]), Agent(["a", "b"], "jump-ucb")
     for _, reward in history[:60]:
-        assert (arm := agent.choose()) == named.choose()
+        arm = agent.choose()
+        assert arm == named.choose()
         agent.observe(arm, reward)
         named.observe(arm, reward)
 

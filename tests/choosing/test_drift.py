@@ -56,7 +56,7 @@ def test_the_simulator_plays_the_policy_of_next():
 def test_it_seldom_ends_on_a_wrong_arm(world):
     rates, goal = SCRIPT["WORLDS"][world]
     [found] = race(rates, ["stratified-thompson"], 300)
-    assert found.wrong_arm_rate <= goal
+    assert_at_most(found.wrong_arm_rate, 300, goal)
 
 
 @pytest.mark.slow
@@ -67,9 +67,10 @@ def test_skewed_revenue_misleads_it_less_than_it_does_pooling():
     assert ours.wrong_arm_rate < pooled.wrong_arm_rate
 
 
+@pytest.mark.slow
 def test_under_a_weekly_cycle_the_default_does_better_than_a_window():
-    policies = ["stratified-thompson", "beta-thompson:window=300"]
-    ours, windowed = race(5 * SCRIPT["WEEKLY"] ** np.array([1, 0.9]), policies, 60, visitors=100)
+    policies = ["stratified-thompson", "beta-thompson:window=21000"]
+    ours, windowed = race(SCRIPT["WEEKLY"], policies, 200)
     assert ours.regret + SIGMAS * math.hypot(ours.regret_se, windowed.regret_se) < windowed.regret
 
 

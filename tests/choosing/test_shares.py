@@ -126,10 +126,14 @@ def test_the_periods_are_found(split, log):
     assert split(log) == split(text(CLOSE), "--strata day")
 
 
-def test_one_day_in_two_spellings_is_one_period(split):
-    days = {"A": "2026-10-1{}", "B": "2026/10/1{}"}
-    rows = [days[row[2]].format(row[0]) + row[1:] for row in CLOSE]
-    assert split(text(rows)) == split(text(CLOSE))
+def test_the_spelling_of_days_may_change(split):
+    days = {"1": "2026-10-11", "2": "12/10/2026", "3": "13 Oct"}
+    assert split(text([days[row[0]] + row[1:] for row in CLOSE])) == split(text(CLOSE))
+
+
+def test_it_says_so_if_no_arms_share_a_day(mars):
+    outcome = mars(f"{NEXT} --shares", stdin=text(["2026-10-11,A,90,9", "11 Oct,B,90,50"]))
+    assert "no two arms have shared a period" in outcome.err
 
 
 def test_single_rewards_with_no_days_are_compared_with_their_neighbours():
@@ -187,14 +191,14 @@ def test_an_arm_that_is_left_out_gets_nothing(mars, split):
     assert shares(counts(rows), **COLUMNS, arms=["A", "B"]).keys() == {"A", "B"}
     outcome = mars(f"{NEXT} --count 100 --arms A,B", stdin=text(rows))
     assert set(outcome.out.split()) == {"A", "B"}
-    assert "no traffic goes to C" in outcome.err
+    assert "left out C" in outcome.err
 
 
 @pytest.mark.parametrize(
     ("log", "flags", "cause"),
     [
         (text([*SIMPSON, ",A,10,2"]), "", "'day' is missing"),
-        (text(SIMPSON), "--strata week", "week"),
+        (text(SIMPSON), "--strata site", "site"),
         (without_days(sorted(SIMPSON, key=lambda row: row[2])), "", "sorted by arm"),
         (
             text([f"2026-01-0{ord(row[2]) % 2 + 1},{row}" for row in CLOSE], f"x,{HEADER}"),
