@@ -8,7 +8,6 @@ from functools import cache
 from typing import Annotated, Any, TypeVar, get_type_hints
 
 import numpy as np
-from pydantic import Field, TypeAdapter, ValidationError
 
 from mars_cli.core.parameters import Configurable
 from mars_cli.errors import InputError, unknown
@@ -90,6 +89,8 @@ def configure(kind: type[Kind], given: Mapping[str, Any], where: str) -> Kind:
 
 def validate(value: Any, hint: Any, what: str, **limits: float) -> Any:
     """Convert a value to the hinted type, and check that a number is finite and within limits."""
+    from pydantic import ValidationError  # here, so that a worker starts without it
+
     if isinstance(value, np.generic):
         value = value.item()
     huge = isinstance(value, int) and abs(value) > LARGEST  # perhaps too long even to print
@@ -144,5 +145,7 @@ _hints = cache(get_type_hints)
 
 
 @cache
-def _adapter(hint: Any, **limits: Any) -> TypeAdapter[Any]:
+def _adapter(hint: Any, **limits: Any) -> Any:
+    from pydantic import Field, TypeAdapter
+
     return TypeAdapter(Annotated[hint, Field(**limits)])

@@ -2,10 +2,8 @@
 
 from typing import Any, ClassVar
 
-from mars_cli.core.arms import with_mean
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.bandit import Bandit
-from mars_cli.core.drawn import Drawn
 from mars_cli.core.policy import Policy
 from mars_cli.core.tally import Fractions, Offsets, Tally
 
@@ -93,33 +91,15 @@ class Scaled(BuiltIn):
 
     def caution(self, bandit: Bandit) -> str:
         least, most = bandit.variances().min(), bandit.variances().max()
-        if self._far(most) and f"{least:.4g}" == f"{most:.4g}":
-            fact = f"the arms' variance is {most:.4g},"
-        elif self._far(most):
-            fact = f"the arms' variances run from {least:.4g} to {most:.4g}, and the largest is"
-        elif bandit.random and self._far(best := _best_arms_variance(bandit)):
-            fact = f"the arms' variances are drawn, and the best arm's is typically {best:.2g},"
-        else:
+        if most == 0 or 0.1 <= most / getattr(self, "variance", 1) <= 4:
             return ""
+        fact = f"the arms' variances run from {least:.4g} to {most:.4g}, and the largest is"
+        if f"{least:.4g}" == f"{most:.4g}":
+            fact = f"the arms' variance is {most:.4g},"
         return (
             f"{fact} far from that told to {{}}, which may help or hurt. Where a policy takes "
             "`variance`, --tune on compare or sweep finds the best of several."
         )
-
-    def _far(self, variance: float) -> bool:
-        return variance > 0 and not 0.1 <= variance / getattr(self, "variance", 1) <= 4
-
-
-def _best_arms_variance(bandit: Bandit) -> float:
-    """Return the best arm's variance in a typical run, where the means are drawn for each."""
-    means = bandit.run_means(range(201))
-    gains = bandit.sign * means
-    median_run = gains.max(axis=0).argsort()[100]
-    best = gains[:, median_run].argmax()
-    arm = bandit.arms[best]
-    if isinstance(arm, Drawn):
-        arm = with_mean(arm.law, means[best, median_run])
-    return bandit.scale**2 * arm.variance()
 
 
 class Ranged(BuiltIn):

@@ -130,17 +130,10 @@ class Subsamples:
         means = self.means()
         return means.min(axis=1), means.max(axis=1)
 
-    def joins(self, slots: Ints, subsamples: Ints, position: Ints) -> Floats:
-        """Return 1 where a sub-sample holds its slot's later reward at `position`, else 0."""
-        coins = words(self._block_keys(slots, position >> 3), subsamples >> 3)
-        bits = 8 * (subsamples.astype(np.uint8) & 7) + (position.astype(np.uint8) & 7)
-        joined: Floats = ((coins >> bits).astype(np.uint8) & 1).astype(np.float64)
-        return joined
-
-    def joins_ahead(
+    def joins(
         self, slots: Ints, subsamples: Ints, position: Ints, length: int
     ) -> NDArray[np.uint8]:
-        """The same for `length` rewards from `position` on, along a new last axis."""
+        """Return 1 where a sub-sample holds each of `length` later rewards from `position` on."""
         keys = advance(self._block_keys(slots, position >> 3), subsamples >> 3)
         coins = words(keys[..., None], np.arange(length // 8 + 2) * self._words)
         coins >>= (8 * (subsamples & 7)).astype(np.uint64)[..., None]

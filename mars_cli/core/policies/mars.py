@@ -124,10 +124,9 @@ class Mars(ScaleFree, Streaking):
             self._hold(logged, arms[logged])
         self._buffer[earlier % BUFFER] = rewards
 
-        joins = self._samples.joins(self.tally.slots, self._witnesses, self._position)
+        joins = self._samples.joins(self.tally.slots, self._witnesses, self._position, 1)
         self._position += 1
-        joins *= rewards - self._to_beat
-        self._margin += joins
+        self._margin += joins[..., 0] * (rewards - self._to_beat)
         if self.round % BUFFER == 0:
             self._look_at_all()
 
@@ -142,7 +141,7 @@ class Mars(ScaleFree, Streaking):
 
     def follow(self, streak: Streak) -> Ints:
         runs = streak.runs
-        joins = self._samples.joins_ahead(
+        joins = self._samples.joins(
             streak.slots, self._witnesses[:, runs], self._position[runs], streak.length
         )
         gains = joins * (streak.rewards - self._to_beat[runs, None])
