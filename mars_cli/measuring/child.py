@@ -1,5 +1,6 @@
 """Running users' commands, several at once if asked, and what each of them cost."""
 
+import errno
 import marshal
 import math
 import os
@@ -16,6 +17,7 @@ from typing import Any, TypeVar
 
 from mars_cli.errors import RunError
 from mars_cli.measuring.command_lines import Command
+from mars_cli.measuring.launcher import kill_group
 from mars_cli.workers.threads import USER_ENVIRONMENT
 
 Task = TypeVar("Task")
@@ -25,6 +27,10 @@ _NO_TERMINAL = (
     "It had no terminal, since a measured command may not read from one, and one had tried to. If "
     "that was for sudo's password, run `sudo -v` first"
 )
+_CAUSES = {
+    errno.ENOEXEC: "it is a script with no first line such as #!/bin/sh, or is for another machine",
+    errno.ENOENT: "it is gone, or its #! line names no program or has a Windows line end",
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Children:
     def __init__(self, threads: ThreadPoolExecutor, launchers: list["_Launcher"]) -> None:
         self._threads = threads
         self._jobs = len(launchers)
+        self._environment = _users_environment()
         self._idle: SimpleQueue[_Launcher] = SimpleQueue()
         for launcher in launchers:
             self._idle.put(launcher)
@@ -56,7 +63,7 @@ class Children:
         """Run a command in the user's own environment, with these variables added."""
         launcher = self._idle.get()
         try:
-            return launcher.run(command, USER_ENVIRONMENT | variables, timeout, keep_output)
+            return launcher.run(command, self._environment | variables, timeout, keep_output)
         finally:
             self._idle.put(launcher)
 
@@ -89,6 +96,16 @@ def children(jobs: int) -> Iterator[Children]:
         yield Children(threads, launchers)
 
 
+def _users_environment() -> dict[str, str]:
+    """Under LANG=C, Python sets LC_CTYPE as it starts. Linux remembers what there was before."""
+    environment = dict(USER_ENVIRONMENT)
+    with suppress(OSError):
+        at_start = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+        environment.pop("LC_CTYPE", None)
+        environment.update(one.split("=", 1) for one in at_start if one.startswith("LC_CTYPE="))
+    return environment
+
+
 class _Launcher:
     """A process of `launcher.py`. Its process group is its own, so Ctrl-C and Ctrl-Z miss it."""
 
@@ -119,12 +136,7 @@ class _Launcher:
             "timeout": timeout,
             "keep_output": keep_output,
         }
-        try:
-            self._requests.write(marshal.dumps(request))
-            self._requests.flush()
-            reply = marshal.load(self._replies)
-        except (EOFError, BrokenPipeError):
-            raise RunError("the process that starts the commands was killed.") from None
+        reply = self._ask(request)
         failure = _failure(reply, timeout)
         if failure and self._gave_up_terminal:
             failure += f". {_NO_TERMINAL}"
@@ -140,6 +152,21 @@ class _Launcher:
             errors=reply["errors"].decode(errors="replace"),
         )
 
+    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        started = None
+        try:
+            self._requests.write(marshal.dumps(request))
+            self._requests.flush()
+            reply: int | dict[str, Any] = marshal.load(self._replies)
+            while isinstance(reply, int):
+                started = reply
+                reply = marshal.load(self._replies)
+        except (EOFError, BrokenPipeError):
+            if started:
+                kill_group(started)
+            raise RunError("the process that starts the commands was killed.") from None
+        return reply
+
     def close(self) -> None:
         with suppress(BrokenPipeError):
             self._requests.close()
@@ -150,7 +177,7 @@ class _Launcher:
 def _failure(reply: dict[str, Any], timeout: float | None) -> str:
     match reply["ending"]:
         case "unstarted":
-            return f"could not start: {reply['cause']}"
+            return f"could not start: {_CAUSES.get(reply['errno'], os.strerror(reply['errno']))}"
         case "late":
             return f"passed --timeout {timeout:g}"
         case "prompted":

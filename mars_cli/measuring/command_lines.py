@@ -1,5 +1,6 @@
 """From a command line as it was typed to what is run, with an arm's value in place of {arm}."""
 
+import os
 import re
 import shlex
 import shutil
@@ -15,11 +16,13 @@ _SINGLE_QUOTED = r"'[^']*'"
 _DOUBLE_QUOTED = r'"(?:\\.|[^"\\])*"'
 _QUOTED = f"{_ESCAPED}|{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}"
 _COMMENT = r"(?<![^\s;&|()])(?<!\\.)#[^\n]*"  # from a # that begins a word
+_PIECE = re.compile(f"{_COMMENT}|{_QUOTED}|{re.escape(ARM)}", re.DOTALL)
 
-# Signs that quotes follow other rules from there on, or that {arm} itself is read as syntax.
-_UNSAFE_BEFORE_ARM = re.compile(
-    r"(\$\(|`|(?<!<)<<(?!<)|\$'(?=[^']*\\)).*\{arm\}|([$\\])\{arm\}", re.DOTALL
-)
+# Where even a plain value would merge with its neighbour, as in $N{arm}, or in {arm}>file with 2.
+_MERGES = re.compile(r"(\$\w*|\\)\{arm\}|\{arm\}[<>]")
+# Signs that quotes follow other rules from there on.
+_OTHER_RULES = re.compile(r"(\$\(|`|(?<!<)<<(?!<)|\$'(?=[^']*\\)).*\{arm\}", re.DOTALL)
+_ARM_AS_SYNTAX = re.compile(r"([$\\])\{arm\}")
 _NEEDS_A_SHELL = re.compile(r"[|&;<>`\n]|\$[\w({]|^\w+=")
 
 
@@ -30,11 +33,11 @@ def parse(line: str, value: str | None, shell: bool) -> Command:
     words = _split(line)
     if value is not None:
         words = [word.replace(ARM, value) for word in words]
-    if not words or not shutil.which(words[0]):
-        raise InputError(
-            f"cannot find a program to run for '{line}'. Check its name, or give --shell."
-        )
-    return words
+    if words and shutil.which(words[0]):
+        return words
+    if words and shutil.which(words[0], mode=os.F_OK):
+        raise InputError(f"{words[0]} is not executable. Make it so with chmod +x.")
+    raise InputError(f"cannot find a program to run for '{line}'. Check its name, or give --shell.")
 
 
 def _split(line: str) -> list[str]:
@@ -52,17 +55,21 @@ def _split(line: str) -> list[str]:
 
 def _fill_in(line: str, value: str) -> str:
     """Put a plain value for {arm}, and for any other a variable, which is never read as code."""
-    if shlex.quote(value) == value or ARM not in line:
+    is_plain = shlex.quote(value) == value and not _MERGES.search(line)
+    if is_plain or ARM not in line:
         return line.replace(ARM, value)
-    unsafe = _UNSAFE_BEFORE_ARM.search(line)
+    filled = _PIECE.sub(_with_variable, line)
+    unsafe = _OTHER_RULES.search(line) or _ARM_AS_SYNTAX.search(_PIECE.sub(_unless_literal, line))
     if unsafe:
         raise InputError(
-            f"after {unsafe[1] or unsafe[2]}, the value '{value}' might not arrive whole. Set a "
-            'variable first, as in x={arm}; … "$x".'
+            f"after {unsafe[1]}, the value '{value}' might not arrive whole. Set a variable "
+            'first, as in x={arm}; … "$x".'
         )
-    pieces = f"{_COMMENT}|{_QUOTED}|{re.escape(ARM)}"
-    filled = re.sub(pieces, _with_variable, line, flags=re.DOTALL)
     return f"MARS_ARM={shlex.quote(value)}; {filled}"
+
+
+def _unless_literal(match: re.Match[str]) -> str:
+    return "" if match[0].startswith(("'", "#")) else match[0]
 
 
 def _with_variable(match: re.Match[str]) -> str:

@@ -57,32 +57,35 @@ class Commands:
             if prepared.prompted:
                 return self._pull(running, turn)
             if prepared.failure:
-                raise _error(f"--prepare, before '{turn.arm}', {prepared.failure}", prepared)
+                raise _error(turn, f"--prepare for '{turn.arm}' {prepared.failure}", prepared)
         ended = running.run(arm.command, variables, self.timeout, keep_output=not self.timed)
         if ended.prompted:
             return self._pull(running, turn)
         if ended.failure:
-            raise _error(f"'{turn.arm}' {ended.failure}", ended)
-        reward = round(ended.seconds, 9) if self.timed else _score(turn.arm, ended)
+            raise _error(turn, f"'{turn.arm}' {ended.failure}", ended)
+        reward = round(ended.seconds, 9) if self.timed else _score(turn, ended)
         return Pull(reward=reward, cpu=round(ended.cpu, 6), memory=ended.memory)
 
 
-def _score(arm: str, ended: Ended) -> float:
+def _score(turn: Turn, ended: Ended) -> float:
     lines = ended.output.strip().splitlines()
     last = lines[-1].strip() if lines else ""
     [score] = Convention().read_plain(text_cells([last])).tolist()
     if math.isnan(score):
         printed = f"'{clipped(last)}'" if last else "nothing"
-        problem = f"'{arm}' should print a number alone on its last line, but printed {printed}"
-        raise _error(problem, ended)
+        problem = (
+            f"'{turn.arm}' should print a number alone on its last line, but printed {printed}"
+        )
+        raise _error(turn, problem, ended)
     return float(score)
 
 
-def _error(problem: str, ended: Ended) -> RunError:
+def _error(turn: Turn, problem: str, ended: Ended) -> RunError:
+    when = f"round {turn.round}" if turn.round else "the warm-up"
     last_lines = " | ".join(ended.errors.strip().splitlines()[-5:])[-500:]
     if last_lines:
-        return RunError(f"{problem}. Its error output ends: {last_lines}")
-    return RunError(f"{problem}.")
+        return RunError(f"in {when}, {problem}. Its error output ends: {last_lines}")
+    return RunError(f"in {when}, {problem}.")
 
 
 def command_arms(

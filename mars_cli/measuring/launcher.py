@@ -3,7 +3,8 @@
 The system counts a command's peak memory from that of the process that started it, which for mars
 itself would be 50 MB or more. So this runs in a bare interpreter, and imports next to nothing.
 
-It reads requests from standard input and writes replies to standard output, both with `marshal`.
+It reads requests from standard input and writes to standard output, both with `marshal`: the id of
+the command's process once it has started, and then a reply.
 When standard input closes, as it does however mars ends, it kills the command in flight and exits.
 """
 
@@ -53,10 +54,14 @@ def main() -> None:
             reply = run(wakeups, **request)
             if reply["ending"] == "prompted":
                 _give_up_the_terminal()
-            marshal.dump(reply, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            _send(reply)
     except (EOFError, BrokenPipeError):
         os._exit(0)  # without flushing to a reader that has gone
+
+
+def _send(message: int | dict[str, object]) -> None:
+    marshal.dump(message, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
 
 
 def _give_up_the_terminal() -> None:
@@ -99,12 +104,13 @@ def run(
             setsigdef=ignored_by_python,
         )
     except OSError as error:
-        reply: dict[str, object] = {"ending": "unstarted", "cause": error.strerror}
+        reply: dict[str, object] = {"ending": "unstarted", "errno": error.errno}
     else:
         try:
+            _send(child)
             reply = _wait(child, start, timeout, [wakeups, output, errors])
         finally:
-            _kill_group(child)
+            kill_group(child)
     for capture in (output, errors):
         capture.drain()
         capture.close()
@@ -139,7 +145,7 @@ def _wait(
             return {"ending": "late"}
 
 
-def _kill_group(child: int) -> None:
+def kill_group(child: int) -> None:
     try:
         os.killpg(child, signal.SIGKILL)
         os.waitpid(child, 0)

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX s
 SCORES = "measure --reward stdout --warmup 0 -f csv --shell"
 MARS = [sys.executable, "-m", "mars_cli"]
 SLEEPER = "sleep 60 & echo $! > new-$$; mv new-$$ pid-$$; wait"
+COUNT = "echo ${#LC_CTYPE}"
 
 
 def begin(folder, *words, **options):
@@ -89,6 +90,24 @@ def test_a_child_gets_the_users_environment(tmp_path):
     arms = ["echo ${OMP_NUM_THREADS:-5}", "echo $MKL_NUM_THREADS"]
     out, _ = begin(tmp_path, "--max-rounds=1", *arms, env=env).communicate()
     assert [line.split(",")[2] for line in out.splitlines()[1:]] == ["7.0", "5.0"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps the first environment")
+@pytest.mark.parametrize(("own", "letters"), [({}, 0), ({"LC_CTYPE": "POSIX"}, 5)])
+def test_a_child_gets_no_locale_that_python_chose(tmp_path, own, letters):
+    env = {k: v for k, v in os.environ.items() if not k.startswith("LC_")} | {"LANG": "C"} | own
+    process = begin(tmp_path, "--max-rounds=1", "--name=a", "--name=b", COUNT, "echo 9", env=env)
+    assert f"\na,1,{letters}.0," in process.communicate()[0]
+
+
+def test_a_command_ends_when_its_launcher_is_killed(tmp_path):
+    process = begin(tmp_path, "--name=a", "--name=b", SLEEPER, SLEEPER)
+    [sleeper] = sleepers(tmp_path, 1)
+    [launcher] = psutil.Process(process.pid).children()
+    launcher.kill()
+    assert "was killed" in process.communicate(timeout=30)[1]
+    assert process.returncode == 3
+    wait_until(lambda: has_ended(sleeper), 10)
 
 
 @pytest.mark.slow

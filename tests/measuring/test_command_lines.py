@@ -46,11 +46,30 @@ def test_a_value_arrives_whole_among_comments(line, tmp_path):
         'echo "$(echo {arm})"',
         "echo `echo {arm}`",
         "echo $'it\\'s' {arm} 'x'",
-        'echo "a\\{arm}"',
-        "echo ${arm}",
     ],
 )
 def test_where_a_value_might_be_altered_only_a_plain_one_is_taken(line):
     with pytest.raises(InputError, match="might not arrive whole"):
         parse(line, "a b", shell=True)
     assert parse(line, "plain", shell=True)[-1] == line.replace("{arm}", "plain")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("N=x; echo $N{arm}", "x2"),
+        ('N=x; echo "$N{arm}"', "x2"),
+        ("echo {arm}>out; cat out", "2"),
+        ("echo a b c | awk '{print ${arm}}'", "b"),
+    ],
+)
+def test_a_plain_value_does_not_merge_with_its_neighbour(line, expected, tmp_path):
+    assert printed(parse(line, "2", shell=True), tmp_path) == f"{expected}\n"
+
+
+@pytest.mark.parametrize(
+    "line", ["echo ${arm}", 'echo "${arm}"', 'echo "a\\{arm}"', "echo $(echo $N{arm})"]
+)
+def test_a_value_that_would_be_read_as_syntax_is_refused(line):
+    with pytest.raises(InputError, match="might not arrive whole"):
+        parse(line, "plain", shell=True)

@@ -72,6 +72,34 @@ def test_failures_are_no_measurements(mars, command, code, cause):
 
 
 @pytest.mark.parametrize(
+    ("text", "mode", "code", "cause"),
+    [
+        (b"echo 1\n", 0o755, 3, "no first line such as #!/bin/sh"),
+        (b"#!/bin/sh\r\necho 1\r\n", 0o755, 3, "Windows line end"),
+        (b"#!/no/such/shell\n", 0o755, 3, "its #! line names no program"),
+        (b"#!/bin/sh\necho 1\n", 0o644, 2, "chmod +x"),
+    ],
+)
+def test_a_script_that_cannot_start_is_told_why(mars, text, mode, code, cause):
+    Path("script").write_bytes(text)
+    Path("script").chmod(mode)
+    outcome = mars("measure ./script true")
+    assert outcome.code == code
+    assert cause in " ".join(outcome.err.split())
+
+
+@pytest.mark.parametrize(("number", "when"), [(0, "in the warm-up"), (3, "in round 3")])
+@pytest.mark.parametrize(
+    "words", [["{} && echo 1"], ["{} && echo 1; true"], ["echo 1", "--prepare", "{}"]]
+)
+def test_a_failure_names_its_round(mars, number, when, words):
+    words = [word.format(f"test $MARS_ROUND != {number}") for word in words]
+    outcome = mars("measure --reward stdout --shell", "echo 2", *words)
+    assert outcome.code == 3
+    assert when in outcome.err
+
+
+@pytest.mark.parametrize(
     ("flags", "cause"),
     [
         ("-j 2", "--jobs needs --reward stdout"),
