@@ -36,7 +36,7 @@ def test_every_example_runs(tmp_path):
     done = bash(script, tmp_path)
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("pulls in") == script.count("mars measure")
-    assert "fast is best" in done.stdout
+    assert "gzip -1 -c numbers is best" in done.stdout
 
 
 def test_the_suites_table(mars):
@@ -76,6 +76,35 @@ def test_the_job_runs_each_arm_in_its_own_checkout(tmp_path, old, new, code, cau
     assert done.returncode == code, done.stderr
     assert cause in done.stderr, done.stderr
     assert "new against old" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="the job uses git")
+def test_the_jobs_old_is_the_base_of_the_merge_though_main_has_moved(tmp_path):
+    [step] = re.findall(r"run: (git .*)", blocks("yaml")[0])
+    script = f"""
+        git init -q -b main origin && cd origin
+        git config user.name n && git config user.email n@example.com
+        commit() {{ git commit -q --allow-empty -m $1; }}
+        commit start && git switch -q -c change && commit change
+        git switch -q main && commit base
+        git switch -q -c merge && git merge -q --no-edit change
+        git switch -q main && commit later && cd ..
+        git clone -q --depth 2 -b merge file://$PWD/origin old
+        {step}
+        git -C old log -1 --format=%s
+    """
+    assert bash(script, tmp_path).stdout == "base\n"
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its bash has no globstar")
+@pytest.mark.parametrize(("gated", "code"), [("after", 1), ("before", 0)])
+def test_the_criterion_recipe_catches_a_slowdown(tmp_path, gated, code):
+    shutil.copytree(ROOT / "tests/data/tools/criterion", tmp_path / "target/criterion")
+    [recipe] = blocks("bash")
+    script = recipe[recipe.index("shopt") :].replace("best after", f"best {gated}")
+    done = bash(script, tmp_path)
+    assert done.returncode == code, done.stderr
+    assert "parse/Vec<u8>" in done.stdout
 
 
 @pytest.mark.slow

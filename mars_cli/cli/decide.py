@@ -69,6 +69,7 @@ def command(
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.cli.deciding import deliver
+    from mars_cli.data.formats.measure_log import recorded
     from mars_cli.data.options import Reading
     from mars_cli.data.reader import read_table
     from mars_cli.deciding.decide import decide
@@ -76,7 +77,7 @@ def command(
     from mars_cli.deciding.report.decide import decide_report
 
     steps.check_plots(plot, files)
-    question = ask(**asking.given(), **typed(totals), **typed(design))
+    question = ask(**recorded(files) | asking.given() | typed(totals) | typed(design))
     table = read_table(files, Reading.of(reading.given(), "data"), question.request())
     steps.note(output, table.notes)
     decision = decide(table, question)

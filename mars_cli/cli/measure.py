@@ -89,7 +89,6 @@ def command(
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.cli.deciding import deliver
-    from mars_cli.deciding.question import ask
     from mars_cli.measuring.log import open_log
     from mars_cli.measuring.report import measure_report
     from mars_cli.measuring.trial import plan_trial
@@ -100,7 +99,7 @@ def command(
         )
     budget = _budget(running)
     commands = _commands(lines, running)
-    trial = plan_trial(commands, ask(**asking.given()), budget)
+    trial = plan_trial(commands, asking.given(), budget)
     with open_log(running.log, trial.arms) if running.log else nullcontext() as log:
         steps.check_plots(plot, [str(log.path)] if log else [])
         if log:

@@ -122,9 +122,6 @@ def _note_missing(
         missing &= ~labels.holding(rows.texts[columns.others[FAILED]], "true")
     if not missing.any():
         return
-    figure = records.figures.get(column.name)
-    if figure and figure.gap_problem:
-        raise records.error(rows.places[missing][0], figure.gap_problem)
     if records.from_tool:  # whose first column names the benchmark
         names = labels.in_order(rows.texts[0].take(np.flatnonzero(missing)), missing[missing]).texts
         records.note(f"there is no {column.name} for {listing(names, 2)}.")

@@ -30,7 +30,6 @@ class Figure:
 
     measured_in: str = ""
     minimize: bool | None = True
-    gap_problem: str = field(default="", compare=False)  # if a sample that lacks it is an error
     refusal: str = field(default="", compare=False)  # if it is an error to ask for it
 
 

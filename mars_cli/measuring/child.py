@@ -102,7 +102,9 @@ def _users_environment() -> dict[str, str]:
     with suppress(OSError):
         at_start = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
         environment.pop("LC_CTYPE", None)
-        environment.update(one.split("=", 1) for one in at_start if one.startswith("LC_CTYPE="))
+        for entry in at_start:
+            if entry.startswith("LC_CTYPE="):
+                environment["LC_CTYPE"] = entry.removeprefix("LC_CTYPE=")
     return environment
 
 

@@ -2,14 +2,17 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from mars_cli.core.streams import generator
+from mars_cli.data.formats.measure_log import Meaning, write_asked
 from mars_cli.deciding.decide import decide
-from mars_cli.deciding.question import Question
+from mars_cli.deciding.question import Question, ask
 from mars_cli.deciding.record import Decision, Finding
 from mars_cli.deciding.risk import FIRST_LOOK
+from mars_cli.deciding.vocabulary import GateResult
 from mars_cli.errors import InputError, counted, unknown
 from mars_cli.measuring.commands import Commands, Puller, Turn
 from mars_cli.measuring.log import Log, Pull, Round
@@ -41,42 +44,52 @@ def is_look(rounds: int) -> bool:
     return next_look(rounds - 1) == rounds
 
 
-def plan_trial(commands: Commands, question: Question, budget: Budget) -> "Trial":
+def plan_trial(commands: Commands, keywords: Mapping[str, Any], budget: Budget) -> "Trial":
     """Return a trial of these commands, having refused whatever would fail once they had run."""
-    names = [spec.column for spec in question.metrics]
+    trial = Trial(list(commands.arms), keywords, commands.timed)
+    names = {spec.column for spec in trial.question.metrics}
     if commands.jobs > 1 and (commands.timed or "cpu" in names):
         raise InputError(
             "commands that run at once disturb each other's times, so --jobs needs "
             "--reward stdout, and no --metric cpu."
         )
-    return Trial(list(commands.arms), question, commands.timed)
+    if keywords.get("minimize") is False and names <= {"cpu", "memory"}:
+        raise InputError("--maximize is for a time or a score. Write --metric cpu:minimize=false.")
+    if trial.question.expect_best and budget.rounds < trial.fewest_rounds:
+        raise InputError(
+            f"this gate cannot fail within --max-rounds {budget.rounds}. It takes at least "
+            f"{trial.fewest_rounds} rounds."
+        )
+    return trial
 
 
 class Trial:
-    """The rounds so far, from which all else follows."""
+    """The rounds so far, from which all else follows. The `keywords` are those of `ask`."""
 
-    def __init__(self, arms: Sequence[str], question: Question, timed: bool) -> None:
+    def __init__(self, arms: Sequence[str], keywords: Mapping[str, Any], timed: bool) -> None:
         self.arms = arms
-        self.question = _about_rounds(question, arms)
-        self.timed = timed
+        # The direction belongs to the time or the score, and goes with it into the log.
+        self.meaning = Meaning(timed, keywords.get("minimize"))
+        self.question = _about_rounds(ask(**keywords), arms)
+        self._asked = write_asked({**keywords, "baseline": self.question.baseline})
         self.log: Log | None = None
         self.rounds: list[Round] = []
         self.remaining = list(arms)  # none, once the answer is known
         self._decided: dict[int, Decision] = {}  # the latest, by its number of rounds
 
         # Deciding on one made-up round checks the question, and tells how many rounds it needs.
-        made_up = pull_table(arms, [dict.fromkeys(arms, Pull(2, cpu=2, memory=2))], timed)
-        for spec in question.metrics:
+        made_up = pull_table(arms, [dict.fromkeys(arms, Pull(2, cpu=2, memory=2))], self.meaning)
+        for spec in self.question.metrics:
             if spec.column is not None and spec.column not in made_up.metrics:
                 raise unknown("metric", spec.column, made_up.metrics)
         findings = decide(made_up, self.question).findings
-        self._fewest_rounds = max(finding.sizes.fewest for finding in findings)
+        self.fewest_rounds = max(finding.sizes.fewest for finding in findings)
 
     def decision(self) -> Decision:
         """Return what `mars decide` finds in the rounds so far."""
         count = len(self.rounds)
         if count not in self._decided:
-            table = pull_table(self.arms, self.rounds, self.timed)
+            table = pull_table(self.arms, self.rounds, self.meaning)
             self._decided = {count: decide(table, self.question)}
         return self._decided[count]
 
@@ -89,6 +102,9 @@ class Trial:
                         f"{log.path} was begun by an earlier release, and has no {spec.column}. "
                         "Choose another --log."
                     )
+        log.check_source(self.meaning.timed)
+        if log.meaning and self.meaning.minimize is None:
+            self.meaning = log.meaning
         self.log = log
         self.rounds = log.rounds
         if log.torn and self.rounds:
@@ -99,7 +115,7 @@ class Trial:
         if self.rounds and self.remaining and len(self.rounds[-1]) < len(self.arms):
             self._bring_back_unbeaten()
 
-        notes = log.begin(self.rounds)
+        notes = log.begin(self.rounds, self.meaning, self._asked)
         if self.rounds:
             notes.append(f"going on from {counted(len(self.rounds), 'round')} in the log.")
         return notes
@@ -109,7 +125,7 @@ class Trial:
         deadline = time.monotonic() + (budget.seconds or DEFAULT_SECONDS)
         at_least = len(self.rounds) + 1  # rounds, however long they take
         if self.question.expect_best and budget.seconds is None:
-            at_least = max(at_least, self._fewest_rounds)
+            at_least = max(at_least, self.fewest_rounds)
 
         def may_start(number: int) -> bool:
             if number > budget.rounds:
@@ -169,10 +185,10 @@ class Trial:
         return needed if len(needed) > 1 else set()
 
     def _gate_is_open(self, finding: Finding) -> bool:
-        outcome = finding.gate.result if finding.gate else None
-        if outcome == "passed" and self.question.strict and finding.metric.within:
+        result = finding.gate.result if finding.gate else None
+        if result == GateResult.PASSED and self.question.strict and finding.metric.within:
             return len(self.rounds) < _STRICT_ROUNDS
-        return outcome in ("open", "undecidable")
+        return result in (GateResult.OPEN, GateResult.UNDECIDABLE)
 
     def _bring_back_unbeaten(self) -> None:
         """An arm that was dropped may be needed now, as at a higher --level or for a new metric."""

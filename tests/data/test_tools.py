@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -140,15 +141,23 @@ def test_hyperfines_parameters_are_in_the_names_and_like_exits_are_kept(mars):
     assert "all exited with 1" in outcome.err
 
 
-def test_hyperfines_memory_is_refused_where_an_earlier_peak_hides_it():
-    small, large, hidden = document("hyperfine-memory.json")["results"]
+def test_hyperfines_running_peak_is_refused_for_several_commands():
+    _, large, hidden = document("hyperfine-memory.json")["results"]
     assert hidden["memory_usage_byte"] == large["memory_usage_byte"]  # though it takes far less
     assert len(read("hyperfine-memory.json").arms.texts) == 3
-    with pytest.raises(InputError, match="benchmark 3: hyperfine saves the peak"):
-        read("hyperfine-memory.json", metrics=["memory"])
-    where = [f"benchmark={result['command']}" for result in (small, large)]
-    table = read("hyperfine-memory.json", metrics=["memory"], where=where)
-    assert list(by_arm(table).values()) == [small["memory_usage_byte"], large["memory_usage_byte"]]
+    with pytest.raises(InputError, match="hyperfine 1 saves the peak"):
+        read("hyperfine-memory.json", metrics=["memory"], where=f"benchmark={large['command']}")
+
+
+def test_hyperfines_running_peak_is_one_figure_that_crowns_nothing(mars):
+    for name, more in {"old": 0, "new": 4096}.items():
+        [result] = document("hyperfine-one.json")["results"]
+        result["memory_usage_byte"] = [peak + more for peak in result["memory_usage_byte"]]
+        Path(name).write_text(json.dumps({"results": [result]}))
+    rows = mars("decide old new --arm-per-file --metric memory -f csv").rows
+    assert [row["count"] for row in rows] == [1, 1]
+    assert [row["mean"] for row in rows] == [3084288, 3084288 + 4096]
+    assert rows[0]["decision"] == "unclear"
 
 
 def test_jmh_gives_seconds_or_a_rate_and_its_forks():
@@ -208,7 +217,8 @@ def test_pyperfs_name_and_unit_may_be_the_files():
 def test_criterions_totals_are_divided_by_their_iterations(mars, file):
     folders = {f"sum/{name}": CRITERION / name / "new" for name in ("fast", "slow")}
     outcome = mars("decide -f csv", *(folder / file for folder in folders.values()))
-    assert (outcome.rows[0]["arm"], outcome.rows[0]["decision"]) == ("sum/fast", "best")
+    assert outcome.rows[0]["arm"] == "sum/fast"
+    assert outcome.rows[0]["decision"] == "best"
     for row in outcome.rows:
         estimates = json.loads((folders[row["arm"]] / "estimates.json").read_text())
         assert row["mean"] == pytest.approx(estimates["mean"]["point_estimate"] / 1e9)
@@ -224,7 +234,8 @@ def test_criterions_csv_is_known_after_a_spreadsheet_has_saved_it(tmp_path):
 def test_naming_criterions_column_of_totals_does_not_let_the_slower_one_win(mars):
     flags = "--arm-column function --reward-column sample_measured_value --minimize -f csv"
     rows = mars(f"decide {flags}", *CRITERION.glob("*/new/raw.csv")).rows
-    assert (rows[0]["arm"], rows[0]["decision"]) == ("fast", "best")
+    assert rows[0]["arm"] == "fast"
+    assert rows[0]["decision"] == "best"
 
 
 @pytest.mark.parametrize("path", ["new.json", "new/sample.json", "new/base/sample.json"])
@@ -264,9 +275,227 @@ def test_a_command_that_always_fails_beats_none_that_works(mars):
     works = crashes | {"command": "old", "exit_codes": [0] * 4, "times": [9.0, 9.1, 9.2, 9.3]}
     for name, results in {"old": [works], "new": [crashes], "both": [works, crashes]}.items():
         Path(f"{name}.json").write_text(json.dumps({"results": results}))
-    apart = mars("decide old.json new.json --arm-per-file --expect-best new")
-    assert apart.code == 2
-    assert "with 0 in old.json and with 1 in new.json" in " ".join(apart.err.split())
+    assert mars("decide old.json new.json --arm-per-file --expect-best new").code == 1
     together = mars("bounds both.json -f csv")
     assert [row["arm"] for row in together.rows] == ["old"]
-    assert "left out failed runs" in together.err
+    assert "runs that failed" in together.err
+
+
+GATE = "--arm-per-file --by benchmark --expect-best new --within 500%"
+
+
+def as_old_and_new(old, new):
+    shutil.copy(TOOLS / old, "old")
+    shutil.copy(TOOLS / new, "new")
+
+
+@pytest.mark.parametrize(
+    "crash", ["panic", "late", "fatal", "latefatal", "exit", "sub", "build", "../go-events"]
+)
+def test_a_go_run_that_crashed_fails_the_gate(mars, crash):
+    [path] = (TOOLS / "go-crashes").glob(f"{crash}.*")
+    as_old_and_new("go-crashes/ok.txt", path)
+    assert mars(f"decide old new {GATE}").code == 1
+
+
+@pytest.mark.parametrize("name", ["ok", "skip"])
+def test_a_go_run_that_did_not_crash_passes_the_gate(mars, name):
+    as_old_and_new("go-crashes/ok.txt", f"go-crashes/{name}.txt")
+    assert mars(f"decide old new {GATE}").code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "failures"),
+    [
+        ("go-crashes/panic.txt", "1 of the rest of example"),
+        ("go-crashes/late.txt", "1 of BenchmarkSecond-2"),
+        ("go-crashes/fatal.txt", "1 of BenchmarkSecond-2"),
+        ("go-crashes/sub.txt", "1 of BenchmarkSub/size-8-2"),
+        ("go-events.json", "1 of BenchmarkSecond-2"),
+    ],
+)
+def test_a_go_failure_is_laid_on_its_benchmark(name, failures):
+    assert f"{TOOLS / name}: runs that failed: {failures}." in read(name).notes
+
+
+def test_go_loses_no_pair_after_an_odd_one():
+    table = read("go-units.txt", metrics=["99th-ns", "hits", "allocs/op", "nodes"])
+    assert by_arm(table, "99th-ns")["BenchmarkCacheLarge-2"] == [7] * 6
+    assert min(by_arm(table, "hits")["BenchmarkCacheLarge-2"]) >= 90
+    assert by_arm(table, "allocs/op")["BenchmarkCacheSmall-2"] == [0] * 6
+    assert by_arm(table, "nodes")["BenchmarkUntimed-2"] == [12] * 6
+
+
+def test_an_infinite_figure_is_refused_only_when_it_is_asked_for(mars):
+    assert mars("decide --metric gain", TOOLS / "go-units.txt").code == 2
+    assert mars("decide", TOOLS / "go-units.txt").code == 0
+
+
+def test_go_says_which_way_is_better(mars):
+    [first, _] = mars("decide --metric hits -f csv", TOOLS / "go-units.txt").rows
+    assert first["arm"] == "BenchmarkCacheLarge-2"
+    assert first["decision"] == "best"
+
+
+def test_a_direction_in_one_file_holds_for_all_unless_they_disagree(tmp_path):
+    text = (TOOLS / "go-units.txt").read_text()
+    (tmp_path / "silent").write_text(text.replace("Unit hits better=higher\n", ""))
+    (tmp_path / "other").write_text(text.replace("better=higher", "better=lower"))
+    flags = {"metrics": ["hits"], "keys": ["benchmark"], "arm_per_file": True}
+    assert read(tmp_path / "silent", "go-units.txt", **flags).rewards["hits"].minimize is False
+    with pytest.raises(InputError, match="disagree"):
+        read(tmp_path / "other", "go-units.txt", **flags)
+
+
+def test_a_file_that_lacks_a_gated_metric_is_refused(mars):
+    as_old_and_new("go-old.txt", "go-crashes/ok.txt")
+    outcome = mars(f"decide old new {GATE} --metric time --metric B/op")
+    assert "new: unknown metric 'B/op'" in outcome.err
+
+
+def test_a_go_setting_that_varies_is_a_column():
+    times = by_arm(read("go-commits.txt", arm_column="commit"))
+    printed = re.findall(r"(\S+) ns/op", (TOOLS / "go-commits.txt").read_text())
+    assert times["aaa"] + times["bbb"] == pytest.approx([float(ns) / 1e9 for ns in printed])
+    assert len(times["aaa"]) == 6
+
+
+def test_go_events_give_what_their_text_gives(tmp_path):
+    events = map(json.loads, (TOOLS / "go-events.json").read_text().splitlines())
+    (tmp_path / "text").write_text("".join(event.get("Output", "") for event in events))
+    times = by_arm(read("go-events.json"))
+    np.testing.assert_equal(times, by_arm(read(tmp_path / "text")))
+    assert len(times["BenchmarkFirst-2"]) == 6
+
+
+def test_go_events_of_two_packages_may_be_mixed(tmp_path):
+    pieces = [("a", "pkg: a\n"), ("b", "pkg: b\n"), ("a", "BenchmarkX \t"), ("b", "BenchmarkY \t")]
+    pieces += [("a", " 9\t 1 ns/op\n"), ("b", " 9\t 2 ns/op\n")]
+    events = [{"Action": "output", "Package": name, "Output": text} for name, text in pieces]
+    (tmp_path / "events").write_text("\n".join(map(json.dumps, events)))
+    assert by_arm(read(tmp_path / "events")) == {"BenchmarkX": [1e-9], "BenchmarkY": [2e-9]}
+
+
+def test_a_command_that_often_fails_is_no_winner_and_fails_its_gate(mars):
+    path = TOOLS / "hyperfine-some-failures.json"
+    table = read(path)
+    assert table.failed.tolist() == [False] * 10 + [c != 0 for c in (0, 1, 1, 1, 0, 0, 1, 1, 1, 0)]
+    assert np.isnan(table.rewards["time"].values[table.failed]).all()
+    assert {row["chosen"] for row in mars("decide -f csv", path).rows} == {"false"}
+    assert mars("decide --expect-best new", path).code == 1
+
+
+def test_deaths_by_a_signal_are_no_measurements(mars):
+    outcome = mars("decide", TOOLS / "hyperfine-signals.json")
+    assert outcome.code == 2
+    assert "runs that failed: 4 of a, 4 of b" in " ".join(outcome.err.split())
+
+
+def hyperfine_2(schema):
+    def result(name, seconds, codes):
+        measurements = [
+            {
+                "time_wall_clock": {"value": seconds + at / 100, "unit": "second"},
+                "time_cpu": {"value": seconds / 2, "unit": "second"},
+                "memory_peak_resident": {"value": 1000 * seconds, "unit": "byte"},
+                "instructions": {"value": 77},
+                "exit_code": code,
+            }
+            for at, code in enumerate(codes)
+        ]
+        return {"command": "./run", "name": name, "measurements": measurements}
+
+    results = [result("a", 4, [0, 0]), result("b", 2, [0, 139])]
+    return json.dumps({"schema_version": schema, "results": results})
+
+
+def test_hyperfine_2_gives_each_runs_own_figures(tmp_path):
+    (tmp_path / "h.json").write_text(hyperfine_2(2))
+    table = read(tmp_path / "h.json", metrics=["time", "cpu", "memory", "instructions"])
+    np.testing.assert_equal(by_arm(table, "time"), {"a": [4, 4.01], "b": [2, np.nan]})
+    np.testing.assert_equal(by_arm(table, "memory"), {"a": [4000, 4000], "b": [2000, np.nan]})
+    assert meanings(table)["cpu"] == ("s", True)
+    assert table.failed.tolist() == [False, False, False, True]
+
+
+def test_a_later_hyperfine_is_refused_by_name(mars):
+    assert "schema_version 3" in mars("decide -", stdin=hyperfine_2(3)).err
+
+
+def jmh(**secondary):
+    """Return two methods with one fork, of which b has twice the scores."""
+    return [
+        {
+            "benchmark": f"org.Queue.{method}",
+            "mode": "thrpt",
+            "primaryMetric": {"scoreUnit": "ops/s", "rawData": [[k * x for x in FORK]]},
+            "secondaryMetrics": {
+                name: {"scoreUnit": unit, "rawData": [[k * x for x in FORK]]}
+                for name, unit in secondary.items()
+            },
+        }
+        for method, k in {"a": 1, "b": 2}.items()
+    ]
+
+
+FORK = [100, 102, 99, 101, 98, 103, 100, 97, 101, 99]
+
+
+@pytest.mark.parametrize(
+    ("unit", "winner", "mean"),
+    [("ops/ms", "b", 2e5), ("us/op", "a", 1e-4), ("MB/sec", "a", 100), ("insns/clk", "b", 200)],
+)
+def test_a_secondary_metric_of_jmh_goes_by_its_unit(mars, unit, winner, mean):
+    text = json.dumps(jmh(offers=unit))
+    [first, _] = mars("decide - --metric offers -f csv", stdin=text).rows
+    assert first["arm"] == f"Queue.{winner}"
+    assert first["mean"] == pytest.approx(mean)
+
+
+def test_jmh_with_one_fork_gets_a_verdict(mars):
+    assert mars("decide - -f csv", stdin=json.dumps(jmh())).rows[0]["decision"] == "best"
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [("mode",) * 2, ("method",) * 2, ("process", "parameter_process"), ("rate", "parameter_rate")],
+)
+def test_a_parameter_is_kept_whatever_it_is_called(tmp_path, name, column):
+    results = [one | {"params": {name: value}} for one, value in zip(jmh(), "xy", strict=True)]
+    (tmp_path / "jmh.json").write_text(json.dumps(results))
+    assert list(read(tmp_path / "jmh.json", arm_column=column).arms.texts) == ["x", "y"]
+
+
+def test_jmhs_own_mode_is_found_beside_a_parameter_of_that_name(tmp_path):
+    results = [one | {"params": {"mode": "lazy"}} for one in document("jmh.json")]
+    (tmp_path / "jmh.json").write_text(json.dumps(results))
+    with pytest.raises(InputError, match="--where jmh_mode=avgt"):
+        read(tmp_path / "jmh.json")
+    table = read(tmp_path / "jmh.json", where=["jmh_mode=avgt", "mode=lazy"])
+    assert list(table.rewards) == ["time"]
+
+
+@pytest.mark.parametrize("file", ["sample.json", "raw.csv"])
+def test_criterions_names_and_throughputs_are_as_they_were_given(file):
+    files = sorted(TOOLS.glob(f"criterion/parse/*/after/{file}"))
+    table = read(*files, metrics=["time", "bytes_per_second", "items_per_second"])
+    times = by_arm(table, "time")
+    assert set(times) == {"parse/Vec<u8>", "parse/Vec*u8*"}
+    rates = by_arm(table, "bytes_per_second")["parse/Vec<u8>"]
+    assert rates == pytest.approx([1000 / time for time in times["parse/Vec<u8>"]])
+    with pytest.raises(InputError, match="unknown"):
+        read(*files, metrics=["rate"])
+
+
+def test_bytes_and_items_a_second_are_two_metrics():
+    table = read("google-rates.json", metrics=["bytes_per_second", "items_per_second"])
+    assert np.isnan(by_arm(table, "bytes_per_second")["BM_Items"]).all()
+    assert np.isnan(by_arm(table, "items_per_second")["BM_Bytes"]).all()
+    assert set(meanings(table).values()) == {("/s", False)}
+    with pytest.raises(InputError, match="unknown metric 'rate'"):
+        read("google-rates.json", metrics=["rate"])
+
+
+def test_an_error_of_google_benchmark_is_a_failure(mars):
+    assert read("google-rates.json").empty_arms == ("BM_Error",)
+    assert mars("decide --expect-best BM_Error", TOOLS / "google-rates.json").code == 1

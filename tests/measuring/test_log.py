@@ -1,5 +1,6 @@
 """The --log of `mars measure` loses nothing, and has one writer."""
 
+import csv
 import os
 import shutil
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 
+from mars_cli.data.formats.measure_log import COLUMNS, recorded
 from mars_cli.measuring.log import open_log
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX commands and links")
@@ -19,23 +21,117 @@ def scores():
     return [line.split(",")[:3] for line in LOG.read_text().splitlines()]
 
 
-@pytest.mark.parametrize("name", ["log-1.csv", "log-2.csv"])
-def test_a_stored_log_goes_on_with_all_that_it_held(mars, name):
-    stored = (ROOT / "tests/stored" / name).read_text().splitlines()
+def stored(name):
     shutil.copy(ROOT / "tests/stored" / name, LOG)
-    line = "measure --log log.csv --max-rounds 6 -f csv --arms 0.001,0.002"
-    assert [row["count"] for row in mars(line, "sleep {arm}").rows] == [6, 6]
-    lines = LOG.read_text().splitlines()
-    assert all(map(str.startswith, lines, stored))
-    assert [len(line.split(",")) for line in lines] == [5] * 13
-    rows = mars("decide log.csv --pair-by round --sequential -f csv").rows
-    assert [(row["count"], row["mean"]) for row in reversed(rows)] == [
-        (row["count"], row["mean"]) for row in mars(line, "sleep {arm}").rows
-    ]
+    return LOG.read_text()
+
+
+@pytest.mark.parametrize("name", ["log-1.csv", "log-2.csv", "log-3.csv"])
+def test_a_stored_log_goes_on_with_all_that_it_held(mars, name):
+    before = stored(name)
+    line = "measure --log log.csv --max-rounds 6 -f csv --level 0.9 --arms 0.001,0.002"
+    measured = mars(line, "sleep {arm}")
+    assert [row["count"] for row in measured.rows] == [6, 6]
+    assert all(map(str.startswith, LOG.read_text().splitlines(), before.splitlines()))
+    assert mars("decide log.csv -f csv").out == measured.out
+    copies = [copy.read_text() for copy in Path().glob("*.bak")]
+    assert copies == ([] if name == "log-3.csv" else [before])
+
+
+@pytest.mark.parametrize("name", ["log-1.csv", "log-2.csv"])
+def test_an_old_log_of_times_asks_which_way_is_better(mars, name):
+    stored(name)
+    outcome = mars("decide log.csv --pair-by round")
+    assert outcome.code == 2
+    assert "--minimize" in outcome.err
+    rows = mars("decide log.csv --minimize --reward-column reward -f csv").rows
+    assert [(row["arm"], row["count"]) for row in rows] == [("0.001", 4), ("0.002", 4)]
+
+
+@pytest.mark.parametrize("name", ["log-1.csv", "log-2.csv", "log-3.csv"])
+def test_times_are_not_taken_for_scores(mars, name):
+    before = stored(name)
+    outcome = mars(f"{SCORES} --log log.csv --arms 0.001,0.002", "echo {arm}")
+    assert outcome.code == 2
+    assert "--reward time" in outcome.err
+    assert LOG.read_text() == before
+
+
+def test_scores_are_not_taken_for_times(mars):
+    LOG.write_text("round,arm,reward\n1,a,5\n1,b,7\n")
+    assert mars("measure true true --name a --name b --log log.csv").code == 2
+
+
+def test_old_scores_that_look_like_times_go_on_once_their_source_is_added(mars):
+    header, *rows = stored("log-1.csv").splitlines()
+    LOG.write_text(f"{header},source\n" + "".join(f"{row},stdout\n" for row in rows))
+    outcome = mars(f"{SCORES} --log log.csv --max-rounds 5 --arms 0.001,0.002", "echo {arm}")
+    assert [row["count"] for row in outcome.rows] == [5, 5]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "",
+        "--minimize",
+        "--maximize --level 0.8 --seed 3",
+        "--minimize --statistic median --within 400%",
+        "--baseline 3 --within 0.5",
+        "--metric reward:statistic=median,within=1% --metric memory:within=50% --expect-best 1",
+    ],
+)
+def test_the_log_alone_gives_measures_conclusion(mars, flags):
+    scorer = "echo $(( {arm} * 10 + MARS_ROUND * ({arm} + 4) % 9 ))"
+    measured = mars(f"{SCORES} --shell --log log.csv --max-rounds 17 --arms 1,2,3 {flags}", scorer)
+    assert len(measured.rows) >= 3
+    assert mars("decide log.csv -f csv").out == measured.out
+
+
+def test_a_flag_replaces_what_the_log_records(mars):
+    mars(f"{SCORES} --log log.csv --minimize --arms 1,2", "echo {arm}")
+    assert "1 is best" in mars("decide log.csv").words
+    assert "2 is best" in mars("decide log.csv --maximize").words
+    assert mars("decide log.csv --level 0.9999 -f csv").rows[0]["decision"] == "unclear"
+
+
+def test_a_log_keeps_its_direction_until_another_is_given(mars):
+    line = f"{SCORES} --log log.csv --arms 1,2"
+    mars(f"{line} --minimize --max-rounds 2", "echo {arm}")
+    assert mars(line, "echo {arm}").rows[0]["arm"] == "1"
+    assert mars("next log.csv").out == "1\n"
+    assert mars(f"{line} --maximize", "echo {arm}").rows[0]["arm"] == "2"
+    assert "2 is best" in mars("decide log.csv").words
+
+
+def test_a_log_is_a_plain_table(mars):
+    flags = ["--metric", "time:statistic=median,within=3%", "--baseline", "it's, b"]
+    mars("measure true true --max-rounds 2 --log log.csv --name a --name", "it's, b", *flags)
+    with LOG.open() as file:
+        rows = list(csv.DictReader(file))
+    assert {tuple(row) for row in rows} == {COLUMNS}
+    assert {(row["source"], row["better"]) for row in rows} == {("time", "lower")}
+    assert recorded([LOG]) == {
+        "pair_by": "round",
+        "sequential": True,
+        "baseline": "it's, b",
+        "metric": ["time:statistic=median,within=3%"],
+    }
+
+
+def test_two_kinds_of_log_in_one_file_are_refused(mars):
+    LOG.write_text(stored("log-3.csv") + "5,0.001,7,,,stdout,higher,\n")
+    assert "same source" in " ".join(mars("decide log.csv").err.split())
+
+
+@pytest.mark.parametrize("rows", ["1,a,0.123456789\n2,b,0.2\n", "1,a,0.5\n1,b,0.25\n"])
+def test_another_file_with_the_first_header_is_read_as_any_other(mars, rows):
+    LOG.write_text(f"round,arm,reward\n{rows}")
+    assert recorded([LOG]) == {}
+    assert mars("decide log.csv").code == 0
 
 
 def test_a_log_without_memory_is_refused_for_that_metric(mars):
-    shutil.copy(ROOT / "tests/stored/log-1.csv", LOG)
+    stored("log-1.csv")
     outcome = mars("measure --log log.csv --metric memory --arms 0.001,0.002", "sleep {arm}")
     assert outcome.code == 2
     assert "has no memory" in outcome.err
@@ -64,7 +160,8 @@ def test_nothing_is_cut_without_a_copy_and_a_note(mars):
 
 
 def test_a_log_that_a_spreadsheet_saved_goes_on(mars):
-    LOG.write_bytes(b"\xef\xbb\xbfround,arm,reward,cpu,memory\r\n1,1,1,,\r\n1,2,2,,\r\n\r\n")
+    lines = [",".join(COLUMNS), "1,1,1,,,stdout,higher,", "1,2,2,,,stdout,higher,", "", ""]
+    LOG.write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     rows = mars(f"{SCORES} --log log.csv --max-rounds 2 --arms 1,2", "echo {arm}").rows
     assert [row["count"] for row in rows] == [2, 2]
     assert list(Path().glob("*.bak")) == []

@@ -1,5 +1,6 @@
 """`mars measure` from its flags to its report."""
 
+import re
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,8 +21,7 @@ def test_it_drops_losers_and_the_log_gives_the_same_decision(mars):
         ("A", 13, "false"),
         ("Total", 13, "false"),
     ]
-    flags = "--pair-by round --sequential --minimize --arm-case keep --totals keep"
-    assert mars(f"decide log.csv {flags} -f csv").out == outcome.out
+    assert mars("decide log.csv -f csv").out == outcome.out
     before = Path("log.csv").read_bytes()
     assert mars(f"{SCORES} --minimize --log log.csv", *arms).out == outcome.out
     assert mars(f"{SCORES} --log log.csv", "echo 1", "echo 2").code == 2
@@ -47,7 +47,7 @@ def test_another_level_loses_no_round_and_brings_an_arm_back(mars):
     mars(line, 14, *arms)
     before = Path("log.csv").read_text()
     assert [row["count"] for row in mars(line, 15, "--level=0.99", *arms).rows] == [15, 15, 14]
-    assert Path("log.csv").read_text().startswith(before)
+    assert Path("log.csv").read_text().replace("level=0.99", "").startswith(before)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +109,9 @@ def test_a_failure_names_its_round(mars, number, when, words):
         ("--statistic mode", "unknown statistic"),
         ("--metric time --metric memory --within 5ms", "--within 5ms"),
         ("--expect-best d", "--expect-best"),
+        ("--minimize --maximize", "contradict"),
+        ("--maximize --metric memory", "minimize=false"),
+        ("--expect-best a --max-rounds 5", "cannot fail within --max-rounds 5"),
         ("-j 0 --reward stdout", "--jobs"),
         ("-j 1000 --reward stdout", "--jobs"),
         ("--prepare true --prepare true", "once for each of the 3"),
@@ -171,8 +174,8 @@ def test_prepare_is_not_measured_with_the_pull(mars, monkeypatch):
     mars("measure --max-rounds 1 --log log.csv --arms 2,4 --prepare", "sleep 100", "sleep {arm}")
     assert clock.now == 2 * (102 + 104)
     assert sorted(Path("log.csv").read_text().split()[1:]) == [
-        "1,2,2.0,1.0,2000",
-        "1,4,4.0,2.0,4000",
+        "1,2,2.0,1.0,2000,time,lower,",
+        "1,4,4.0,2.0,4000,time,lower,",
     ]
 
 
@@ -238,3 +241,21 @@ def test_a_log_goes_on_for_a_metric_that_was_not_asked_for_at_first(mars):
     assert {row["count"] for row in mars(line, "echo {arm}").rows} == {10}
     outcome = mars(f"{line} --metric reward --metric cpu", "echo {arm}")
     assert [row["count"] for row in outcome.rows] == [12] * 4
+
+
+def test_maximize_leaves_memory_a_cost(mars):
+    line = f"{SCORES} --maximize --max-rounds 1 --metric reward --metric memory --shell --arms 1,30"
+    rows = mars(line, "dd if=/dev/zero of=/dev/null bs={arm}000000 count=1; echo {arm}").rows
+    assert [row["arm"] for row in rows] == ["30", "1", "1", "30"]
+
+
+@pytest.mark.parametrize("more", ["", "--statistic p90", "--level 0.999", "--strict"])
+def test_a_gate_is_refused_just_the_budgets_in_which_it_cannot_fail(mars, more):
+    line = f"{SCORES} --arms 1,50 --expect-best 1 {more} --max-rounds"
+    [fewest] = re.findall(r"at least (\d+)", " ".join(mars(line, 1, "echo {arm}").err.split()))
+    assert mars(line, int(fewest) - 1, "echo {arm}").code == 2
+    assert "is worse" in mars(line, fewest, "echo {arm}").err
+
+
+def test_a_gate_that_runs_out_of_time_before_it_can_fail_does_not_pass(mars):
+    assert mars(f"{SCORES} --arms 1,50 --expect-best 1 --max-time 1e-9", "echo {arm}").code == 2

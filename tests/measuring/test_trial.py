@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from helpers import SIGMAS
 
-from mars_cli.deciding.question import ask
 from mars_cli.deciding.risk import Risk
 from mars_cli.measuring.log import Pull
 from mars_cli.measuring.trial import Budget, Trial, is_look
@@ -26,7 +25,7 @@ def played(arms, pull, rounds=1000, seconds=math.inf, **asking):
     def puller(turns):
         return ((turn, pull(turn.arm)) for turn in turns)
 
-    trial = Trial(list(arms), ask(**asking), timed=True)
+    trial = Trial(list(arms), asking, timed=True)
     list(trial.play(puller, Budget(rounds, seconds)))
     return trial
 

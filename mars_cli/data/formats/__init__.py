@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from mars_cli import limits
-from mars_cli.data.formats import openings
+from mars_cli.data.formats import measure_log, openings
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import Reading
 from mars_cli.data.records import Records
@@ -57,7 +57,7 @@ def open_files(
         elif opened is not None:
             suites[source_name(path)] = opened
     if suites:
-        from mars_cli.data.formats.tools import as_records
+        from mars_cli.data.formats.tools.joining import as_records
 
         records |= as_records(suites, reading)
     return [records.get(source_name(path)) for path in paths]
@@ -90,7 +90,10 @@ def _open(
         from mars_cli.data.formats.tools import criterion
 
         return criterion.read_raw(opened, reading)
-    if live and opened and form == _TEXT and not source.text.endswith(b"\n"):
+    if not isinstance(opened, Records):
+        return opened
+    opened = measure_log.described(opened)
+    if live and form == _TEXT and not source.text.endswith(b"\n"):
         opened.notes.append(
             f"{name}: the last line has no line end. It was counted, but may be half written."
         )
@@ -128,6 +131,8 @@ def _format(source: Source, ending: str) -> str:
         return _PARQUET
     if named in (_WORKBOOK, _PARQUET) and not source.is_plain_text():
         return named
+    if openings.is_go_events(source.raw):
+        return _GO
     if named in (_JSON, _JSON_LINES) and openings.may_be_json(source.text):
         return named
     if _OTHERS.fullmatch(ending) and not source.is_plain_text():

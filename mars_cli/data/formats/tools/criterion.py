@@ -1,83 +1,86 @@
 """Criterion's sample.json and raw.csv. A sample is the time of many iterations together."""
 
+import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mars_cli.data.formats.tools.suite import Benchmark, Samples, Suite
+from mars_cli import limits
+from mars_cli.data.formats.tools.suite import BYTE_RATE, ITEM_RATE, Benchmark, Figures, Run, Suite
 from mars_cli.data.options import Reading
 from mars_cli.data.records import Columns, Records
 from mars_cli.data.rows import collect
+from mars_cli.data.table import SECONDS
 from mars_cli.data.units import in_seconds, time_unit
+from mars_cli.files import read_bytes
 
 _TOOL, _REMEDY = "Criterion", "Give it a larger --sample-size"
-_NAME_PARTS = ("group", "function", "value")
+_TEXTS = ("group", "function", "value", "unit", "throughput_type")
 _TOTAL = "sample_measured_value"
 _NUMBERS = (_TOTAL, "iteration_count", "throughput_num")
+_RATES = {"bytes": BYTE_RATE, "bytesdecimal": BYTE_RATE, "elements": ITEM_RATE}
 
 
 def read_sample(document: Any, file: str) -> Suite | None:
     if "iters" not in document:
         return None
-    times = [
-        repr(in_seconds(float(total) / float(iterations), "ns"))
-        for total, iterations in zip(document["times"], document["iters"], strict=True)
-    ]
     suite = Suite(_TOOL, _REMEDY)
-    name = _name_from_path(Path(file))
-    if times:
-        suite.samples.append(Samples(1, Benchmark(name, name), {"time": times}, _baseline(file)))
+    about = _about(Path(file))
+    benchmark = Benchmark(about["full_id"], about["full_id"])
+    for total, iterations in zip(document["times"], document["iters"], strict=True):
+        figures = _figures(float(total) / float(iterations), "ns", about.get("throughput") or {})
+        suite.runs.append(Run(1, benchmark, figures, _baseline(file)))
     return suite
 
 
-def _name_from_path(path: Path) -> str:
-    """The file holds no name, but lies in target/criterion/NAME/BASELINE/."""
+def _about(path: Path) -> Any:
+    """The samples' name is in benchmark.json beside them. A copy goes by its path."""
     stem = Path(path.name.removesuffix(".gz")).stem
-    if stem.lower() != "sample":
-        return stem
-    folders = path.absolute().parent.parts
+    if stem != "sample":
+        return {"full_id": stem}
+    if path.with_name("benchmark.json").is_file():
+        return json.loads(read_bytes(path.with_name("benchmark.json"), limits.DATA_BYTES))
+    folders = path.parent.parts  # NAME/BASELINE, where a name may take several folders
     if "criterion" in folders[:-2]:
-        start = max(at for at, folder in enumerate(folders[:-2]) if folder == "criterion") + 1
-        return "/".join(folders[start:-1])
-    if path.parent.name in ("new", "base") and path.parent.parent.name:
-        return path.parent.parent.name
-    return path.parent.name or stem
+        return {"full_id": "/".join(folders[:-1]).rpartition("criterion/")[2]}
+    named = path.parent.parent if path.parent.name in ("new", "base") else path.parent
+    return {"full_id": named.name or path.parent.name or stem}
 
 
 def _baseline(file: str) -> dict[str, str]:
-    """Criterion keeps each saved run in a folder, such as base or new."""
+    """Criterion keeps each saved run in a folder of that name."""
     return {"baseline": Path(file).absolute().parent.name}
 
 
 def read_raw(records: Records, reading: Reading) -> Suite:
     """Return the samples in a raw.csv that has been opened as a table."""
-    suite = Suite(_TOOL, _REMEDY, place=records.place)
+    suite = Suite(_TOOL, _REMEDY, place=records.place, units={_TOTAL: SECONDS})
     position = {name.lower(): at for at, name in enumerate(records.header)}
     numbers = [position[name] for name in _NUMBERS if name in position]
-    texts = {name: position[name] for name in (*_NAME_PARTS, "unit")}
-    frame = collect(records, Columns(rewards=numbers, keys=texts), reading)
-    baseline = _baseline(records.name)
-    for row, place in enumerate(frame.places.tolist()):
-        total, iterations, *throughput = (frame.numbers[at][row].item() for at in numbers)
-        if place in frame.faults or not (total > 0 and iterations > 0):
+    texts = {name: position[name] for name in _TEXTS if name in position}
+    rows = collect(records, Columns(rewards=numbers, keys=texts), reading)
+    for row, place in enumerate(rows.places.tolist()):
+        total, iterations, *amount = (rows.numbers[at][row].item() for at in numbers)
+        if place in rows.faults or not (total > 0 and iterations > 0):
             problem = "a sample needs a measured value and iterations. Correct or delete the row."
             raise records.error(place, problem)
-        cells = {
-            name: frame.texts[at].texts[frame.texts[at].codes[row]] for name, at in texts.items()
-        }
+        cells = {key: rows.texts[at].texts[rows.texts[at].codes[row]] for key, at in texts.items()}
+        throughput = dict(zip([cells.pop("throughput_type", "")], amount, strict=False))
         figures = _figures(total / iterations, cells.pop("unit"), throughput)
         if reading.reward_column == _TOTAL and "time" in figures:
             figures[_TOTAL] = figures["time"]  # the totals themselves say nothing
         name = "/".join(filter(None, cells.values()))
-        suite.samples.append(Samples(place, Benchmark(name, name), figures, cells | baseline))
+        labels = cells | _baseline(records.name)
+        suite.runs.append(Run(place, Benchmark(name, name), figures, labels))
     return suite
 
 
-def _figures(each: float, unit: str, throughput: list[float]) -> dict[str, list[str]]:
-    """Describe one iteration. `throughput` holds the items that it handles, if that is given."""
+def _figures(each: float, unit: str, throughput: Mapping[str, float]) -> Figures:
+    """Describe one iteration. `throughput` holds the bytes or elements that it handles."""
     if not time_unit(unit):  # such as cycles
-        return {unit: [repr(each)]}
-    seconds = in_seconds(each, unit)
-    figures = {"time": [repr(seconds)]}
-    if throughput and throughput[0] > 0:
-        figures["rate"] = [repr(throughput[0] / seconds)]
+        return {unit: each}
+    figures = {"time": in_seconds(each, unit)}
+    for kind, amount in throughput.items():
+        if kind.lower() in _RATES:
+            figures[_RATES[kind.lower()]] = amount / figures["time"]
     return figures

@@ -1,51 +1,60 @@
-"""What `hyperfine --export-json` writes."""
+"""What `hyperfine --export-json` writes, in version 1 and in version 2."""
 
-from itertools import compress
+from collections.abc import Iterator
 from typing import Any
 
-from mars_cli.data.formats.tools.suite import Samples, Suite, with_parameters
+from mars_cli.data.formats.tools.suite import CRASH, Figures, Run, Suite, with_parameters
+from mars_cli.data.table import SECONDS
+from mars_cli.errors import InputError
 
-_DID_NOT_RUN = (None, "126", "127")  # killed by a signal, or the shell could not start it
-_HIDDEN_MEMORY = (
-    "hyperfine saves the peak memory of all its runs so far, and an earlier command's hides this "
-    "one's. Run hyperfine once for each command and give all the files, or use `mars measure`."
+_CRASHES = range(126, 193)  # the shell could not start it, or from 129 on a signal ended it
+_NAMES = {"time_wall_clock": "time", "time_cpu": "cpu", "memory_peak_resident": "memory"}
+_RUNNING_PEAK = (
+    "hyperfine 1 saves the peak memory of all its runs so far, so an earlier command's hides a "
+    "later one's. Run it once for each command and give all the files, or use `mars measure`."
 )
 
 
 def read(document: Any, file: str) -> Suite | None:
-    if "command" not in document["results"][0]:
+    results = document["results"]
+    if "command" not in results[0]:
         return None
+    schema = str(document.get("schema_version", 1))
+    if schema not in ("1", "2"):
+        raise InputError(f"{file} has hyperfine's schema_version {schema}. mars reads up to 2.")
     suite = Suite("hyperfine", "Give it --export-json, and enough --runs that succeed")
-    suite.gap_problems["memory"] = _HIDDEN_MEMORY
-    suite.exit_code = _usual_exit_code(document["results"])
-    if suite.exit_code != "0":
-        suite.notes.append(f"kept the runs, which all exited with {suite.exit_code}.")
-    earlier_peak = None
-    for place, result in enumerate(document["results"], 1):
-        command, parameters = result["command"], result.get("parameters") or {}
-        benchmark = suite.new_benchmark(command, with_parameters(command, parameters))
-        figures = {"time": result.get("times") or []}
-        if not figures["time"]:
+    suite.units = {"time_user": SECONDS, "time_system": SECONDS}
+    if len(results) > 1 and "memory_usage_byte" in results[0]:
+        suite.refusals["memory"] = _RUNNING_PEAK
+    for place, result in enumerate(results, 1):
+        name, parameters = result.get("name") or result["command"], _parameters(result)
+        benchmark = suite.new_benchmark(name, with_parameters(name, parameters))
+        runs = list(_runs_2(result) if "measurements" in result else _runs_1(result))
+        if not runs:
             suite.drop(benchmark.full, "summaries")
-            continue
-        memory = result.get("memory_usage_byte")
-        if memory and set(memory) != {earlier_peak}:
-            figures["memory"] = memory
-            earlier_peak = memory[-1]
-
-        codes = result.get("exit_codes") or ["0"] * len(figures["time"])
-        succeeded = [code == suite.exit_code for code in codes]
-        for _ in range(succeeded.count(False)):
-            suite.drop(benchmark.full, "failed runs")
-        if any(succeeded):
-            kept = {name: list(compress(cells, succeeded)) for name, cells in figures.items()}
-            suite.samples.append(Samples(place, benchmark, kept, parameters))
+        for figures, code in runs:
+            crashed = code is None or int(code) < 0 or int(code) in _CRASHES
+            ending = CRASH if crashed else str(code)
+            suite.runs.append(Run(place, benchmark, figures, parameters, exit_code=ending))
     return suite
 
 
-def _usual_exit_code(results: list[Any]) -> str:
-    """A command such as grep may always exit with 1. If its rivals do not, it has failed."""
-    codes = {code for result in results for code in result.get("exit_codes") or ["0"]}
-    if len(codes) == 1 and codes.isdisjoint(_DID_NOT_RUN):
-        return str(codes.pop())
-    return "0"
+def _parameters(result: dict[str, Any]) -> dict[str, str]:
+    given = result.get("parameters") or {}
+    return {key: one["value"] if isinstance(one, dict) else one for key, one in given.items()}
+
+
+def _runs_1(result: dict[str, Any]) -> Iterator[tuple[Figures, Any]]:
+    """The memory is a running peak. So it is one figure, which goes with the last run."""
+    runs = [{"time": float(time)} for time in result.get("times") or []]
+    if runs and result.get("memory_usage_byte"):
+        runs[-1]["memory"] = float(result["memory_usage_byte"][-1])
+    return zip(runs, result.get("exit_codes") or [0] * len(runs), strict=True)
+
+
+def _runs_2(result: dict[str, Any]) -> Iterator[tuple[Figures, Any]]:
+    """Every quantity is in seconds or bytes, or is a count."""
+    for run in result["measurements"]:
+        quantities = {key: one for key, one in run.items() if isinstance(one, dict)}
+        figures = {_NAMES.get(key, key): float(one["value"]) for key, one in quantities.items()}
+        yield figures, run["exit_code"]

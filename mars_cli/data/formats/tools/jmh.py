@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mars_cli.data.formats.tools.suite import Benchmark, Samples, Suite, with_parameters
+from mars_cli.data.formats.tools.suite import Benchmark, Run, Suite, with_parameters
 from mars_cli.data.options import Reading, fold
-from mars_cli.data.records import PROCESS
-from mars_cli.data.units import in_seconds
+from mars_cli.data.table import BYTES, PER_SECOND, SECONDS
+from mars_cli.data.units import in_seconds, time_unit
 from mars_cli.errors import InputError, listing, unknown
 
 _TOOL = "JMH"
@@ -16,6 +16,8 @@ def read(document: Any, file: str) -> Suite | None:
     if "primaryMetric" not in document[0]:
         return None
     suite = Suite(_TOOL, "Give it -f 5 -i 5, in the mode avgt, thrpt or ss")
+    taken = {fold(name) for result in document for name in result.get("params") or {}}
+    method, mode = (f"jmh_{name}" if name in taken else name for name in ("method", "mode"))
     for place, result in enumerate(document, 1):
         parameters = result.get("params") or {}
         path = result["benchmark"].split(".")  # the package, the class and the method
@@ -26,49 +28,62 @@ def read(document: Any, file: str) -> Suite | None:
         forks = result["primaryMetric"].get("rawData") or []
         if not any(forks):
             suite.drop(benchmark.short, "histograms and summaries")
+            continue
+        labels = parameters | {method: path[-1], mode: result["mode"]}
+        metrics = _metrics(result, suite)
         for fork, scores in enumerate(forks):
-            if scores:
-                figures = _secondary(result, fork) | _primary(result, fork)
-                own = {"method": path[-1], "mode": result["mode"], PROCESS: f"{place}.{fork + 1}"}
-                suite.samples.append(Samples(place, benchmark, figures, parameters | own))
+            for at in range(len(scores)):
+                figures = {name: values[fork][at] for name, values in metrics.items()}
+                suite.runs.append(Run(place, benchmark, figures, labels, f"{place}.{fork + 1}"))
     return suite
 
 
-def _primary(result: dict[str, Any], fork: int) -> dict[str, list[str]]:
-    """Convert the scores from a unit such as us/op or ops/ms."""
-    metric = result["primaryMetric"]
-    scores = map(float, metric["rawData"][fork])
-    above, below = metric["scoreUnit"].split("/")
-    if above == "ops":
-        return {"rate": [repr(score / in_seconds(1, below)) for score in scores]}
-    return {"time": [repr(in_seconds(score, above)) for score in scores]}
+def _metrics(result: dict[str, Any], suite: Suite) -> dict[str, list[list[float]]]:
+    """Return each metric that has a score for every iteration, and tell the suite its meaning."""
+    primary = result["primaryMetric"]
+    name = {SECONDS: "time", PER_SECOND: "rate"}[_meaning(primary["scoreUnit"])[0]]
+    shape = list(map(len, primary["rawData"]))
+    metrics = {}
+    for key, metric in ((result.get("secondaryMetrics") or {}) | {name: primary}).items():
+        forks = metric.get("rawData") or []
+        if list(map(len, forks)) == shape:
+            name = key.removeprefix("·")
+            suite.units[name], factor = _meaning(metric["scoreUnit"])
+            suite.minimize[name] = not metric["scoreUnit"].startswith(("ops/", "insns/clk"))
+            metrics[name] = [[factor * float(score) for score in fork] for fork in forks]
+    return metrics
 
 
-def _secondary(result: dict[str, Any], fork: int) -> dict[str, list[str]]:
-    """Return what profilers such as `-prof gc` saved for every iteration."""
-    shape = list(map(len, result["primaryMetric"]["rawData"]))
-    figures = {}
-    for name, metric in (result.get("secondaryMetrics") or {}).items():
-        if list(map(len, metric.get("rawData") or [])) == shape:
-            figures[name.removeprefix("·")] = metric["rawData"][fork]
-    return figures
+def _meaning(unit: str) -> tuple[str, float]:
+    """Return our unit for one such as us/op or ops/ms, and the factor that converts to it."""
+    above, _, below = unit.partition("/")
+    if above == "ops" and time_unit(below):
+        return PER_SECOND, 1 / in_seconds(1, below)
+    if below == "op" and time_unit(above):
+        return SECONDS, in_seconds(1, above)
+    return BYTES if unit == "B/op" else "", 1
 
 
 def keep_one_mode(suites: Sequence[Suite], reading: Reading) -> None:
     """Keep the mode that --where names. Modes measure different things, so several are refused."""
-    suites = [suite for suite in suites if suite.tool == _TOOL]
-    modes = {samples.labels["mode"] for suite in suites for samples in suite.samples}
+    suites = [suite for suite in suites if suite.tool == _TOOL and suite.runs]
+    if not suites:
+        return
+    column = _mode_column(suites[0].runs[0])
+    modes = {run.labels[_mode_column(run)] for suite in suites for run in suite.runs}
     tests = [test.partition("=") for test in reading.where]
-    named = {value.strip() for column, _, value in tests if fold(column) == "mode"}
+    named = {value.strip() for name, _, value in tests if fold(name) == column}
     chosen = modes & named if named else modes
     if len(chosen) > 1:
         raise InputError(
             f"JMH's modes do not mix, and there are several: {listing(sorted(chosen))}. Keep one, "
-            f"as in --where mode={min(chosen)}"
+            f"as in --where {column}={min(chosen)}"
         )
     for suite in suites:
-        kept = [samples for samples in suite.samples if samples.labels["mode"] in chosen]
-        if suite.samples and not kept:
-            own = {samples.labels["mode"] for samples in suite.samples}
-            raise InputError(f"--where: {unknown('mode', min(named), sorted(own))}")
-        suite.samples = kept
+        suite.runs = [run for run in suite.runs if run.labels[_mode_column(run)] in chosen]
+        if not suite.runs:
+            raise InputError(f"--where: {unknown('mode', min(named), sorted(modes - named))}")
+
+
+def _mode_column(run: Run) -> str:
+    return "jmh_mode" if "jmh_mode" in run.labels else "mode"

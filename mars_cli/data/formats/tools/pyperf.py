@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from mars_cli.data.formats.tools.suite import Samples, Suite
-from mars_cli.data.records import PROCESS
+from mars_cli.data.formats.tools.suite import Suite
 
 _FIGURES = {"second": "time", "byte": "memory", "integer": "count"}  # by pyperf's unit
 
@@ -18,9 +17,7 @@ def read(document: Any, file: str) -> Suite | None:
         name = (shared | result["runs"][0].get("metadata", {}))["name"]
         benchmark = suite.new_benchmark(name, name)
         for number, run in enumerate(result["runs"], 1):
-            if run.get("values"):  # a run that calibrates has only warm-ups
-                unit = (shared | run.get("metadata", {})).get("unit", "second")
-                figures = {_FIGURES[unit]: run["values"]}
-                process = {PROCESS: f"{place}.{number}"}
-                suite.samples.append(Samples(place, benchmark, figures, process))
+            unit = (shared | run.get("metadata", {})).get("unit", "second")
+            values = run.get("values", [])  # a run that calibrates has only warm-ups
+            suite.add(place, benchmark, _FIGURES[unit], values, process=f"{place}.{number}")
     return suite

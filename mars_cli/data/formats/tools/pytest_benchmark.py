@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mars_cli.data.formats.tools.suite import Samples, Suite
+from mars_cli.data.formats.tools.suite import Suite
 
 
 def read(document: Any, file: str) -> Suite | None:
@@ -13,7 +13,7 @@ def read(document: Any, file: str) -> Suite | None:
         benchmark = suite.new_benchmark(result["name"], result.get("fullname", result["name"]))
         times = result["stats"].get("data")
         if times:
-            suite.samples.append(Samples(place, benchmark, {"time": times}))
+            suite.add(place, benchmark, "time", times)
         else:
             suite.drop(benchmark.short, "summaries")
     return suite
