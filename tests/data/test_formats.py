@@ -166,9 +166,8 @@ def test_files_longer_than_a_block_keep_their_line_numbers(mars):
     ("name", "winner", "ratio", "note"),
     [
         ("hyperfine.json", "sleep 0.01", (1.5, 2), "--minimize"),
-        ("hyperfine-failures.json", "test -e", (5, 20), "failed runs: 3 of"),
         ("pytest-benchmark.json", "test_small", (5, 20), "--minimize"),
-        ("google.json", "BM_Small", (5, 20), "errors and skips: 6 of BM_Broken"),
+        ("google.json", "BM_Small", (5, 20), "runs that failed: 6 of BM_Broken"),
         ("go-old.txt", "BenchmarkRepeat-2", (20, 200), "--minimize"),
     ],
 )

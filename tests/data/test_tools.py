@@ -307,15 +307,24 @@ def test_a_go_run_that_did_not_crash_passes_the_gate(mars, name):
 @pytest.mark.parametrize(
     ("name", "failures"),
     [
-        ("go-crashes/panic.txt", "1 of the rest of example"),
+        ("go-crashes/panic.txt", "1 of the rest of the run"),
         ("go-crashes/late.txt", "1 of BenchmarkSecond-2"),
         ("go-crashes/fatal.txt", "1 of BenchmarkSecond-2"),
-        ("go-crashes/sub.txt", "1 of BenchmarkSub/size-8-2"),
+        ("go-crashes/sub.txt", "1 of BenchmarkSub/size-8-2, 1 of BenchmarkSub-2"),
         ("go-events.json", "1 of BenchmarkSecond-2"),
     ],
 )
 def test_a_go_failure_is_laid_on_its_benchmark(name, failures):
     assert f"{TOOLS / name}: runs that failed: {failures}." in read(name).notes
+
+
+def test_go_output_that_breaks_off_is_a_crash(tmp_path):
+    (tmp_path / "cut").write_text(go(a=100) + "BenchmarkGet-2 \t")
+    assert read(tmp_path / "cut").failed.tolist() == [False] * 5 + [True]
+
+
+def test_a_command_that_is_given_twice_is_two_arms():
+    assert list(read("hyperfine-failures.json").arms.texts)[1:] == ["sleep 0.01", "sleep 0.01 #2"]
 
 
 def test_go_loses_no_pair_after_an_odd_one():

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from mars_cli.data.formats.source import Source
 from mars_cli.data.formats.tools.suite import BYTE_RATE, CRASH, Benchmark, Figures, Run, Suite
@@ -12,10 +11,11 @@ from mars_cli.data.formats.tools.suite import BYTE_RATE, CRASH, Benchmark, Figur
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*)?(?:e[+-]?\d+)?|Inf)|NaN"
 # The iterations, then pairs of a value and a unit. Printing can push them to a later line.
 _FIGURES = re.compile(rf"\s*+[1-9]\d*+((?:\s++(?:{_NUMBER}) \S++)++)(?:\s|$)")
-_SETTING = re.compile(r"([a-z][^\sA-Z:]*):(?:[ \t]+(.*))?")
+_NAME = re.compile(r"Benchmark(?![a-z])\S*?(-\d+)?(?!\S)")  # "Benchmarking" is none
+_SETTING = re.compile(r"(?!signal:)([a-z][^\sA-Z:]*):((?:\s.*)?)")
 _DIRECTION = re.compile(r"Unit\s+(\S+)\s.*\bbetter=(higher|lower)\b")
 _ENDING = re.compile(r"--- (FAIL|SKIP): (Benchmark\S*)")
-_CRASH = re.compile(r"FAIL\s+(\S+)|panic: |fatal error: ")
+_CRASH = re.compile(r"FAIL\b|panic: |fatal error: ")
 _UNITS = {"ns/op": ("time", 1e9), "MB/s": (BYTE_RATE, 1e-6)}  # our name, and what to divide by
 
 
@@ -23,7 +23,9 @@ def read(source: Source) -> Suite:
     reader = _Reader()
     for line, text in _lines(source.text.decode()):
         reader.take(line, text)
-    return reader.finish()
+    if source.text.endswith(b"\t"):  # it was cut off while a benchmark ran
+        reader.take(line, "FAIL")
+    return reader.suite
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -48,81 +50,54 @@ def _event(line: str) -> tuple[str, str]:
 
 class _Reader:
     def __init__(self) -> None:
-        self._suite = Suite("go test", "Give it -bench . -count 10", place="line")
+        self.suite = Suite("go test", "Give it -bench . -count 10", place="line")
         self._settings: dict[str, str] = {}
         self._name = ""  # the latest
-        self._is_running = False  # Go has printed that name, and no figures for it yet
-        self._has_failed = False  # in this package
-        self._line = 0
+        self._processors = ""  # how names end, as in -8. Go leaves that out of some lines
+        self._is_running = False  # Go has printed the name, and no figures for it yet
 
     def take(self, line: int, text: str) -> None:
-        self._line = line
-        name = _name(text)
+        name = _NAME.match(text)
+        rest = text[name.end() :] if name else text
         # Go puts a tab after a name, or nothing. Other words are what the benchmark printed.
-        if name and ("\t" in text or len(text.split()) == 1 or _figures(text.removeprefix(name))):
-            self._name, self._is_running = name, "\t" in text
-            text = text.removeprefix(name)
-        figures = _figures(text)
-        if ending := _ENDING.search(text):
-            self._end(ending[2], failed=ending[1] == "FAIL")
-        elif figures and self._name and (name or self._is_running or "time" in figures):
-            self._add(self._name, figures)
-        elif crash := _CRASH.match(text.lstrip() if name else text):
-            self._crash(package=crash[1])
+        if name and rest and (not self._is_running or "\t" in rest or _figures(rest)):
+            self._name, self._processors, self._is_running = name[0], name[1] or "", True
+        figures = _figures(rest)
+        if ending := _ENDING.search(rest):
+            self._name = ending[2].removesuffix(self._processors) + self._processors
+            if ending[1] == "FAIL":
+                self._add(line, {}, CRASH)
+            else:
+                self._drop("skips")
+        elif self._name and figures and (self._is_running or "time" in figures):
+            self._add(line, figures)
+        elif _CRASH.match(rest.lstrip() if name else rest):
+            self._crash(line)
         elif direction := _DIRECTION.match(text):
-            figure = _UNITS[direction[1]][0] if direction[1] in _UNITS else direction[1]
-            self._suite.minimize[figure] = direction[2] == "lower"
+            figure, _ = _UNITS.get(direction[1], (direction[1], 1))
+            self.suite.minimize[figure] = direction[2] == "lower"
         elif setting := _SETTING.fullmatch(text):
-            self._settings = self._settings | {setting[1]: (setting[2] or "").strip()}
-        elif " ns/op" in text and "NaN" not in text:
-            self._suite.drop(self._name, "lines that cannot be read")
+            self._settings = self._settings | {setting[1]: setting[2].strip()}
+        elif " ns/op" in text and "NaN" not in text:  # which comes just before a panic
+            self._drop("lines that cannot be read")
 
-    def finish(self) -> Suite:
-        """Return the suite, in which the settings that vary are columns."""
+    def _crash(self, line: int) -> None:
+        """A benchmark that crashes at once has no name printed."""
         if self._is_running:
-            self._add(self._name, {}, CRASH)
-        runs = self._suite.runs
-        keys = dict.fromkeys(key for run in runs for key in run.labels)
-        varied = [key for key in keys if len({run.labels.get(key) for run in runs}) > 1]
-        for at, run in enumerate(runs):
-            runs[at] = replace(run, labels={key: run.labels.get(key, "") for key in varied})
-        return self._suite
+            self._add(line, {}, CRASH)
+        elif all(run.exit_code != CRASH for run in self.suite.runs):
+            self._name = "the rest of the run"
+            self._add(line, {}, CRASH)
 
-    def _add(self, name: str, figures: Figures, exit_code: str = "0") -> None:
-        package = self._settings.get("pkg")
+    def _add(self, line: int, figures: Figures, code: str = "0") -> None:
+        name, package = self._name, self._settings.get("pkg")
         benchmark = Benchmark(name, f"{package}.{name}" if package else name)
-        self._suite.runs.append(Run(self._line, benchmark, figures, self._settings, "", exit_code))
+        self.suite.runs.append(Run(line, benchmark, figures, self._settings, exit_code=code))
         self._is_running = False
-        self._has_failed |= exit_code == CRASH
 
-    def _end(self, name: str, failed: bool) -> None:
-        """Here a name may lack the number of processors, as in BenchmarkGet for BenchmarkGet-8."""
-        last = self._suite.runs[-1].benchmark.short if self._suite.runs else ""
-        processors = re.search(r"-\d+$", self._name if self._is_running else last)
-        is_parent = self._has_failed and last.startswith(f"{name}/")
-        if processors and name not in (last, self._name if self._is_running else ""):
-            name += processors[0]
+    def _drop(self, cause: str) -> None:
+        self.suite.drop(self._name, cause)
         self._is_running = False
-        if not failed:
-            self._suite.drop(name, "skips")
-        elif not is_parent:
-            self._add(name, {}, CRASH)
-
-    def _crash(self, package: str | None) -> None:
-        """A benchmark that crashes at once has no name printed. A failed package's is last."""
-        if self._is_running:
-            self._add(self._name, {}, CRASH)
-        elif package and not self._has_failed:
-            self._add(f"the rest of {package}", {}, CRASH)
-        if package:
-            self._has_failed = False
-
-
-def _name(text: str) -> str:
-    """Return the name that starts a line. By Go's rule, "Benchmarking" is none."""
-    if not text.startswith("Benchmark") or text.removeprefix("Benchmark")[:1].islower():
-        return ""
-    return text.split()[0]
 
 
 def _figures(text: str) -> Figures:
