@@ -198,9 +198,9 @@ def test_a_tie_with_a_worse_arm_counts_by_its_chance():
     assert result(InTurn(), "many-arms", horizon=200, runs=3).wrong_arm_rate == pytest.approx(0.95)
 
 
-def test_the_default_recommendation_is_by_pulls_then_mean_then_chance():
+def test_the_default_recommendation_is_the_best_mean_of_a_much_pulled_arm():
     assert fed(First(), [[9], [1, 1], [0, 1, 1]]).recommend().tolist() == [1]
-    tied = fed(First(), [[9], [1, 0], [0, 1]], runs=1000).recommend()
+    tied = fed(First(), [[9], [1, 0, 0], [0, 0, 1]], runs=1000).recommend()
     assert set(tied) == {1, 2}
     assert_rate((tied == 1).sum(), 1000, 0.5)
 

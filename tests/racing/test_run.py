@@ -8,6 +8,7 @@ import pytest
 from helpers import contents, result
 
 import mars_cli
+from mars_cli.core.policies import POLICIES
 from mars_cli.racing import batches
 from mars_cli.racing.experiment.presets import preset_names
 
@@ -68,7 +69,7 @@ def test_listings(mars):
     assert len(mars("presets -f csv").rows) == 17
     listed = mars("policies").words
     assert "ucb1 scale m + √(2·variance·ln t/T). Takes variance=1 [window] kl-ucb" in listed
-    assert len(mars("policies -f json").json["results"]) == 25 + 10
+    assert len(mars("policies -f json").json["results"]) == len(POLICIES) + 10
     assert mars("--version").out == f"mars {mars_cli.__version__}\n"
 
 
