@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mars_cli.deciding.contrasts.base import Contrast
 from mars_cli.deciding.phrases import (
@@ -14,7 +15,7 @@ from mars_cli.deciding.phrases import (
     sized,
 )
 from mars_cli.deciding.question import Question
-from mars_cli.deciding.record import Finding, Sizes
+from mars_cli.deciding.record import Change, Finding, Sizes
 from mars_cli.deciding.risk import OVERSHOOT
 from mars_cli.deciding.vocabulary import Outcome, Verdict
 from mars_cli.errors import counted, series
@@ -39,30 +40,21 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
     """Conclude on a suite, by counting how its arms fare against the reference."""
     changes = [change for finding in findings for change in finding.changes]
     arms = {change.arm for change in changes if change.contrast is not None}
-    counts = Counter(change.verdict for change in changes)
+    allowed = shared_allowance(findings)
+    in_order = sorted(changes, key=lambda change: list(Verdict).index(change.verdict))
+    counts = Counter(_in_words(change, allowed) for change in in_order)
+    tallies = [f"{count:,} {words}" for words, count in counts.items()]
     worse = [
         change.place if len(arms) == 1 else f"{change.arm} in {change.place}"
         for change in changes
         if change.verdict is Verdict.WORSE
     ]
-    allowed = shared_allowance(findings)
-    is_directed = any(finding.metric.is_directed for finding in findings)
-    worse_word = Verdict.WORSE.worded(is_directed)
-    words = {
-        Verdict.WORSE: f"{worse_word} by more than {allowed}" if allowed else worse_word,
-        Verdict.BETTER: Verdict.BETTER.worded(is_directed),
-        Verdict.WITHIN: f"within {allowed}",
-        Verdict.SAME: "the same",
-        Verdict.TOO_FEW: "with too few rewards",
-        Verdict.UNMATCHED: "with an arm missing",
-    }
-    tallies = [
-        f"{counts[verdict]:,} {words.get(verdict, verdict)}"
-        for verdict in Verdict
-        if counts[verdict] or verdict in (Verdict.WORSE, Verdict.BETTER)
-    ]
     if worse:
-        tallies[0] += f" ({series(sorted(worse), 5)})"
+        kinds = len({_in_words(one, allowed) for one in changes if one.verdict is Verdict.WORSE})
+        tallies[:kinds] = [f"{' and '.join(tallies[:kinds])} ({series(sorted(worse), 5)})"]
+    else:
+        none_worse = replace(changes[0], verdict=Verdict.WORSE)
+        tallies.insert(0, f"0 {_in_words(none_worse, allowed)}")
     subject = f"{min(arms)} " if len(arms) == 1 else "the arms "
     sentence = (
         f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."
@@ -71,6 +63,18 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
     return " ".join(
         [sentence, *_remarks(findings), _progress(least_far, question.planned)]
     ).rstrip()
+
+
+def _in_words(change: Change, allowed: str) -> str:
+    word = change.verdict.worded(change.metric.is_directed)
+    longer = {
+        Verdict.WORSE: f"{word} by more than {allowed}" if allowed else word,
+        Verdict.WITHIN: f"within {allowed}",
+        Verdict.SAME: "the same",
+        Verdict.TOO_FEW: "with too few rewards",
+        Verdict.UNMATCHED: "with an arm missing",
+    }
+    return longer.get(change.verdict, word)
 
 
 def _remarks(findings: Sequence[Finding]) -> list[str]:

@@ -21,6 +21,7 @@ def remarks_on(examined: Examined, question: Question) -> Iterator[str]:
     if examined.widening is not None:
         yield examined.widening.sentence
     if len(examined.part.arms) > 1 and not examined.contradiction:
+        yield from examined.remarks[:1]
         yield from _on_blocks(examined)
         yield from _on_totals(examined, question)
         yield from _on_the_covariate(examined, question)

@@ -227,6 +227,7 @@ def test_a_winner_that_wins_both_ways_stands_with_its_interval():
     found = decided(log, minimize=True)
     assert found.chosen == "y"
     assert found.rows == decided(log, minimize=True, ignore="q").rows
+    assert "Within those values, y is 25% below x" in found.conclusion
 
 
 def test_each_group_and_metric_is_tested():
@@ -462,7 +463,7 @@ def test_a_group_with_no_rewards_is_named():
 
 
 def test_no_example_raises_a_doubt(mars):
-    flags = {
+    flags = {"ramp.csv": "--count-column visitors --reward-column sales --strata day", 
         "compressors.csv": "--minimize",
         "visits.csv": "--count-column visitors",
         "scores.csv": "--wide",

@@ -22,7 +22,9 @@ class Examined:
     widening: Widening | None = None  # the widest of those, if it is wider than the plain one
     contradiction: str = ""  # why less is claimed than `unchallenged` shows, after "Unclear: "
     is_void: bool = False  # nothing at all is claimed
-    notes: tuple[str, ...] = ()  # the challenges that changed nothing
+    # The challenges that withheld nothing. Those whose figure is far from the plain one are remarks.
+    notes: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
 
 
 def examine(part: Part, group: Group, risk: Risk) -> Examined:
@@ -41,7 +43,7 @@ def examine(part: Part, group: Group, risk: Risk) -> Examined:
             examined = _challenged(examined, challenge, Risk(2 * tail), group)
     for objection in objections_to(group, metric.name, plain.order[0]):
         text = f"{objection.cause}. {_as_it_stands(examined)} {objection.advice}"
-        return replace(examined, contradiction=text, is_void=True, notes=())
+        return replace(examined, contradiction=text, is_void=True, notes=(), remarks=())
     return examined
 
 
@@ -88,11 +90,15 @@ def _challenged(examined: Examined, challenge: Challenge, risk: Risk, group: Gro
     pair = _disputed_pair(before, after, other, gated)
     one, rival = pair or before.order[:2]
     metric = examined.part.metric
-    answer = f"{challenge.setting}, {one} is {gap(_lead(other, one, rival), metric, rival)}."
+    lead, plain_lead = _lead(other, one, rival), _lead(before, one, rival)
+    answer = f"{challenge.setting}, {one} is {gap(lead, metric, rival)}."
     if pair is None:
-        note = f"{challenge.cause}. {answer} {challenge.advice}"
-        kept = after if challenge.always_widens else before
-        return replace(examined, comparison=kept, notes=(*examined.notes, note))
+        text = f"{challenge.cause}. {answer} {challenge.advice}"
+        if challenge.always_widens:
+            examined = replace(examined, comparison=after)
+        elif plain_lead.diff_low <= lead.diff <= plain_lead.diff_high:
+            return replace(examined, notes=(*examined.notes, text))
+        return replace(examined, remarks=(*examined.remarks, f"But {text}"))
     text = f"{challenge.cause}. {_as_it_stands(examined, pair)} {answer} {challenge.advice}"
     return replace(examined, comparison=after, contradiction=examined.contradiction or text)
 

@@ -37,10 +37,11 @@ def plot_decision(paths: list[Path], decision: Decision) -> None:
     key = [f"{100 * decision.question.level:.6g}% intervals"]
     if len(lines) < len(decision.changes):
         key.append(f"{len(lines)} of {len(decision.changes):,} rows")
-    caption = literal(" ".join([f"{'; '.join(key)}.", *decision.doubts]), 120)
+    title, _, rest = decision.conclusion.partition(". ")
+    caption = literal(" ".join([f"{'; '.join(key)}.", *decision.doubts, rest]), 140)
 
     height = sum(heights) + _PANEL * len(panels) + 4 * _LINE
-    with canvas(paths, decision.conclusion, width=8.5, height=height) as figure:
+    with canvas(paths, title, width=8.5, height=height) as figure:
         grid = figure.subplots(len(panels), 1, squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid[:, 0], panels, strict=True):
             _Panel(axes, panel).draw(decision.reference, names_arms=only_arm(lines) is None)
