@@ -463,7 +463,8 @@ def test_a_group_with_no_rewards_is_named():
 
 
 def test_no_example_raises_a_doubt(mars):
-    flags = {"ramp.csv": "--count-column visitors --reward-column sales --strata day", 
+    flags = {
+        "ramp.csv": "--count-column visitors --reward-column sales --strata day",
         "compressors.csv": "--minimize",
         "visits.csv": "--count-column visitors",
         "scores.csv": "--wide",

@@ -28,27 +28,27 @@ class Residuals:
 
     def vary_within(self, column: Column) -> bool:
         """Say whether a value's rewards differ at all. If not, it only names the reward."""
-        within = self._within_cells(column).sum()
-        return bool(within > _NOTHING * self._squares.sum())
+        _, within = self._by_cell(column)
+        return bool(within.sum() > _NOTHING * self._squares.sum())
 
     def chance_of_levels(self, column: Column) -> float:
         """Return the p-value of an F test that an arm's rewards differ between the values."""
-        sums = column.summed(self._sums)
+        sums, within = self._by_cell(column)
         of_arms = totals(column.cell_arms, sums)
         arm_sizes = np.maximum(totals(column.cell_arms, column.cell_sizes), 1)
         between = sums**2 @ (1 / column.cell_sizes) - of_arms**2 @ (1 / arm_sizes)
         freedom = len(sums) - len(np.unique(column.cell_arms))
-        return self._chance(float(between), freedom, self._within_cells(column).sum(), column)
+        return self._chance(float(between), freedom, within.sum(), column)
 
     def chance_of_gaps(self, column: Column) -> float:
         """Return the p-value of an F test that the gap between the arms differs between them."""
         arms, values, sizes = column.cell_arms, column.cell_values, column.cell_sizes
-        within = self._within_cells(column)
+        sums, within = self._by_cell(column)
         variances = totals(arms, within) / np.maximum(totals(arms, sizes - 1), 1)
         if not variances[arms].min() > _NOTHING:
             variances = np.ones(len(variances))
         weights = sizes / variances[arms]
-        misfits = column.summed(self._sums) / sizes
+        misfits = sums / sizes
         for _ in range(_PASSES):
             for codes in (values, arms):
                 effects = totals(codes, weights * misfits) / np.maximum(
@@ -71,11 +71,14 @@ class Residuals:
             return 1
         statistic = (between / freedom) / max(within / within_freedom, _NOTHING * between)
         steady_freedom = max(freedom / (1 + unsteady), 1)
-        return float(special.fdtrc(steady_freedom, within_freedom, statistic / self._inflation))
+        if statistic > 1:  # or else it shows nothing, and the units need not be gone through
+            statistic /= self._inflation
+        return float(special.fdtrc(steady_freedom, within_freedom, statistic))
 
-    def _within_cells(self, column: Column) -> Floats:
-        explained = column.summed(self._sums) ** 2 / column.cell_sizes
-        return np.maximum(column.summed(self._squares) - explained, 0)
+    def _by_cell(self, column: Column) -> tuple[Floats, Floats]:
+        """Return each cell's sum, and its squared deviations from its own mean."""
+        sums = column.summed(self._sums)
+        return sums, np.maximum(column.summed(self._squares) - sums**2 / column.cell_sizes, 0)
 
     @cached_property
     def _inflation(self) -> float:
@@ -93,7 +96,8 @@ class Residuals:
     def _kurtosis(self) -> float:
         evidence = self._evidence
         if evidence.counts is None:
-            return float(np.mean(self._squares**2) / (np.mean(self._squares) ** 2 or 1)) - 3
+            squares = self._squares
+            return float(len(squares) * (squares @ squares) / (squares.sum() ** 2 or 1)) - 3
         if evidence.squares is not None:
             return 0
         rate = evidence.rewards.sum() / evidence.row_sizes.sum()

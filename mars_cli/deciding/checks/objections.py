@@ -8,15 +8,14 @@ from shlex import quote
 import numpy as np
 
 from mars_cli.core.arrays import Bools
-from mars_cli.data.labels import cells_of
 from mars_cli.data.table import Labels
-from mars_cli.data.texts import is_typed
 from mars_cli.deciding.checks.chances import chance_of_marks, chance_of_split
 from mars_cli.deciding.checks.group import Group
 from mars_cli.deciding.evidence import totals
 from mars_cli.errors import clipped, listing
 
 _BY_CHANCE = 0.01  # of many random ids, the share that may differ only in their case
+_MOST_SPELT = 100_000  # values, past which spelling each takes longer than the decision
 _MOST_STATUSES = 20
 _WENT_WELL = {"ok", "success", "succeeded", "pass", "passed", "200"}
 _WENT_BADLY = re.compile(r"error|err|fail(ed|ure)?|time(d )?out|crash(ed)?|killed|[45]\d\d")
@@ -62,9 +61,9 @@ def _keys_spelt_in_two_ways(group: Group) -> Iterator[Objection]:
     for name in dict.fromkeys([*keys, *(spec.per for spec in question.metrics)]):
         if name is None or question.ignores(name):
             continue
-        if is_typed(cells_of(group.table.labels[name])):
-            continue
         texts = group.table.labels[name].texts
+        if len(texts) > _MOST_SPELT:
+            continue
         by_meaning = dict(zip(map(_meaning, texts), texts, strict=True))
         if len(texts) - len(by_meaning) > _BY_CHANCE * len(texts):
             one = next(text for text in texts if by_meaning[_meaning(text)] != text)
