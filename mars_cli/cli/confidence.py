@@ -80,6 +80,7 @@ def command(
         side=side,
         each_arm=each_arm,
         ranks=ranks,
+        check=check,
     )
     audit = plan_audit(experiment, asked)
     steps.note(output, [*experiment.notes, *audit.notes])

@@ -1,6 +1,5 @@
 """`mars run`."""
 
-from functools import partial
 from typing import Annotated
 
 from mars_cli.cli.flags.common import Output, Policy, flag
@@ -21,14 +20,15 @@ def command(
     ] = None,
 ) -> None:
     from mars_cli.cli import simulating, steps
+    from mars_cli.racing import gates
     from mars_cli.racing.experiment.load import load
     from mars_cli.racing.experiment.study import single
-    from mars_cli.racing.gates import regret_above
     from mars_cli.racing.report.run import run_report
     from mars_cli.specs import validate
 
     steps.one_policy(policy)
     most = None if max_regret is None else validate(max_regret, float, "--max-regret", ge=0)
     experiment = load(arms.source, simulating.race_flags(arms, reading, playing, policy), keep=1)
-    gate = None if most is None else partial(regret_above, most)
-    simulating.play(single("run", experiment), run_report, gate, machines, saving, output)
+    study = single("run", experiment)
+    gate = None if most is None else gates.max_regret(study, most)
+    simulating.play(study, run_report, gate, machines, saving, output)

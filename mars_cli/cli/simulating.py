@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from mars_cli.cli.flags.common import Output
+from mars_cli.cli.flags.common import Output, direction
 from mars_cli.cli.flags.racing import ArmFlags, Arms, Judging, Machines, Playing, Saving
 from mars_cli.cli.flags.reading import Data
 from mars_cli.cli.resampling import data_doubts
@@ -18,7 +18,7 @@ from mars_cli.racing.experiment.draft import Overrides
 from mars_cli.racing.experiment.load import load
 from mars_cli.racing.experiment.model import Experiment, find_policy
 from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.gates import beaten
+from mars_cli.racing.gates import Gate, expect_best
 from mars_cli.racing.plots.choice import PlotOptions, check_options, kind_of
 from mars_cli.racing.storage.folder import open_folder
 from mars_cli.racing.study import CaseResult, play_study, processes_for
@@ -28,8 +28,9 @@ from mars_cli.workers.machine import cores
 
 def overrides(arms: ArmFlags, reading: Data, settings: dict[str, Any], **rest: Any) -> Overrides:
     """Gather the flags. `rest` has more fields of Overrides, which are None if not given."""
+    minimize = direction(arms.minimize, arms.maximize)
     return Overrides(
-        settings={"seed": arms.seed, "minimize": arms.minimize or None} | settings,
+        settings={"seed": arms.seed, "minimize": minimize} | settings,
         arms=arms.arm or (),
         data=arms.data or (),
         reading=reading.given(),
@@ -78,14 +79,14 @@ def hire(machines: Machines, output: Output, room: Callable[[], int]) -> Iterato
 def play(
     study: Study,
     describe: Callable[[list[CaseResult], bool], Report],
-    gate: Callable[[list[CaseResult]], str] | None,
+    gate: Gate | None,
     machines: Machines,
     saving: Saving,
     output: Output,
 ) -> None:
     """Play and judge a study, then save, show and plot it.
 
-    `describe` is told if its tables are for a paper. `gate` says why the race fails, if it does.
+    `describe` is told if its tables are for a paper.
     """
     options, notes = plot_options(study, saving, output)
     sketch = bool(saving.out) or (options.runs and kind_of(study, options) == "curves")
@@ -143,7 +144,7 @@ def compare(
     baseline, gate = next(iter(line_up)), None
     if judging.expect_best is not None:
         baseline = find_policy(line_up, judging.expect_best, "--expect-best")
-        gate = partial(beaten, study, baseline)
+        gate = expect_best(study, baseline)
     if judging.baseline is not None:
         baseline = find_policy(line_up, judging.baseline, "--baseline")
     play(study, partial(describe, study, baseline), gate, machines, saving, output)

@@ -80,6 +80,7 @@ class AuditFlags:
     side: str
     each_arm: bool
     ranks: bool
+    check: bool
 
 
 def audited(experiment: Experiment) -> Experiment:
@@ -112,7 +113,22 @@ def plan_audit(experiment: Experiment, flags: AuditFlags) -> Audit:
         for arm in arms
         for samples in sizes
     ]
-    return Audit(claims, delta, _trials(flags.trials, claims), notes)
+    trials = _trials(flags.trials, claims)
+    if flags.check and not _could_fail(claims, trials, flags.ranks):
+        raise InputError(
+            "--check cannot fail here, even if every trial missed. Raise --trials, or --samples "
+            "if the method is undefined at these sizes."
+        )
+    return Audit(claims, delta, trials, notes)
+
+
+def _could_fail(claims: list[Claim], trials: int, ranks: bool) -> bool:
+    if ranks:
+        counts = np.zeros(pieces(claims[0].delta, 2 if claims[0].side == "both" else 1))
+        counts[0] = trials
+        return _chance_if_uniform(counts) <= FALSE_ALARM / len(claims)
+    levels = [claim.level for claim in claims if claim.level]
+    return any(verdict(trials, trials, level, len(levels)) is Covers.UNDER for level in levels)
 
 
 def _check_methods(methods: dict[str, Method], bandit: Bandit, ranks: bool) -> None:
@@ -207,16 +223,21 @@ def _with_figures(row: Coverage, totals: Floats, trials: int, tests: int) -> Cov
 
 
 def count_ranks(claims: list[Claim], arms: tuple[str, ...], trials: int, pool: Pool) -> list[Ranks]:
-    """Test by Pearson's χ² that the true mean falls in each of the M pieces equally often."""
+    """Test that the true mean falls in each of the M pieces equally often."""
     rows = []
     for claim, counts in zip(claims, _totals(RankTrials, claims, trials, pool), strict=True):
-        statistic = ((counts - counts.mean()) ** 2).sum() / counts.mean()
-        p_value = float(special.chdtrc(len(counts) - 1, statistic))
+        p_value = _chance_if_uniform(counts)
         uniform = p_value > FALSE_ALARM / len(claims)
         rows.append(
             Ranks(arms[claim.arm], claim.samples, counts.astype(np.int64), p_value, uniform)
         )
     return rows
+
+
+def _chance_if_uniform(counts: Floats) -> float:
+    """Return the p-value of Pearson's χ² test."""
+    statistic = ((counts - counts.mean()) ** 2).sum() / counts.mean()
+    return float(special.chdtrc(len(counts) - 1, statistic))
 
 
 def _totals(kind: type[Trials], claims: list[Claim], trials: int, pool: Pool) -> Iterator[Floats]:

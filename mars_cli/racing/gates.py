@@ -1,21 +1,67 @@
-"""The checks that can fail a race. Each returns why it failed, or nothing."""
+"""The checks that can fail a race. One that no rewards could fail is refused before the race."""
 
-from mars_cli.errors import series
-from mars_cli.racing.experiment.study import Study
-from mars_cli.racing.ranking import Verdict, against
+import math
+from collections.abc import Callable
+from functools import partial
+
+from mars_cli.errors import InputError, counted, series
+from mars_cli.racing.experiment.study import Case, Study
+from mars_cli.racing.ranking import ALPHA, Verdict, against, most_regret
+from mars_cli.racing.storage.checkpoints import keys
 from mars_cli.racing.study import CaseResult
 
+Gate = Callable[[list[CaseResult]], str]  # returns why the race fails, or nothing
 
-def regret_above(most: float, played: list[CaseResult]) -> str:
-    """Judge --max-regret."""
+
+def max_regret(study: Study, most: float) -> Gate:
+    possible = most_regret(study.first)
+    if most >= possible:
+        raise InputError(
+            f"--max-regret {most:g} cannot fail, as pulling the worst arm in every round costs "
+            f"{possible:.6g}. Give a lower limit, or leave it out."
+        )
+    return partial(_regret_above, most)
+
+
+def _regret_above(most: float, played: list[CaseResult]) -> str:
     [result] = played[0].results.values()
     if result.regret > most:
         return f"the mean regret, {result.regret:.6g}, is above --max-regret {most:g}."
     return ""
 
 
-def beaten(study: Study, expected: str, played: list[CaseResult]) -> str:
-    """Judge --expect-best for this policy of the line-up, in each case."""
+def expect_best(study: Study, expected: str) -> Gate:
+    """Return the gate for this policy of the line-up. It needs a rival in some case."""
+    contests = [case for case in study.cases if _is_contested(case, expected)]
+    if not contests and not any(expected in case.unsuited for case in study.cases):
+        raise InputError(
+            f"--expect-best cannot fail unless {expected} races a different policy on arms whose "
+            "means differ. Add a rival with -p or --all, or leave it out."
+        )
+    for case in contests:
+        if case.experiment.runs < (least := _least_runs(case)):
+            raise InputError(
+                f"--expect-best cannot fail with {counted(case.experiment.runs, 'run')}, as no "
+                f"difference could be significant. Give at least --runs {least}."
+            )
+    return partial(_beaten, study, expected)
+
+
+def _is_contested(case: Case, expected: str) -> bool:
+    """Policies that differ only in their labels are one, and have one key."""
+    policies = len(set(keys(case.experiment).values())) + len(case.candidates)
+    return expected not in case.unsuited and policies > 1 and most_regret(case.experiment) > 0
+
+
+def _least_runs(case: Case) -> int:
+    """A t-test needs two. McNemar's least p-value is 2^(1 − runs), times the rivals for Holm."""
+    if case.experiment.goal == "regret":
+        return 2
+    rivals = len(case.experiment.policies) + len(case.candidates) - 1
+    return math.floor(math.log2(rivals / ALPHA)) + 2
+
+
+def _beaten(study: Study, expected: str, played: list[CaseResult]) -> str:
     score = "regret" if study.goal == "regret" else "error"
     failures = []
     for one in played:

@@ -5,13 +5,14 @@ goal is to find the best arm, their error: the share of runs that recommend anot
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
 import numpy as np
 
 from mars_cli.core.arrays import Bools, Floats
-from mars_cli.core.bandit import Bandit
+from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.summaries import Result
 
 ALPHA = 0.05
@@ -139,7 +140,7 @@ def leaders(results: dict[str, Result]) -> list[str]:
     return [label for label in order if tests[label].verdict is not Verdict.WORSE]
 
 
-def runs_to_trust(results: dict[str, Result], bandit: Bandit) -> int | None:
+def runs_to_trust(results: dict[str, Result], experiment: Experiment) -> int | None:
     """If a lock-on too rare to be seen could undo a sole leader's lead, return the runs needed.
 
     R runs can miss, one time in 20, what happens in a share 3/R of them. An error needs no such
@@ -150,7 +151,7 @@ def runs_to_trust(results: dict[str, Result], bandit: Bandit) -> int | None:
     first, second, *_ = ranked(results).values()
     if first.error is not None:
         return None
-    loss = _cost_of_a_lock_on(bandit, first.horizon, first.runs)
+    loss = _cost_of_a_lock_on(experiment)
     needed = math.ceil(3 * loss / (second.regret - first.regret))
     if needed <= first.runs:
         return None
@@ -158,16 +159,27 @@ def runs_to_trust(results: dict[str, Result], bandit: Bandit) -> int | None:
     return math.ceil(needed / unit) * unit
 
 
-def _cost_of_a_lock_on(bandit: Bandit, horizon: int, runs: int) -> float:
+def _cost_of_a_lock_on(experiment: Experiment) -> float:
     """Return the regret of a run that pulls the second best arm of each round."""
-    eras = bandit.eras()
-    lengths = np.diff([*eras, horizon]).tolist()
     cost = 0.0
-    for era, rounds in zip(eras.values(), lengths, strict=True):
-        gaps = era.run_gaps(range(min(runs, 1000) if era.random else 1))
+    for rounds, gaps in _gaps_by_era(experiment):
         smallest = np.where(gaps > 0, gaps, gaps.max()).min(axis=0)
         cost += rounds * float(smallest.mean())
     return cost
+
+
+def most_regret(experiment: Experiment) -> float:
+    """Return the mean regret of runs that pull the worst arm of each round."""
+    eras = _gaps_by_era(experiment)
+    return sum(rounds * float(gaps.max(axis=0).mean()) for rounds, gaps in eras)
+
+
+def _gaps_by_era(experiment: Experiment) -> Iterator[tuple[int, Floats]]:
+    """Yield each era's length, and its gaps by arm and run. A thousand runs stand for them all."""
+    eras = experiment.bandit.eras()
+    lengths = np.diff([*eras, experiment.horizon]).tolist()
+    for era, rounds in zip(eras.values(), lengths, strict=True):
+        yield rounds, era.run_gaps(range(min(experiment.runs, 1000) if era.random else 1))
 
 
 def ratios(results: dict[str, Result]) -> dict[str, float]:

@@ -131,6 +131,12 @@ def test_the_bound_is_shown_for_delta_theory_alone(mars):
     assert "Theorem 3" not in mars(f"run {SMALL}").out
 
 
+def test_a_bound_above_the_most_that_could_be_lost_is_marked(mars):
+    line = "run --delta theory -n 200 -r 2"
+    assert "says nothing, as no policy can lose more than 160." in mars(line).words
+    assert "says nothing" not in mars(f"{line} --arm uniform:mean=1 --arm uniform:mean=0").words
+
+
 @pytest.mark.parametrize(
     ("ending", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")]
 )

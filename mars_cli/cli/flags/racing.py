@@ -9,6 +9,7 @@ import typer
 
 from mars_cli.cli.flags.common import (
     Delta,
+    Maximize,
     Minimize,
     Plot,
     Plugins,
@@ -130,6 +131,7 @@ class ArmFlags:
         ),
     ] = None
     minimize: Minimize = False
+    maximize: Maximize = False
     seed: Seed = None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mars_cli.core.policy import Policy
+from mars_cli.data.direction import lower_is_better
 from mars_cli.data.options import Reading
 from mars_cli.data.table import Table
 from mars_cli.entries import Entry, entries
@@ -68,7 +69,7 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
 
     arms = _arms(document, path, where, flags)
     if isinstance(arms, Table):
-        settings.setdefault("minimize", bool(arms.numbers[arms.metrics[0]].minimize))
+        arms, settings["minimize"] = _directed(arms, settings.get("minimize"), bool(flags.data))
     section = list(flags.policies) or document.get("policies") or []
     policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
     plugins = tuple(map(Plugin.read, flags.plugins))
@@ -83,6 +84,18 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
         plugins=plugins,
         changes=changes if isinstance(changes, list) else [changes],
     )
+
+
+def _directed(table: Table, given: Any, may_ask: bool) -> tuple[Table, Any]:
+    """Say whether lower is better. Format 1 promises that a file's `minimize` may be left out."""
+    try:
+        lower = lower_is_better(table, table.metrics[0], given)
+    except InputError as question:
+        if may_ask:
+            raise
+        note = f"the file has no `minimize`, so higher is taken as better. But {question}"
+        return replace(table, notes=(*table.notes, note)), False
+    return table, False if lower is None else lower
 
 
 def _is_another_world(document: dict[str, Any], flags: Overrides) -> bool:

@@ -116,7 +116,7 @@ def _conclusion(experiment: Experiment, results: dict[str, Result]) -> str:
         return f"Only {first} played, so there is nothing to compare. Add rivals with -p or --all."
     if level:
         return f"No winner: {runs} cannot tell {first} from {series(level)}."
-    if needed := runs_to_trust(results, experiment.bandit):
+    if needed := runs_to_trust(results, experiment):
         return (
             f"{first} leads, but {runs} can miss a rare lock onto a wrong arm that would undo its "
             f"lead. Ruling that out takes about {needed:,} runs."

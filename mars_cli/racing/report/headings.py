@@ -56,6 +56,8 @@ def _world(experiment: Experiment) -> list[str]:
         facts.append(f"rewards × {bandit.scale:g} {bandit.shift:+g}")
     if bandit.minimize:
         facts.append("lower is better")
+    elif experiment.data is not None:
+        facts.append("higher is better")
     if bandit.shuffle:
         facts.append("arms shuffled")
     if bandit.late:

@@ -10,6 +10,7 @@ from mars_cli.core.parameters import changed
 from mars_cli.output.page import Aside, Grid, Picture, Report
 from mars_cli.output.text import bars, percent, precise, rounded
 from mars_cli.racing.experiment.model import Experiment, arm_table, resolved
+from mars_cli.racing.ranking import most_regret
 from mars_cli.racing.report.headings import extent, heading
 from mars_cli.racing.report.scores import WORDINGS, error_columns, regret_text, score_text, summary
 from mars_cli.racing.study import CaseResult
@@ -40,10 +41,13 @@ def bound_remarks(experiment: Experiment, results: dict[str, Result]) -> list[st
     for label, result in results.items():
         policy = traits(experiment.policies[label])
         if result.regret_bound is not None:
-            remarks.append(
+            remark = (
                 f"Theorem 3 bounds the regret of {label} by {result.regret_bound:.5g}; "
                 f"it was {regret_text(result)}."
             )
+            if result.regret_bound >= (most := most_regret(experiment)):
+                remark += f" That bound says nothing, as no policy can lose more than {most:.5g}."
+            remarks.append(remark)
         elif policy.regret_bound(experiment.bandit, result.horizon) is not None:
             remarks.append(f"Theorem 3 does not apply to {label}: it needs {needs}.")
     return remarks

@@ -190,7 +190,7 @@ def _findings(places: dict[str, Placing], score: str) -> list[str]:
 def _lock_on_notes(study: Study, played: list[CaseResult]) -> list[str]:
     needs = {}
     for one in played:
-        if needed := runs_to_trust(one.results, one.experiment.bandit):
+        if needed := runs_to_trust(one.results, one.experiment):
             needs[study.title(one.case)] = needed
     if not needs:
         return []
