@@ -1,6 +1,7 @@
 """Nothing is lost or silently replaced, however a command ends."""
 
 import errno
+import itertools
 import json
 import os
 import shutil
@@ -25,6 +26,7 @@ from helpers import (
 from mars_cli import load_experiment
 from mars_cli.racing.batches import Batch
 from mars_cli.racing.storage.checkpoints import keys
+from mars_cli.racing.storage.manifest import MANIFEST
 
 RACE = "compare -p ucb -p mars -n 30 -r 8 -f csv -o out"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -74,17 +76,22 @@ def test_a_stopped_race_goes_on_to_the_same_bytes(mars, tmp_path, how, code):
     assert contents(Path("out")) == contents(Path("whole"))
 
 
-@pytest.mark.parametrize("writes", [0, 3, 6, 7])
-def test_a_full_disk(mars, monkeypatch, writes):
-    mars(RACE.replace("-o out", "-o whole"))
+def fill_the_disk(patch, writes):
+    """Let that many more files be written."""
     left = iter(range(writes))
 
     def fsync(_):
         if next(left, None) is None:
             raise OSError(errno.ENOSPC, "No space left on device")
 
+    patch.setattr(os, "fsync", fsync)
+
+
+@pytest.mark.parametrize("writes", [0, 3, 6, 7])
+def test_a_full_disk(mars, monkeypatch, writes):
+    mars(RACE.replace("-o out", "-o whole"))
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", fsync)
+        fill_the_disk(patch, writes)
         outcome = mars(RACE)
     assert outcome.code == 3
     assert "No space left" in outcome.err
@@ -94,6 +101,22 @@ def test_a_full_disk(mars, monkeypatch, writes):
     assert left_over.items() <= contents(Path("whole")).items()
     mars(RACE)
     assert contents(Path("out")) == contents(Path("whole"))
+
+
+@pytest.mark.parametrize("more", ["", "--baseline mars", "-p ucb1"])
+def test_a_full_disk_takes_nothing_from_a_finished_folder(mars, monkeypatch, more):
+    mars(RACE)
+    finished = contents(Path("out"))
+    for writes in itertools.count():
+        with monkeypatch.context() as patch:
+            fill_the_disk(patch, writes)
+            outcome = mars(f"{RACE} {more}")
+        if outcome.code == 0:
+            break
+        assert "No space left" in outcome.err
+        now = contents(Path("out"))
+        assert [name for name in finished if now[name] != finished[name]] in ([], [MANIFEST])
+    assert writes >= 4  # the three results, and the manifest
 
 
 @pytest.mark.parametrize(
