@@ -32,10 +32,16 @@ class Outcome:
         return {name: figure for name, figure in vars(self).items() if figure is not None}
 
 
-def curve_rounds(horizon: int) -> Ints:
+def even_rounds(horizon: int) -> Ints:
     """Return at most CURVE_POINTS evenly spaced rounds, and always the last."""
     step = -(-horizon // CURVE_POINTS)
     return np.append(np.arange(step, horizon, step), horizon)
+
+
+def curve_rounds(horizon: int) -> Ints:
+    """Return the `even_rounds`, and for a logarithmic axis the powers of two before them."""
+    even = even_rounds(horizon)
+    return np.append(2 ** np.arange(int(even[0] - 1).bit_length()), even)
 
 
 class Curves:

@@ -27,7 +27,7 @@ def races(
     sketch: bool = False,
 ) -> list[dict[str, Result]]:
     """Return each experiment's results. What several have in common is played once."""
-    keyed = [keys(experiment) for experiment in experiments]
+    keyed = store.keys(experiments, note) if store else list(map(keys, experiments))
     plays: dict[str, _Play] = {}
     for experiment, own in zip(experiments, keyed, strict=True):
         for label, size in batch_sizes(experiment).items():
@@ -77,7 +77,7 @@ def _resumed(
     every: list[tuple[str, Batch]], pool: Pool, store: Checkpoints, note: Callable[[str], None]
 ) -> Iterator[Outcome]:
     """Yield each batch's outcome in order: from its checkpoint, or else played and then saved."""
-    done = [store.load(key, batch.runs) is not None for key, batch in every]
+    done = [store.load(key, batch.runs, batch.horizon) is not None for key, batch in every]
     missing = [item for item, is_done in zip(every, done, strict=True) if not is_done]
     paths = [store.path(key, batch.runs) for key, batch in missing]
     if damaged := [path.name for path in paths if path.exists()]:
@@ -91,7 +91,7 @@ def _resumed(
 
     fresh = pool.run([batch for _, batch in missing], len(missing), save)
     for (key, batch), is_done in zip(every, done, strict=True):
-        outcome = store.load(key, batch.runs) if is_done else next(fresh)
+        outcome = store.load(key, batch.runs, batch.horizon) if is_done else next(fresh)
         if outcome is None:
             raise RunError("a checkpoint changed during the race. Run the same command again.")
         yield outcome

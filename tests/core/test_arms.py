@@ -6,7 +6,7 @@ from scipy import stats
 from mars_cli import load_experiment
 from mars_cli.core import arms
 from mars_cli.core.bandit import Bandit, Rewards
-from mars_cli.core.outcome import curve_rounds
+from mars_cli.core.outcome import curve_rounds, even_rounds
 from mars_cli.core.player import Player
 from mars_cli.core.policy import Policy
 from mars_cli.core.simulation import play
@@ -161,7 +161,8 @@ def test_the_loop_pays_each_arms_rewards_in_order_whatever_the_policy_or_batch()
 
 
 def test_the_curve_has_at_most_1000_even_rounds_and_the_last():
-    assert curve_rounds(2000).tolist() == list(range(2, 2001, 2))
+    assert even_rounds(2000).tolist() == list(range(2, 2001, 2))
     assert curve_rounds(1).tolist() == [1]
-    assert curve_rounds(2001).tolist() == list(range(3, 2002, 3))
+    assert curve_rounds(5000)[:5].tolist() == [1, 2, 4, 5, 10]
+    assert even_rounds(2001).tolist() == list(range(3, 2002, 3))
     assert curve_rounds(1001)[-2:].tolist() == [1000, 1001]

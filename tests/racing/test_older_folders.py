@@ -68,3 +68,18 @@ def test_a_curve_that_one_batch_lacks_is_unknown(tmp_path):
     found = results["ucb"]
     assert np.isnan([found.curve_reward, found.curve_best, found.curve_best_se]).all()
     assert np.isfinite(found.curve).all()
+
+
+def test_a_batch_without_the_first_rounds_keeps_its_curves(tmp_path):
+    experiment = load_experiment(policies=["ucb"], horizon=3000, runs=2)
+    key = keys(experiment)["ucb"]
+    store = StoredCheckpoints(tmp_path, {key: 2})
+    [batch] = batches(experiment, {"ucb": 2}, sketch=True)
+    whole = batch(unwatched)
+    curves = {name: one[2:] for name, one in whole.figures().items() if one.shape[:1] == (1002,)}
+    store.save(key, batch.runs, replace(whole, **curves))
+    with hire(1) as pool:
+        [results] = races([experiment], pool, store)
+    assert results["ucb"].rounds[:3].tolist() == [1, 2, 3]
+    assert np.isnan(results["ucb"].curve[:2]).all()
+    assert results["ucb"].curve[2:].tolist() == whole.mean[2:].tolist()

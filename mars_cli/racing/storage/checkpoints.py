@@ -6,7 +6,7 @@ A batch is filed under a key for all that decides its figures, so it serves any 
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Floats
 from mars_cli.core.drawn import Drawn
+from mars_cli.core.families import traits
 from mars_cli.core.outcome import Outcome
 from mars_cli.core.player import identity
 from mars_cli.files import atomic
@@ -22,8 +23,11 @@ from mars_cli.racing.experiment.model import Experiment, resolved
 FORMAT = 2
 
 
-def keys(experiment: Experiment) -> dict[str, str]:
-    """Return each policy's key. No label enters it, and nor does any other policy."""
+def keys(experiment: Experiment, revised: bool = True) -> dict[str, str]:
+    """Return each policy's key. No label enters it, and nor does any other policy.
+
+    If not `revised`, a policy has the key of its rule as that was first released.
+    """
     case = resolved(experiment)
     del case["description"], case["policies"]
     for table, arm in zip(case["arms"], experiment.bandit.arms, strict=True):
@@ -33,6 +37,8 @@ def keys(experiment: Experiment) -> dict[str, str]:
     for label, policy in experiment.policies.items():
         digest = shared.copy()
         digest.update(json.dumps([_origin(policy), identity(policy, experiment.horizon)]).encode())
+        if revised and traits(policy).revision:
+            digest.update(f"revision {traits(policy).revision}".encode())
         name = re.sub("[^a-z0-9]", "-", policy.name.lower())[:24]
         found[label] = f"{name}-{digest.hexdigest()[:20]}"
     return found
@@ -53,6 +59,12 @@ class Checkpoints:
         self.folder = folder
         self.sizes = sizes  # the runs in a batch, by key
 
+    def keys(
+        self, experiments: Sequence[Experiment], note: Callable[[str], None]
+    ) -> list[dict[str, str]]:
+        """Return the keys under which these experiments' batches are filed."""
+        return [keys(experiment) for experiment in experiments]
+
     def batches(self, key: str, runs: int) -> list[range]:
         size = self.sizes[key]
         return [range(start, min(start + size, runs)) for start in range(0, runs, size)]
@@ -66,12 +78,12 @@ class Checkpoints:
         with atomic(path) as file:
             np.savez(file, format=FORMAT, sha256=_digest(path.name, figures.values()), **figures)
 
-    def load(self, key: str, runs: range) -> Outcome | None:
+    def load(self, key: str, runs: range, horizon: int) -> Outcome | None:
         path = self.path(key, runs)
         figures = read_figures(path, FORMAT, path.name)
-        return self.outcome(figures) if figures else None
+        return self.outcome(figures, horizon) if figures else None
 
-    def outcome(self, figures: dict[str, Floats]) -> Outcome:
+    def outcome(self, figures: dict[str, Floats], horizon: int) -> Outcome:
         return Outcome(**figures)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import tomli_w
 
 from mars_cli.core.arrays import Floats
+from mars_cli.core.outcome import even_rounds
 from mars_cli.files import atomic
 from mars_cli.output.formats import as_text, write_csv
 from mars_cli.output.page import Report
@@ -77,7 +78,8 @@ def save_results(folder: Path, study: Study, played: list[CaseResult], report: R
 
 
 def _curve_rows(result: Result) -> Iterable[tuple[Any, ...]]:
-    return zip(*(getattr(result, name).tolist() for name in _CURVES.values()), strict=True)
+    rows = len(even_rounds(result.horizon))
+    return zip(*(getattr(result, name)[-rows:].tolist() for name in _CURVES.values()), strict=True)
 
 
 def _run_rows(result: Result) -> Iterable[tuple[Any, ...]]:
