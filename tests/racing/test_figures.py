@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -176,3 +177,30 @@ def test_a_page_of_two_columns_has_no_overfull_box(mars):
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert "Overfull" not in done.stdout, done.stdout
+
+
+def test_a_logarithmic_axis_starts_at_the_first_round(mars, figures):
+    mars("run -p ucb -n 20000 -r 2 --log-x --plot p.png -o out")
+    assert figures[0].axes[0].get_xlim()[0] < 1
+    rounds = [int(line.split(",")[1]) for line in Path("out/curves.csv").read_text().split()[1:]]
+    assert rounds == list(range(20, 20_001, 20))
+
+
+def test_a_papers_legend_of_tuned_policies_has_two_columns(mars, figures):
+    tuning = "--tune ucb.variance=0.25,1 --tune ucb.delta=0.01,0.1 --tune thompson.variance=0.25,1"
+    mars(f"compare -p mars -p ucb -p thompson -p ucb1 -n 30 -r 4 {tuning} --paper --plot p.pdf")
+    figures[0].draw_without_rendering()
+    texts = figures[0].legends[0].get_texts()
+    assert "ucb (tuned)" in [text.get_text() for text in texts]
+    assert len({round(text.get_window_extent().x0) for text in texts}) > 1
+
+
+@pytest.mark.parametrize("samples", ["3,4,5,6,8", "10,11,12,20,50", "1,2,4,5,6,2000,2100"])
+def test_an_audits_ticks_are_sample_sizes_that_do_not_touch(mars, figures, samples):
+    mars(f"confidence --samples {samples} --trials 20 --plot p.png")
+    figures[0].draw_without_rendering()
+    labels = [one for one in figures[0].axes[0].get_xticklabels(which="both") if one.get_text()]
+    assert len(labels) >= 3
+    assert {label.get_text().replace(",", "") for label in labels} <= set(samples.split(","))
+    for left, right in pairwise(label.get_window_extent() for label in labels):
+        assert left.x1 < right.x0

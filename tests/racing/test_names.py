@@ -99,3 +99,9 @@ def test_a_presets_description_names_no_policy_or_rival(mars):
 )
 def test_a_variance_that_is_far_off_is_noted_where_means_are_drawn(mars, race, noted):
     assert ("far from that told to thompson" in mars(f"compare {race} -n 20 -r 2").err) == noted
+
+
+def test_the_papers_presets_are_marked(mars):
+    marked = {row["preset"] for row in mars("presets -f csv").rows if row["paper"]}
+    assert marked == {"uniform", "gaussian", "truncated-gaussian", "exponential", "bernoulli"}
+    assert "uniform noise Figure 3" in mars("presets").words

@@ -12,10 +12,9 @@ def plot_coverage(paths: list[Path], title: str, rows: list[Coverage], delta: fl
     several = len({row.arm for row in rows}) > 1
     lines: dict[str, list[Coverage]] = {}
     for row in rows:
+        label = f"{row.method}, arm {row.arm}" if several else row.method
         if row.verdict:
-            lines.setdefault(f"{row.method}, arm {row.arm}" if several else row.method, []).append(
-                row
-            )
+            lines.setdefault(label, []).append(row)
     with canvas(paths, title) as figure:
         misses, widths = figure.subplots(1, 2, sharex=True)
         misses.axhline(delta, color="0.4", linewidth=1, label=f"nominal, δ = {delta:g}")
@@ -29,11 +28,23 @@ def plot_coverage(paths: list[Path], title: str, rows: list[Coverage], delta: fl
             widths.plot(samples, width, **style(number))
         misses.set(title="Miss rate, with 95% intervals")
         widths.set(title="Mean distance of a finite bound from the sample mean")
+        ticks = _spaced(sorted({row.samples for row in rows}))
         for axes in (misses, widths):
             axes.set(xscale="log", xlabel="sample size")
             axes.set_ylim(bottom=0)
-            axes.xaxis.set_major_formatter("{x:g}")
+            axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
+            axes.set_xticks([], minor=True)
         legend(figure)
+
+
+def _spaced(sizes: list[int]) -> list[int]:
+    """Return as many of these sizes as have room for their labels on a logarithmic axis."""
+    room = (sizes[-1] / sizes[0]) ** ((len(f"{sizes[-1]:,}") + 1) / 45)
+    kept = sizes[:1]
+    for size in sizes:
+        if size > kept[-1] * room:
+            kept.append(size)
+    return kept
 
 
 def plot_ranks(paths: list[Path], title: str, rows: list[Ranks]) -> None:

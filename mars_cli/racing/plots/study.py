@@ -76,7 +76,7 @@ def _plot_curves(
 def _plot_errors(
     paths: list[Path], study: Study, played: list[CaseResult], options: PlotOptions
 ) -> None:
-    shown = _names(study, played[0])
+    shown = _names(study, played[0], options)
     names = [shown[label] for label, place in ranking(study, played).items() if place]
     title, height = f"{_title(study, played)}; {_ERRORS}", 0.7 + 0.19 * len(names)
     with paneled(paths, title, len(played), options.paper, height) as panels:
@@ -94,13 +94,13 @@ def _title(study: Study, played: list[CaseResult]) -> str:
     return ". ".join(heading(played[0].experiment, extent(played[0].experiment)))
 
 
-def _names(study: Study, one: CaseResult) -> dict[str, str]:
-    """A tuned policy goes by its values in a single race. They may differ among several."""
-    return one.labels if len(study.cases) == 1 else policy_names(study)
+def _names(study: Study, one: CaseResult, options: PlotOptions) -> dict[str, str]:
+    """A tuned policy goes by its values, unless they differ by case or a column has no room."""
+    return one.labels if len(study.cases) == 1 and not options.paper else policy_names(study)
 
 
 def _entrants(study: Study, one: CaseResult, options: PlotOptions) -> list[Entrant]:
-    plain, names = study.labels(), _names(study, one)
+    plain, names = study.labels(), _names(study, one, options)
     styles = policy_styles(plain.values(), options.paper)
     return [
         Entrant(names[label], one.results[shown], styles[plain[label]])

@@ -5,6 +5,18 @@ from mars_cli.racing.experiment.draft import Overrides
 from mars_cli.racing.experiment.load import load
 from mars_cli.racing.experiment.presets import preset_names
 
+_IN_THE_PAPER = {
+    "gaussian": "Figure 2",
+    "uniform": "Figure 3",
+    "truncated-gaussian": "Figure S1",
+    "exponential": "Figure S2",
+    "bernoulli": "Figure S3",
+}
+_LEGEND = (
+    "Paper: the figure of the MARS paper, or of its supplement (S), that has these arms. "
+    "Try `mars compare NAME`, or start your own with `mars presets NAME > my.toml`."
+)
+
 
 def presets_report() -> Report:
     experiments = {name: load(name, Overrides()) for name in preset_names()}
@@ -14,9 +26,9 @@ def presets_report() -> Report:
             "arms": len(e.arms),
             "policies": len(e.policies),
             "description": e.description,
+            "paper": _IN_THE_PAPER.get(name, ""),
         }
         for name, e in experiments.items()
     ]
-    grid = Grid(["preset", "~description"], [[row["preset"], row["description"]] for row in rows])
-    tip = Aside("Try `mars compare NAME`, or start your own with `mars presets NAME > my.toml`.")
-    return Report(rows, {}, [grid, tip])
+    cells = [[row["preset"], row["description"], row["paper"]] for row in rows]
+    return Report(rows, {}, [Grid(["preset", "~description", "paper"], cells), Aside(_LEGEND)])
