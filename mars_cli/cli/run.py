@@ -18,8 +18,16 @@ def command(
     max_regret: Annotated[
         str | None, flag("--max-regret", metavar="X", help="Exit 1 if mean regret is above X.")
     ] = None,
+    trace: Annotated[
+        str | None,
+        flag(
+            "--trace",
+            metavar="R|worst",
+            help="Show run R, or the run with the most regret, round by round.",
+        ),
+    ] = None,
 ) -> None:
-    from mars_cli.cli import simulating, steps
+    from mars_cli.cli import simulating, steps, tracing
     from mars_cli.racing import gates
     from mars_cli.racing.experiment.load import load
     from mars_cli.racing.experiment.study import single
@@ -31,4 +39,7 @@ def command(
     experiment = load(arms.source, simulating.race_flags(arms, reading, playing, policy), keep=1)
     study = single("run", experiment)
     gate = None if most is None else gates.max_regret(study, most)
-    simulating.play(study, run_report, gate, machines, saving, output)
+    if trace is None:
+        simulating.play(study, run_report, gate, machines, saving, output)
+    else:
+        tracing.show_run(study, trace, gate, machines, saving, output)

@@ -21,7 +21,7 @@ from mars_cli.racing.experiment.study import Study
 from mars_cli.racing.gates import Gate, expect_best
 from mars_cli.racing.plots.choice import PlotOptions, check_options, kind_of
 from mars_cli.racing.storage.folder import open_folder
-from mars_cli.racing.study import CaseResult, play_study, processes_for
+from mars_cli.racing.study import CaseResult, play_study, processes_for, study_notes
 from mars_cli.workers import pool
 from mars_cli.workers.machine import cores
 
@@ -84,12 +84,34 @@ def play(
     saving: Saving,
     output: Output,
 ) -> None:
-    """Play and judge a study, then save, show and plot it.
+    """Play a study, save, show and plot it, and fail if its gate does.
 
     `describe` is told if its tables are for a paper.
     """
-    options, notes = plot_options(study, saving, output)
-    sketch = bool(saving.out) or (options.runs and kind_of(study, options) == "curves")
+    options = plot_options(study, saving, output)
+    sketch = options.runs and kind_of(study, options) == "curves"
+    played, failure, report = race_and_save(study, describe, gate, machines, saving, output, sketch)
+    show(output, report)
+    if saving.plot:
+        from mars_cli.racing.plots.study import plot_study
+
+        draw(output, plot_study, saving.plot, study, played, options)
+    if failure:
+        fail(failure)
+
+
+def race_and_save(
+    study: Study,
+    describe: Callable[[list[CaseResult], bool], Report],
+    gate: Gate | None,
+    machines: Machines,
+    saving: Saving,
+    output: Output,
+    sketch: bool = False,
+) -> tuple[list[CaseResult], str, Report]:
+    """Return the results, why the gate fails if it does, and the report."""
+    sketch = sketch or bool(saving.out)
+    notes = study_notes(study)
     with ExitStack() as stack:
         with hire(machines, output, lambda: processes_for(study)) as workers:
             folder = None
@@ -104,17 +126,11 @@ def play(
         report = replace(report, doubts=data_doubts(study))
         if folder:
             folder.finish(played, report)
-    show(output, report)
-    if saving.plot:
-        from mars_cli.racing.plots.study import plot_study
-
-        draw(output, plot_study, saving.plot, study, played, options)
-    if failure:
-        fail(failure)
+    return played, failure, report
 
 
-def plot_options(study: Study, saving: Saving, output: Output) -> tuple[PlotOptions, list[str]]:
-    """Check the flags for output. Return those for the plot, and notes on any that do nothing."""
+def plot_options(study: Study, saving: Saving, output: Output) -> PlotOptions:
+    """Check the flags for output. Note any that do nothing, and return those for the plot."""
     if saving.overwrite and not saving.out:
         raise InputError("--overwrite replaces the results in a folder. Name it with --out.")
     check_plots(saving.plot, study.sources, saving.out)
@@ -128,7 +144,8 @@ def plot_options(study: Study, saving: Saving, output: Output) -> tuple[PlotOpti
     notes = check_options(study, options, plotting=bool(saving.plot))
     if saving.paper and not (saving.plot or output.form == "latex"):
         notes.append("--paper is for --plot and -f latex, but neither is given.")
-    return options, notes
+    note(output, notes)
+    return options
 
 
 def compare(

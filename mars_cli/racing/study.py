@@ -69,6 +69,11 @@ def processes_for(study: Study) -> int:
     return min(map(processes_that_fit, _possible(study)))
 
 
+def study_notes(study: Study) -> list[str]:
+    """Return what a user should know before anything is played."""
+    return _by_case(study, [_warnings(study, case) for case in study.cases])
+
+
 def play_study(
     study: Study,
     pool: Pool,
@@ -76,7 +81,6 @@ def play_study(
     note: Callable[[Iterable[str]], None],
     sketch: bool,
 ) -> list[CaseResult]:
-    note(_by_case(study, [_warnings(study, case) for case in study.cases]))
     trials = [_candidates(case, _TUNING) for case in study.cases]
     plays_to_tune = sum(len(trial.policies) for trial in trials)
     plays_to_race = sum(len(c.experiment.policies) + len(c.candidates) for c in study.cases)

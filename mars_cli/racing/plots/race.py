@@ -1,7 +1,7 @@
 """One race on one panel: a curve by round, each policy's error, or the spread of the runs."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -103,7 +103,7 @@ def draw_curves(
         axes.set_ylim(0, 1.02)
         as_percent(axes.yaxis)
     axes.set_ylabel(_Y_NAMES[curve])
-    _rounds_axis(axes, experiment, options)
+    rounds_axis(axes, experiment, options)
 
 
 def _top(axes: Axes, experiment: Experiment, bands: list[Band], options: PlotOptions) -> float:
@@ -136,7 +136,12 @@ def _marked(rounds: Ints, place: int, options: PlotOptions) -> list[int]:
     return list(np.searchsorted(along, along[0] + steps * (along[-1] - along[0])))
 
 
-def _rounds_axis(axes: Axes, experiment: Experiment, options: PlotOptions) -> None:
+def rounds_axis(
+    axes: Axes,
+    experiment: Experiment,
+    options: PlotOptions,
+    most_ticks: int | Literal["auto"] = "auto",
+) -> None:
     for after in change_rounds(experiment):
         axes.axvline(after, zorder=1, **_CHANGE)
     axes.set_xlabel("round")
@@ -145,7 +150,9 @@ def _rounds_axis(axes: Axes, experiment: Experiment, options: PlotOptions) -> No
         axes.xaxis.set_minor_formatter("")
     else:
         axes.set_xlim(left=0)
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 2.5, 5, 10]))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(most_ticks, integer=True, steps=[1, 2, 2.5, 5, 10])
+        )
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 

@@ -1,0 +1,135 @@
+"""A trace is the very run that the race plays."""
+
+import csv
+import json
+import re
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+
+PLUGIN = """
+from mars_cli import Policy
+
+class Noisy(Policy):
+    name = "noisy"
+    batch_runs = 3
+
+    def choose(self):
+        return (self.means + self.rng.random(self.pulls.shape)).argmax(axis=1)
+"""
+ARMS = "--arm gaussian:mean=1,label=a --arm gaussian:mean=0.5,label=b --arm gaussian:mean=0,label=c"
+RUN = f"run {ARMS} -n 300 -r 7"
+WORLDS = ["", "--update-every 40", "--change 100:0,1,2", "--update-every 7 --change 100:0,1,2"]
+
+
+def stored_regrets():
+    rows = csv.DictReader(Path("out/runs.csv").read_text().splitlines())
+    return [float(row["regret"]) for row in rows]
+
+
+@pytest.mark.parametrize("world", WORLDS)
+@pytest.mark.parametrize("policy", ["mars", "thompson", "noisy --plugin noisy.py"])
+def test_a_trace_ends_on_its_runs_regret(mars, policy, world):
+    Path("noisy.py").write_text(PLUGIN)
+    line = f"{RUN} -p {policy} {world} -f csv"
+    mars(f"{line} -o out")
+    regrets = stored_regrets()
+    for wanted, regret in (("1", regrets[0]), ("5", regrets[4]), ("worst", max(regrets))):
+        rows = mars(f"{line} --trace {wanted}").rows
+        assert [row["round"] for row in rows] == list(range(1, 301))
+        assert rows[-1]["regret"] == pytest.approx(regret, rel=1e-12)
+
+
+@pytest.mark.parametrize("world", [*WORLDS, "--shuffle", "--minimize --shift 5"])
+def test_mars_pulls_the_arm_of_the_best_index(mars, world):
+    best = min if "minimize" in world else max
+    for row in mars(f"{RUN} {world} --trace 2 -f csv").rows:
+        assert row[f"index_{row['arm']}"] == best(row[f"index_{arm}"] for arm in "abc")
+
+
+@pytest.mark.parametrize(("policy", "indexes"), [("ucb1", 3), ("thompson", 0), ("rb-sda", 0)])
+def test_only_an_index_that_is_no_draw_is_shown(mars, policy, indexes):
+    [first, *_] = mars(f"{RUN} -p {policy} --trace 1 -f csv").rows
+    names = ["index_a", "index_b", "index_c"][:indexes]
+    assert list(first) == ["round", "arm", "reward", "regret", *names]
+
+
+def test_the_terminal_has_a_line_for_each_streak(mars):
+    line = f"{RUN} --trace 3"
+    streaks = [list(rows) for _, rows in groupby(mars(line, "-f", "csv").rows, lambda r: r["arm"])]
+    shown = re.findall(r"^ *(?:\d+-)?(\d+) +([abc]) ", mars(line).out, re.MULTILINE)
+    assert shown == [(f"{rows[-1]['round']:.0f}", rows[-1]["arm"]) for rows in streaks]
+    assert len(shown) < 150
+
+
+def test_the_terminal_says_which_of_very_many_streaks_it_leaves_out(mars):
+    out = mars(f"run {ARMS} -p round-robin -n 900 -r 1 --trace 1").out
+    assert re.search(r"^ *499 .*\n *500-899 +….*\n *900 ", out, re.MULTILINE)
+
+
+def test_a_lock_on_is_told_in_words(mars):
+    line = "run clicks -n 500 -r 30 --trace worst"
+    best = [row["round"] for row in mars(line, "-f", "csv").rows if row["arm"] == "1"]
+    assert f"in {len(best)} of 500 rounds, last in round {best[-1]:.0f}." in mars(line).words
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("--trace 0", "from 1 to 7"),
+        ("--trace 8", "from 1 to 7"),
+        ("--trace best", "or worst"),
+        ("--trace 1 -n 100001", "at most 100,000 rounds"),
+        ("--trace 1 -n 100000 --arm gaussian:mean=0,count=97", "at most 50,000 rounds"),
+        ("--trace 1 --curve reward", "for many runs"),
+    ],
+)
+def test_refusals(mars, flags, said):
+    outcome = mars(f"{RUN} {flags}")
+    assert outcome.code == 2
+    assert said in outcome.err
+
+
+def test_a_folder_and_a_gate_are_still_of_all_the_runs(mars):
+    summary = mars(f"{RUN} -f csv").out
+    assert mars(f"{RUN} --trace 1 -o out --max-regret 1").code == 1
+    assert Path("out/summary.csv").read_bytes().decode() == summary
+
+
+def test_a_folders_own_batch_sizes_are_followed(mars):
+    line = f"{RUN} -p thompson -o out -f csv"
+    mars(line)
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    manifest["batch_runs"] = dict.fromkeys(manifest["batch_runs"], 2)
+    Path("out/manifest.json").write_text(json.dumps(manifest))
+    assert mars(f"{line} --trace 6").rows[-1]["regret"] == pytest.approx(stored_regrets()[5])
+
+
+def test_a_run_that_cannot_be_played_again_is_not_shown(mars):
+    plugin = PLUGIN.replace("self.rng.random(self.pulls.shape)", "9 * next(TURNS)")
+    turns = "TURNS = (numpy.eye(3)[int(turn >= 900)] for turn in itertools.count())"
+    Path("noisy.py").write_text(f"import itertools, numpy\n{turns}\n{plugin}")
+    outcome = mars(f"{RUN} -p noisy --plugin noisy.py --trace worst")
+    assert outcome.code == 2
+    assert "self.rng" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arms", "panels", "paper"), [(1, 1, ""), (7, 7, "--paper --log-x"), (25, 20, "")]
+)
+def test_the_plot_has_a_panel_for_each_arm(mars, figures, arms, panels, paper):
+    line = f"run --arm gaussian:mean=0..1,count={arms} -p ucb1 -n 60 -r 2 --trace 2 --plot p.png"
+    assert mars(f"{line} {paper}").code == 0
+    assert len(figures[0].axes) == 1 + panels
+
+
+@pytest.mark.parametrize("direction", ["--maximize", "--minimize"])
+def test_the_plot_marks_the_sub_sample_mean_that_is_the_index(mars, figures, direction):
+    rows = mars(f"{RUN} {direction} --trace 1 --plot p.png -f csv").rows
+    *clouds, marks = figures[0].axes[-1].lines
+    best = min if direction == "--minimize" else max
+    assert max(len(cloud.get_ydata()) for cloud in clouds) == 999
+    for arm, cloud, mark in zip("abc", clouds, marks.get_ydata(), strict=True):
+        assert mark == rows[-1][f"index_{arm}"]
+        assert mark == pytest.approx(best(cloud.get_ydata()))
