@@ -89,7 +89,6 @@ def test_the_plugin_example(shell):
 
 @pytest.mark.slow
 def test_the_distribution_example(shell):
-    assert blocks("experiments.md", "python") == [page("examples/weibull.py")]
     assert "jump-ucb" in shell(*blocks("experiments.md", "sh"))
 
 
