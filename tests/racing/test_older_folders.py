@@ -83,3 +83,46 @@ def test_a_batch_without_the_first_rounds_keeps_its_curves(tmp_path):
     assert results["ucb"].rounds[:3].tolist() == [1, 2, 3]
     assert np.isnan(results["ucb"].curve[:2]).all()
     assert results["ucb"].curve[2:].tolist() == whole.mean[2:].tolist()
+
+
+OLD_RULES = ROOT / "tests/stored/0.3.0/folder"
+SWEEP = "sweep out/experiment.toml -f csv"
+
+
+def regrets(outcome):
+    rows = [row for row in outcome.rows if row["policy"] in ("jump-ucb", "restart-ucb")]
+    return {(row["experiment"], row["policy"]): row["regret"] for row in rows}
+
+
+def test_a_finished_folder_says_that_its_rules_are_the_old_ones(mars):
+    shutil.copytree(OLD_RULES, "out")
+    stored = mars(f"{SWEEP} -o out")
+    assert "jump-ucb and restart-ucb are the stored ones" in " ".join(stored.err.split())
+    assert regrets(stored) != regrets(mars(SWEEP))
+    assert contents(Path("out/checkpoints")) == contents(OLD_RULES / "checkpoints")
+
+
+def test_batches_of_two_rules_are_never_mixed_and_the_old_ones_stay(mars):
+    shutil.copytree(OLD_RULES, "out")
+    min(Path("out/checkpoints").glob("jump-ucb-*")).unlink()
+    before = contents(Path("out/checkpoints"))
+    first, second = mars(f"{SWEEP} -o out"), mars(f"{SWEEP} -o out")
+    assert "afresh" in first.err
+    assert regrets(first) == regrets(mars(SWEEP))
+    assert second.out == first.out
+    assert before.items() <= contents(Path("out/checkpoints")).items()
+    [copy] = Path("out").glob("summary.csv.*.bak")
+    assert copy.read_bytes() == (OLD_RULES / "summary.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("policy", "goal", "revised"),
+    [
+        ("ucb", "regret", False),
+        ("ucb", "best-arm", True),
+        ("successive-rejects", "best-arm", False),
+    ],
+)
+def test_the_default_recommendation_counts_as_a_revised_rule(policy, goal, revised):
+    experiment = load_experiment(policies=[policy], goal=goal)
+    assert (keys(experiment) != keys(experiment, revised=False)) == revised

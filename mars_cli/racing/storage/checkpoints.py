@@ -17,6 +17,7 @@ from mars_cli.core.drawn import Drawn
 from mars_cli.core.families import traits
 from mars_cli.core.outcome import Outcome
 from mars_cli.core.player import identity
+from mars_cli.core.policy import Policy
 from mars_cli.files import atomic
 from mars_cli.racing.experiment.model import Experiment, resolved
 
@@ -37,11 +38,19 @@ def keys(experiment: Experiment, revised: bool = True) -> dict[str, str]:
     for label, policy in experiment.policies.items():
         digest = shared.copy()
         digest.update(json.dumps([_origin(policy), identity(policy, experiment.horizon)]).encode())
-        if revised and traits(policy).revision:
-            digest.update(f"revision {traits(policy).revision}".encode())
+        if revised:
+            digest.update(_revision(policy, experiment).encode())
         name = re.sub("[^a-z0-9]", "-", policy.name.lower())[:24]
         found[label] = f"{name}-{digest.hexdigest()[:20]}"
     return found
+
+
+def _revision(policy: Policy, experiment: Experiment) -> str:
+    """Name what has changed in its rule since it was first released, which is usually nothing."""
+    marks = f"revision {traits(policy).revision}" if traits(policy).revision else ""
+    if experiment.goal == "best-arm" and type(policy).recommend is Policy.recommend:
+        marks += "recommends the best mean of the much pulled"
+    return marks
 
 
 def _origin(thing: object) -> str:
