@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from mars_cli import load_experiment
 from mars_cli.core.policies import POLICIES
 
 POLICY = """
@@ -74,7 +75,7 @@ def test_all_adds_every_policy_that_suits_the_arms_and_the_goal(mars):
 def test_the_default_sweep_has_the_presets_of_fixed_means_and_prompt_rewards(mars):
     swept = {row["experiment"] for row in mars("sweep -p mars -n 3 -r 2 -f csv").rows}
     listed = {row["preset"] for row in mars("presets -f csv").rows}
-    assert listed - swept == {"daily", "switching"}
+    assert listed - swept == {"daily", "ramp", "switching"}
 
 
 def test_a_file_with_a_presets_name_needs_its_folder(mars):
@@ -105,3 +106,11 @@ def test_the_papers_presets_are_marked(mars):
     marked = {row["preset"] for row in mars("presets -f csv").rows if row["paper"]}
     assert marked == {"uniform", "gaussian", "truncated-gaussian", "exponential", "bernoulli"}
     assert "uniform noise Figure 3" in mars("presets").words
+
+
+def test_both_rates_of_ramp_double_after_two_days():
+    ramp = load_experiment("ramp")
+    eras = {start: era.means().tolist() for start, era in ramp.bandit.eras().items()}
+    assert eras == {0: [0.02, 0.022], 6000: [0.04, 0.044]}
+    assert ramp.horizon == 28 * ramp.bandit.update_every == 84_000
+    assert ramp.runs == 300

@@ -22,10 +22,12 @@ def test_a_heading_says_what_the_world_is(mars):
 
 
 def test_a_lock_on_costs_the_gaps_of_each_era(mars):
-    # The margin of 16 is made in the first 10 rounds. Then the smallest gap is 70, and not 7.
+    # The smallest gap is 7 for 20 rounds, and then 70 for 10.
     line = f"compare {STILL} -p chk -p student-thompson -n 30 -r 40"
     assert "chk wins" in mars(line).words
-    assert "about 160 runs" in mars(f"{line} --change 20:0,2,72").words  # 3 × (140 + 700)/16
+    line += " --change 20:0,2,72"
+    needed = 3 * (140 + 700) / mars(line, "-f", "csv").rows[1]["diff"]
+    assert f"about {10 * np.ceil(needed / 10):.0f} runs" in mars(line).words
 
 
 def test_what_needs_fixed_means_refuses_or_says_so(mars):

@@ -66,7 +66,7 @@ def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
 
 
 def test_listings(mars):
-    assert len(mars("presets -f csv").rows) == 17
+    assert len(mars("presets -f csv").rows) == 18
     listed = mars("policies").words
     assert "ucb1 scale m + √(2·variance·ln t/T). Takes variance=1 [window] kl-ucb" in listed
     assert len(mars("policies -f json").json["results"]) == len(POLICIES) + 10

@@ -95,8 +95,8 @@ def test_the_table_marks_the_best_and_ranks_no_policy_on_fewer_cases(mars, figur
 @pytest.mark.slow
 def test_the_default_is_every_preset_and_named_ones_pool_their_line_ups(mars):
     rows = mars("sweep -n 9 -r 2 -f json").json["results"]
-    assert len({row["experiment"] for row in rows}) == 14
-    assert len(rows) == 14 * 7
+    assert len({row["experiment"] for row in rows}) == 15
+    assert len(rows) == 15 * 7
     assert len(mars("sweep clicks latency -n 9 -r 2 -f csv").rows) == 2 * 8
 
 
