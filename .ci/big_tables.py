@@ -93,6 +93,8 @@ def main() -> None:
     given = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
+        # So that after its first run, neither side compiles its libraries again.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=folder)
         for rows in given.rows:
             for path in made(folder, rows, ["day", "user", "arm", "revenue"]):
                 case = f"{rows:,} rows, {path.suffix[1:]}"

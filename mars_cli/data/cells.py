@@ -57,6 +57,17 @@ def is_text(cell: str) -> bool:
     return cell.lower() not in MISSING and not is_number(cell)
 
 
+def blanked(cells: Cells) -> Cells:
+    """Empty the cells that say NULL or the like."""
+    if cells.dtype.kind != "S":
+        return cells
+    maybe = np.flatnonzero(np.isin(cells.astype("S1"), [b"n", b"N", b"#", b"<", b"\\"]))
+    is_missing = np.isin(np.strings.lower(cells[maybe]), [word.encode() for word in MISSING])
+    cells = cells.copy()
+    cells[maybe[is_missing]] = b""
+    return cells
+
+
 def holds_fractions(cells: Sequence[str]) -> bool:
     """Say whether these are mostly numbers, of which some are not whole."""
     fractions = (cell for cell in cells if _FRACTION.search(cell) and is_number(cell))

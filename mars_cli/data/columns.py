@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from mars_cli.data import counts, unit_columns, wide
 from mars_cli.data.cells import as_value, holds_fractions
-from mars_cli.data.dates import PERIODS, since_1970
+from mars_cli.data.dates import PERIODS, has_clocks, since_1970
 from mars_cli.data.options import Reading, fold, split_names, tidy
 from mars_cli.data.preview import Preview, ask_about
 from mars_cli.data.records import BENCHMARK, FAILED, PROCESS, SAMPLE, Columns, Records
@@ -266,5 +266,8 @@ def _others(records: Records, columns: Columns, request: Request) -> dict[str, i
             is_figure = column.name in records.figures
             is_quantity = holds_fractions(list(column.distinct)) and since_1970(column.top) is None
             if not (is_figure or is_quantity or is_ignored(column.name, request.ignored)):
-                others[column.name] = column.at
+                is_timed = has_clocks(column.top)
+                others[f"{column.name}:day" if is_timed else column.name] = column.at
+                if is_timed and column.at not in columns.keys.values():
+                    columns.days.add(column.at)
     return others

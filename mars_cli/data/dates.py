@@ -6,6 +6,7 @@ from datetime import date, datetime
 
 import numpy as np
 
+from mars_cli.data.cells import blanked
 from mars_cli.data.texts import Cells, is_typed, spelled
 
 PERIODS = ("day", "hour", "week")
@@ -23,13 +24,14 @@ _SPELLINGS = (
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
 )
 _EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?")  # seconds since 1970, or finer
+_LONGEST_LOG = 5 * 365 * 86_400  # seconds. Random ids of as many digits span more
 
 
 def moments(cells: Cells) -> tuple[Cells, str] | None:
     """Read cells that are all dates or empty. Also say how, if day and month could be swapped."""
     if is_typed(cells):
         return (cells, "") if cells.dtype.kind == "M" else None
-    filled = np.flatnonzero(cells != b"")
+    filled = np.flatnonzero(blanked(cells) != b"")
     if not len(filled) or not _MOMENT.fullmatch(spelled(cells[filled[:1]])[0]):
         return None
     matches = [match for match in map(_MOMENT.fullmatch, spelled(cells[filled])) if match]
@@ -70,14 +72,23 @@ def _clock(match: re.Match[str]) -> str:
     return f"{hour:02}{(match['rest'] or ':00').replace(',', '.')}"
 
 
+def has_clocks(cells: Cells) -> bool:
+    """Say whether these are timestamps, and not all at midnight."""
+    times, _ = moments(cells) or (np.zeros(0, "datetime64[D]"), "")
+    return bool((times > floored(times, "day")).any())
+
+
 def without_clocks(cells: Cells) -> Cells:
-    """Cut ISO timestamps to their days, which spares reading each. Others stay as they are."""
-    is_iso = cells.dtype.kind == "S" and any(map(_ISO.match, cells[:2].tolist()))
+    """Cut typed or ISO timestamps to their days, which spares reading each. Others stay whole."""
+    if cells.dtype.kind == "M":
+        return floored(cells, "day")
+    is_iso = cells.dtype.kind == "S" and any(map(_ISO.match, cells[:10].tolist()))
     return cells.astype("S10") if is_iso else cells
 
 
 def since_1970(cells: Cells) -> Cells | None:
     """Read cells that all count the seconds since 1970, or thousandths of them or less."""
+    cells = blanked(cells)
     first = list(filter(None, spelled(cells[:100])))
     if not first or not all(map(_EPOCH.fullmatch, first)):
         return None
@@ -86,7 +97,7 @@ def since_1970(cells: Cells) -> Cells | None:
     except ValueError:
         return None
     seconds = ticks / 10 ** (len(first[0].partition(".")[0]) - 10)
-    if ((seconds < 1e9) | (seconds >= 2e9)).any():
+    if np.nanmax(seconds) - np.nanmin(seconds) > _LONGEST_LOG:
         return None
     found: Cells = seconds.astype("datetime64[s]")
     return found

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from mars_cli.core.arrays import Bools, Ints
+from mars_cli.core.arrays import Bools, Ints, Words
 from mars_cli.data.table import Labels
 from mars_cli.data.texts import Cells, Texts, is_typed, picked, spelled, text_cells
 
+FEW = 10_000  # texts, past which a column is taken to hold ids
 _MIXER = 0x9E3779B97F4A7C15  # an odd number with well mixed bits
 
 
@@ -15,44 +16,48 @@ def distinct(cells: Cells) -> tuple[Cells, Ints]:
     """Return the distinct cells, and which of them each row holds."""
     if np.ma.isMaskedArray(cells):
         values, filled_codes = distinct(np.ma.compressed(cells))
-        codes = np.full(len(cells), len(values))
+        codes = _codes(len(cells), len(values) + 1) + len(values)
         codes[~np.ma.getmaskarray(cells)] = filled_codes
         return np.append(values.astype(bytes), b""), codes
     if cells.dtype == object:
         last_rows = dict(zip(cells.tolist(), range(len(cells)), strict=True))
         twins = np.fromiter(map(last_rows.get, cells.tolist()), np.int64, len(cells))
     else:
-        twins = _twins(cells)
-    chosen = np.flatnonzero(twins == np.arange(len(cells)))
-    codes = np.empty(len(cells), np.int64)
+        width = -(-cells.itemsize // 8)
+        padded = cells.view(f"S{cells.itemsize}").astype(f"S{8 * width}", "C", copy=False)
+        twins = _twins(padded.view(np.uint64).reshape(-1, width), _MIXER)
+    is_chosen = np.zeros(len(cells), bool)
+    is_chosen[twins] = True
+    chosen = np.flatnonzero(is_chosen)
+    codes = _codes(len(cells), len(chosen))
     codes[chosen] = np.arange(len(chosen))
-    return cells[chosen], codes[twins]
+    return cells[chosen], codes.take(twins)
 
 
-def _twins(cells: Cells) -> Ints:
+def _codes(rows: int, texts: int) -> Ints:
+    """Return zeros of the least type that can number the texts. `in_order` widens them."""
+    return np.zeros(rows, np.min_scalar_type(texts))
+
+
+def _twins(words: Words, mixer: int) -> Ints:
     """Choose one row for each value, and return it for every row that holds the value.
 
     Rows are hashed into a table, where one row keeps each slot. Those that differ from it try
     again with another hash. This is several times as fast as sorting.
     """
-    width = -(-cells.itemsize // 8)
-    words = cells.view(f"S{cells.itemsize}").astype(f"S{8 * width}", copy=False)
-    words = np.ascontiguousarray(words).view(np.uint64).reshape(-1, width)
-    twins = np.empty(len(cells), np.int64)
-    rows, mixer = np.arange(len(cells)), _MIXER
-    while len(rows):
-        slots = np.zeros(len(rows), np.uint64)
-        for word in words.T:
-            slots ^= slots >> 32
-            slots ^= word
-            slots *= mixer
-        slots >>= 64 - len(rows).bit_length()
-        keepers = np.empty(2 * len(rows), np.int64)
-        keepers[slots.view(np.int64)] = np.arange(len(rows))
-        found = keepers[slots.view(np.int64)]
-        differs = np.logical_or.reduce([word[found] != word for word in words.T])
-        twins[rows] = rows[found]
-        rows, words, mixer = rows[differs], words[differs], mixer * _MIXER % 2**64
+    slots = words[:, 0] * mixer
+    for word in words.T[1:]:
+        slots ^= slots >> 32
+        slots ^= word
+        slots *= mixer
+    slots >>= 64 - len(words).bit_length()
+    keepers = np.empty(2 * len(words), np.int32)
+    keepers[slots.view(np.int64)] = np.arange(len(words), dtype=np.int32)
+    twins: Ints = slots.view(np.int64)
+    twins[:] = keepers.take(twins)
+    rows = np.flatnonzero(np.logical_or.reduce([word[twins] != word for word in words.T]))
+    if len(rows):
+        twins[rows] = rows[_twins(words[rows], mixer * _MIXER % 2**64)]
     return twins
 
 
@@ -61,13 +66,22 @@ def coded(cells: Cells) -> Labels:
     return Labels(Texts(values), codes)
 
 
+def add_part(parts: list[Labels], cells: Cells) -> None:
+    """Add cells to a column's parts. Those that seldom repeat are left for `joined` to code."""
+    seldom_repeat = bool(parts) and len(parts[-1].texts) > max(FEW, len(parts[-1].codes) / 2)
+    if seldom_repeat and cells.dtype != object and not np.ma.isMaskedArray(cells):
+        parts.append(Labels(Texts(cells), np.arange(len(cells), dtype=np.int32)))
+    else:
+        parts.append(coded(cells))
+
+
 def cells_of(column: Labels) -> Cells:
     """Return a column's distinct values."""
     return column.texts.cells if isinstance(column.texts, Texts) else text_cells(column.texts)
 
 
 def repeated(text: str, rows: int) -> Labels:
-    return Labels([text], np.zeros(rows, np.int64))
+    return Labels([text], _codes(rows, 1))
 
 
 def respelled(column: Labels, texts: Iterable[str]) -> Labels:
@@ -86,11 +100,10 @@ def joined(columns: Sequence[Labels]) -> Labels:
     if len({part.dtype.kind for part in parts}) > 1:
         parts = [text_cells(spelled(part)) if is_typed(part) else part for part in parts]
     values, merged = distinct(np.concatenate(parts))
-    rows = sum(len(column.codes) for column in columns)
-    codes = np.zeros(rows, np.int64)
+    codes = _codes(sum(len(column.codes) for column in columns), len(values))
     first_row, first_code = 0, 0
     for column in columns if len(values) > 1 else ():
-        codes[first_row:][: len(column.codes)] = merged[first_code:][column.codes]
+        codes[first_row:][: len(column.codes)] = merged[first_code:].take(column.codes)
         first_row += len(column.codes)
         first_code += len(column.texts)
     return Labels(Texts(values), codes)

@@ -45,6 +45,7 @@ class Columns:
     further: dict[str, int] = field(default_factory=dict)  # of numbers, by the name that was typed
     keys: dict[str, int] = field(default_factory=dict)  # that the keys are made of, likewise
     others: dict[str, int] = field(default_factory=dict)  # further labels
+    days: set[int] = field(default_factory=set)  # timestamps of which only the day is wanted
     tests: dict[int, set[str]] = field(default_factory=dict)  # the values that --where allows
 
     @property

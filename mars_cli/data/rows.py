@@ -8,6 +8,7 @@ import numpy as np
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.data import labels
 from mars_cli.data.cells import UNSAVED, UNSAVED_PROBLEM, Convention, NoNumberError, as_value
+from mars_cli.data.dates import without_clocks
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import Block, Columns, Records, check_rows
 from mars_cli.data.table import SECONDS, Labels
@@ -47,10 +48,11 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Rows:
     for block in records.blocks(columns):
         for at, allowed in columns.tests.items():
             block = _passing(records, block, at, allowed, seen[at])
-        places.append(block.places)
+        places.append(block.places.astype(np.int32))
         check_rows(records.name, sum(map(len, places)) * (len(numbers) if reading.wide else 1))
         for at, parts in texts.items():
-            parts.append(labels.coded(block.cells[at]))
+            cells = block.cells[at]
+            labels.add_part(parts, without_clocks(cells) if at in columns.days else cells)
         for at in numbers:
             own = replace(convention, yes_or_no=records.previews[at].is_yes_or_no)
             values, written_units = _numbers(block.cells[at], own)

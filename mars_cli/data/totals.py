@@ -7,6 +7,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools
 from mars_cli.data.cells import is_text
+from mars_cli.data.labels import FEW
 from mars_cli.data.options import Reading
 from mars_cli.data.records import SAMPLE, Columns, Records
 from mars_cli.data.rows import Rows
@@ -74,7 +75,7 @@ def _labelled_as_totals(
     """
     column = rows.texts[at]
     sizes = np.bincount(column.codes, minlength=len(column.texts))
-    is_an_id = len(sizes) > 10 * SAMPLE  # and so has any totals at the top or the bottom
+    is_an_id = len(sizes) > FEW  # and so has any totals at the top or the bottom
     ends = np.concatenate([column.codes[:SAMPLE], column.codes[-SAMPLE:]])
     codes = np.unique(ends) if is_an_id else np.flatnonzero(sizes)
     texts = zip(codes.tolist(), picked(column.texts, codes), strict=True)

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from mars_cli import limits
@@ -53,7 +54,16 @@ def _open(source: Source) -> Any:
         size += max(group.total_byte_size, unpacked)
     check_size(source.name, size, limits.DATA_BYTES)
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    return parquet.ParquetFile(io.BytesIO(source.raw), read_dictionary=texts)
+    file = parquet.ParquetFile(io.BytesIO(source.raw), read_dictionary=texts)
+    for top in islice(file.iter_batches(SAMPLE, columns=texts), 1):
+        ids = [name for name in texts if name in top.schema.names and _seldom_repeat(top[name])]
+        file = parquet.ParquetFile(io.BytesIO(source.raw), read_dictionary=set(texts) - set(ids))
+    return file
+
+
+def _seldom_repeat(column: Any) -> bool:
+    """A dictionary of ids would only cost time."""
+    return hasattr(column, "indices") and 2 * len(column.indices.unique()) > len(column)
 
 
 @contextmanager
