@@ -6,6 +6,5 @@ All data take these steps, which `reader.py` runs:
     columns.py              which column plays which part, or an error that asks
     rows.py                 those columns as numbers and labels
     pulls.py                a row for each pull, without totals
-    names.py, scales.py     the arms' names and the rewards' unit, over all the files
-    keys.py                 the other labels, with their dates
+    joining.py              one table of all the files, through names.py, scales.py and keys.py
 """

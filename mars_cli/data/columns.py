@@ -50,7 +50,7 @@ def choose_columns(
         columns.rewards = _wide_form(records, reading, taken)
     else:
         columns.arm, columns.rewards = _long_form(records, reading, request, taken)
-        _doubt_single_rewards(records, columns)
+        _doubt_single_rewards(records, columns, request)
     _refuse_two_parts(records, columns)
     if not records.figures and (columns.count is None or columns.sd is not None):
         columns.units = unit_columns.of_rewards(records, columns, reading.wide)
@@ -63,7 +63,7 @@ def key_parts(records: Records, key: str) -> list[tuple[str, str]]:
     parts = []
     for name in [key] if _has(records, key) else split_names(key) or [key]:
         column, _, period = name.rpartition(":")
-        is_cut = period.lower() in PERIODS and not _has(records, name)
+        is_cut = bool(column) and period.lower() in PERIODS and not _has(records, name)
         parts.append((column, period.lower()) if is_cut else (name, ""))
     return parts
 
@@ -228,8 +228,8 @@ def _ask(records: Records, needs_arm: bool, needs_reward: bool) -> InputError:
     return ask_about(records.previews, doubt, remedies)
 
 
-def _doubt_single_rewards(records: Records, columns: Columns) -> None:
-    """See that summaries are not taken for single rewards, or for counts of successes."""
+def _doubt_single_rewards(records: Records, columns: Columns, request: Request) -> None:
+    """See that neither summaries nor counts are taken for single rewards."""
     if columns.sd is not None or records.figures:
         return
     if flags := counts.summary_flags(records, columns.rewards[0]):
@@ -239,8 +239,13 @@ def _doubt_single_rewards(records: Records, columns: Columns) -> None:
             raise InputError(
                 f"{records.name} holds summaries. `mars decide` reads them with {flags}"
             )
-    if columns.count is None:
-        counts.note_likely_counts(records, columns)
+    trials = counts.likely_trials(records, columns) if columns.count is None else ""
+    if trials and not is_ignored(trials, request.ignored):
+        reward = records.header[columns.rewards[0]]
+        doubt = f"if '{reward}' counts the successes among '{trials}', give --count-column {trials}."
+        if request.asks:
+            raise InputError(f"{records.name}: {doubt} If a row is one reward, give --ignore {trials}.")
+        records.note(f"each row was read as one reward. But {doubt}")
 
 
 def _refuse_two_parts(records: Records, columns: Columns) -> None:

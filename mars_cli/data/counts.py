@@ -17,6 +17,7 @@ _COUNT = re.compile(
     r"(^|[_ ])(visit|user|session|impression|view|trials|attempts"
     r"|exposure|sent|traffic|samples|total|count$|n$)(?!.*id$)"
 )
+_FEWEST_TRIALS = 20  # in a usual row. Fewer are more likely one user's sessions
 _MEAN = re.compile(r"(^|[_ .])(mean|avg|average)($|[_ .(])")
 _SD = re.compile(r"(^|[_ .])(sd|std|stdev|stddev|deviation)($|[_ .(])")
 
@@ -88,18 +89,14 @@ def _named(records: Records, pattern: re.Pattern[str]) -> list[Preview]:
     return [column for column in named if column.is_numeric]
 
 
-def note_likely_counts(records: Records, columns: Columns) -> None:
-    """Warn if another column seems to say out of how many trials the rewards are."""
-    reward = records.previews[columns.rewards[0]]
+def likely_trials(records: Records, columns: Columns) -> str:
+    """Return a column that seems to say out of how many trials the rewards are, if one does."""
     for column in _named(records, _COUNT):
         if column.at in columns.numbers or column.at in columns.keys.values():
             continue
-        successes, trials = reward.whole_numbers, column.whole_numbers
+        successes, trials = records.previews[columns.rewards[0]].whole_numbers, column.whole_numbers
         if max(successes, default=0) <= 1 or len(successes) != len(trials):
             continue
-        if all(some <= every for some, every in zip(successes, trials, strict=True)):
-            records.note(
-                f"each row was read as one reward. If '{reward.name}' counts the successes among "
-                f"'{column.name}', give --count-column {column.name}."
-            )
-            return
+        if np.median(trials) >= _FEWEST_TRIALS and np.less_equal(successes, trials).all():
+            return column.name
+    return ""

@@ -10,7 +10,8 @@ from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data import labels
 from mars_cli.data.options import Reading, fold, tidy
-from mars_cli.data.reader import Expected, table_of
+from mars_cli.data.names import Expected
+from mars_cli.data.reader import table_of
 from mars_cli.data.records import Records
 from mars_cli.data.table import NOTHING_MORE, REWARD, Request, Table
 from mars_cli.data.texts import Cells, is_typed, spelled, text_cells

@@ -92,6 +92,7 @@ class Request:
     numbers: Sequence[str] = ()  # further columns of numbers, such as a covariate
     ignored: Sequence[str] = ()  # columns to leave out of the others
     summaries: bool = False  # whether --sd-column is accepted
+    asks: bool = False  # whether to stop at a doubt that --ignore settles, and not just to note it
 
 
 NOTHING_MORE = Request()

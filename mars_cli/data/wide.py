@@ -112,11 +112,11 @@ def _may_be_dates(column: Preview, columns: list[Preview]) -> bool:
 
 
 def _is_in_order(column: Preview) -> bool:
-    """Say whether numbers double from row to row, or are in an order that chance seldom gives."""
+    """Say whether numbers are in order, by steps that double or in a way that chance seldom is."""
     values = column.values
-    if len(values) > 2 and all(0 < 2 * low <= high for low, high in pairwise(values)):
-        return True
     if values not in (sorted(values), sorted(values, reverse=True)):
         return False
+    if len(values) > 2 and all(0 < 2 * low <= high for low, high in pairwise(sorted(values))):
+        return True
     ties = sum(math.lgamma(count + 1) for count in Counter(values).values())
     return 2 * math.exp(ties - math.lgamma(len(values) + 1)) < _BY_CHANCE

@@ -58,6 +58,7 @@ class Question:
             others=True,
             ignored=self.ignored,
             summaries=self.wants_winner,
+            asks=self.wants_winner,
         )
 
     def ignores(self, column: str) -> bool:

@@ -1,6 +1,8 @@
 """Files that could give a wrong winner with no error. Each is read rightly, or stops the reader."""
 
+import datetime
 import gzip
+import itertools
 import json
 import re
 import tracemalloc
@@ -14,7 +16,8 @@ import pyarrow.parquet as pq
 import pytest
 from helpers import ROOT
 
-from mars_cli import limits
+from mars_cli import InputError, limits
+from mars_cli.data.objects import as_table
 
 
 def means(outcome):
@@ -230,9 +233,23 @@ def test_styled_empty_cells_far_to_the_right_take_no_room(mars):
     assert peak < 8 * 100 * 16_384 / 2  # half a pointer for each cell up to column XFD
 
 
-def test_the_least_openpyxl_reads_durations_over_a_day():
-    # `.ci/run lowest` turns each >= into ==.
-    assert re.search(r"openpyxl[>=]=3\.1\.3", (ROOT / "pyproject.toml").read_text())
+@pytest.mark.parametrize(
+    ("number_format", "seconds"),
+    [("[h]:mm:ss.000", 0.000123456), ("mm:ss.000", 61.0004), ("[h]:mm:ss", 90_000.00025)],
+)
+@pytest.mark.parametrize("is_formula", [False, True])
+def test_a_workbooks_durations_keep_their_digits(mars, number_format, seconds, is_formula):
+    days = seconds / 86_400
+    workbook([["arm", "reward"], ["a", "=1+1" if is_formula else days]], number_format)
+    if is_formula:
+        rewrite_workbook((NO_VALUE, f"<v>{days!r}</v>".encode()))
+    assert means(mars("bounds t.xlsx -f csv"))["a"] == pytest.approx(seconds, rel=1e-12)
+
+
+def test_a_workbooks_dates_are_dates(mars):
+    rows = [["a", datetime.datetime(2026, 9, 30), 1], ["a", datetime.datetime(2026, 10, 1), 5]]
+    workbook([["arm", "day", "reward"], *rows])
+    assert means(mars("bounds t.xlsx --where day=2026-10-01 -f csv")) == {"a": 5}
 
 
 @pytest.mark.parametrize(
@@ -279,3 +296,99 @@ def test_too_many_json_records_are_refused_before_they_are_built(mars, monkeypat
     outcome, peak = peak_bytes(lambda: mars("bounds t.json.gz"))
     assert "limit" in outcome.err
     assert peak < 30 * count  # an empty dict takes 64 bytes
+
+
+SIZES = "Size,list,array / 1,509,407 / 2,518,414 / 4,536,428 / 8,572,456 / 16,644,512 / 32,788,624"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SIZES,
+        "Size,list,array / 32,788,624 / 16,644,512 / 8,572,456 / 4,536,428 / 2,518,414",
+        "Size,list,array / 10,509,407 / 100,518,414 / 1000,536,428",
+        "Size,list,array / 1000,509,407 / 100,518,414 / 10,536,428",
+        "Size,list,array / 0.1,9,7 / 0.1,8,6 / 0.1,9,6 / 0.2,9,8 / 0.2,7,6 / 0.5,8,8 / 0.5,9,7",
+        "run,Size,list,array / " + " / ".join(f"{n},{5 * n},{n % 3},9" for n in range(1, 7)),
+    ],
+)
+def test_a_first_column_that_only_rises_or_falls_is_in_doubt(mars, text):
+    outcome = mars("decide - --wide --minimize", stdin=lines(text))
+    assert outcome.code == 2
+    assert "whether 'Size' is an arm" in outcome.err
+    settled = mars("decide - --columns list,array --minimize -f csv", stdin=lines(text))
+    assert set(means(settled)) == {"list", "array"}
+
+
+def test_rewards_are_seldom_in_order_by_chance():
+    orders = list(itertools.permutations([11.5, 12.5, 13.5, 14.5, 15.5]))
+    asked = 0
+    for order in orders:
+        try:
+            as_table(pa.table({"a": order, "b": [3.5, 1.5, 4.5, 1.5, 5.5]}))
+        except InputError:
+            asked += 1
+    assert asked == 2
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_posthogs_multiple_is_no_arm(mars, rows):
+    text = lines("arm,reward / a,1 / a,2 / b,2 / b,4" + " / $multiple,50" * rows)
+    outcome = mars("decide -", stdin=text)
+    assert outcome.code == 2
+    assert "line 6: '$multiple' marks users who saw several arms" in outcome.err
+    assert set(means(mars("decide - --totals skip -f csv", stdin=text))) == {"a", "b"}
+
+
+def test_posthogs_multiple_is_no_column_of_rewards(mars):
+    text = lines("a,b,$multiple / 1.5,2,50 / 2.5,1,60")
+    assert set(means(mars("decide - --wide -f csv", stdin=text))) == {"a", "b"}
+
+
+def test_files_that_share_benchmarks_are_not_pooled_unasked(mars):
+    files = [ROOT / "tests/data/tools" / name for name in ("go-old.txt", "go-new.txt")]
+    outcome = mars("decide", *files)
+    assert outcome.code == 2
+    assert "--arm-per-file --by benchmark" in outcome.err
+    assert "--ignore file" in outcome.err
+    alone = sum(mars("decide -f csv", file).rows[0]["count"] for file in files)
+    assert mars("decide --ignore file -f csv", *files).rows[0]["count"] == alone
+    assert mars("decide --by file", *files).code == 0
+
+
+def test_files_with_benchmarks_of_their_own_are_joined(mars):
+    for name in "ab":
+        Path(name).write_text(json.dumps({"results": [{"command": name, "times": [1, 2, 4]}]}))
+    assert set(means(mars("decide a b -f csv"))) == {"a", "b"}
+
+
+@pytest.mark.parametrize(("yes", "no"), [("yes", "no"), ("Y", "N"), ("Yes", "NO")])
+def test_yes_and_no_are_rewards(mars, yes, no):
+    text = lines(f"variant,bought / a,{yes} / a,{no} / b,{no} / b,NA")
+    assert means(mars("bounds - -f csv", stdin=text)) == {"a": 0.5, "b": 0}
+    wide = lines(f"a,b / {yes},{no} / {no},{no}")
+    assert means(mars("bounds - --wide -f csv", stdin=wide)) == {"a": 0.5, "b": 0}
+
+
+def test_yes_and_no_may_still_name_arms_or_stand_beside_them(mars):
+    assert means(mars("bounds - -f csv", stdin=lines("treated,x / yes,3 / no,5"))) == {"yes": 3, "no": 5}
+    wide = lines("a,b,checked / 3.5,5,yes / 2.5,5,no")
+    assert means(mars("bounds - --wide -f csv", stdin=wide)) == {"a": 3, "b": 5}
+
+
+def test_a_no_among_numbers_is_no_zero(mars):
+    outcome = mars("bounds -", stdin=lines("arm,reward / a,12.5 / a,13 / a,no"))
+    assert "line 4: in 'reward', 'no' is not a number" in outcome.err
+
+
+def test_daily_counts_are_not_taken_for_rewards_unasked(mars):
+    text = lines("arm,visitors,sales / a,9000,90 / b,1000,20 / a,9100,93 / b,1010,21")
+    outcome = mars("decide - --reward-column sales", stdin=text)
+    assert outcome.code == 2
+    assert "--count-column visitors" in outcome.err
+    assert mars("decide - --reward-column sales --ignore visitors", stdin=text).code == 0
+
+
+def test_a_users_few_sessions_are_no_trials(mars):
+    text = lines("arm,sessions,orders / a,3,2 / b,1,0 / a,2,0 / b,4,1")
+    assert "--count-column" not in mars("decide - --reward-column orders", stdin=text).err

@@ -341,6 +341,8 @@ def test_timestamps_are_cut(read, times):
 
 
 def test_only_dates_can_be_cut(read):
+    with pytest.raises(InputError, match="unknown column 'week'"):
+        read("arm,reward / a,1", keys=["week"])
     with pytest.raises(InputError, match="'at' should hold only dates"):
         read("arm,reward,at / a,1,2026-09-27 / a,2,soon", keys=["at:day"])
 

@@ -12,8 +12,8 @@ from itertools import chain, islice
 import numpy as np
 
 from mars_cli.data.cells import is_number
-from mars_cli.data.formats import plain
-from mars_cli.data.formats.grid import AnyChunk, Chunk, from_grid
+from mars_cli.data.formats.chunks import AnyChunk, Chunk, split_plain
+from mars_cli.data.formats.grid import from_grid
 from mars_cli.data.formats.header import find_header, holds, is_remark
 from mars_cli.data.formats.source import Source
 from mars_cli.data.records import Records
@@ -40,7 +40,7 @@ def _chunks(source: Source, delimiter: str) -> Iterator[AnyChunk]:
         end = text.find(b"\n", start + size) + 1 or len(text)
         piece = text[start:end]
         size *= 2
-        chunk: AnyChunk | None = plain.split(piece, delimiter, line)
+        chunk: AnyChunk | None = split_plain(piece, delimiter, line)
         if chunk is None:
             chunk, open_quote = _split(piece.decode(), delimiter, line)
             if open_quote and end < len(text):

@@ -9,49 +9,12 @@ import numpy as np
 
 from mars_cli.core.arrays import Ints
 from mars_cli.data.cells import is_error, is_number, is_text
-from mars_cli.data.formats.header import Header, Line, is_comment, take_header
+from mars_cli.data.formats.chunks import AnyChunk, Chunk, Line
+from mars_cli.data.formats.header import Header, is_comment, take_header
 from mars_cli.data.formats.source import Source
 from mars_cli.data.records import SAMPLE, Block, Columns, Records
 from mars_cli.data.texts import Cells, text_cells
 from mars_cli.errors import InputError, counted, listing
-
-
-class AnyChunk(Protocol):
-    """Some rows as they were written."""
-
-    @property
-    def starts(self) -> Ints:
-        """The line on which each starts."""
-
-    def lines(self) -> Iterator[Line]:
-        """Yield the rows that are not empty, without the spaces around their cells."""
-
-    def has_width(self, width: int) -> bool: ...
-
-    def column(self, at: int) -> Cells: ...
-
-
-@dataclass(frozen=True)
-class Chunk:
-    starts: Ints
-    rows: list[list[str]]
-
-    @classmethod
-    def of(cls, lines: list[Line]) -> "Chunk":
-        starts = np.array([line.number for line in lines], np.int64)
-        return cls(starts, [line.cells for line in lines])
-
-    def lines(self) -> Iterator[Line]:
-        for number, row in zip(self.starts.tolist(), self.rows, strict=True):
-            cells = [cell.strip() for cell in row]
-            if any(cells):
-                yield Line(number, cells)
-
-    def has_width(self, width: int) -> bool:
-        return set(map(len, self.rows)) == {width}
-
-    def column(self, at: int) -> Cells:
-        return text_cells([row[at] for row in self.rows])
 
 
 def from_grid(source: Source, chunks: Iterator[AnyChunk], delimiter: str) -> Records | None:

@@ -2,17 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from mars_cli.data.cells import MISSING, is_bare, is_error, is_number, is_text, unescape
+from mars_cli.data.formats.chunks import Line
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import fold, tidy
 from mars_cli.errors import InputError, listing
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ def _records(source: Source, batches: Callable[[Any, int], Iterator[Any]]) -> Re
         with _as_input_error(source):
             for batch in filter(len, batches(names, rows)):
                 yield source.library("pyarrow").Table.from_batches([batch])
+        source.library("pyarrow").default_memory_pool().release_unused()
 
     top = next(pieces(None, SAMPLE), None)
     return None if top is None else frames.from_pieces(source.name, top, pieces, "row", first_row=1)

@@ -12,14 +12,15 @@ from typing import Any
 
 from mars_cli import limits
 from mars_cli.data.cells import UNSAVED, is_number
-from mars_cli.data.formats.grid import Chunk, from_grid
-from mars_cli.data.formats.header import Line
+from mars_cli.data.formats.chunks import Chunk, Line
+from mars_cli.data.formats.grid import from_grid
 from mars_cli.data.formats.source import Source
 from mars_cli.data.options import fold
 from mars_cli.data.records import SAMPLE, Records, check_rows
 from mars_cli.errors import InputError, listing, unknown
 from mars_cli.files import check_size
 
+_DAY = 86_400  # seconds
 _LITERAL_IN_A_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 
 
@@ -29,12 +30,14 @@ def read(source: Source) -> Records | None:
         archive = zipfile.ZipFile(io.BytesIO(source.raw))
         size = sum(part.file_size for part in archive.infolist())
         check_size(source.name, size, limits.DATA_BYTES)
-        book = openpyxl.load_workbook(io.BytesIO(source.raw), read_only=True, data_only=True)
-        formulas = openpyxl.load_workbook(io.BytesIO(source.raw), read_only=True)
+        # openpyxl gives a formula or its value, and rounds what is styled as a time. So the
+        # values come from a copy that has no styles.
+        book = openpyxl.load_workbook(io.BytesIO(source.raw), read_only=True)
+        values = openpyxl.load_workbook(_without_styles(archive), read_only=True, data_only=True)
         is_stale = _awaits_calculation(archive)
 
     def chunks(sheet: Any) -> Iterator[Chunk]:
-        return _chunks(source, _rows(sheet, formulas[sheet.title], is_stale))
+        return _chunks(source, _rows(source, sheet, values[sheet.title], is_stale))
 
     wanted = source.reading.sheet
     sheets = [one for one in book.worksheets if wanted is None or fold(one.title) == fold(wanted)]
@@ -53,6 +56,14 @@ def read(source: Source) -> Records | None:
         if len(sheets) > 1:
             records.note(f"read the sheet '{sheet.title}', as no other holds numbers.")
     return records
+
+
+def _without_styles(archive: zipfile.ZipFile) -> io.BytesIO:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as copy:
+        for name in set(archive.namelist()) - {"xl/styles.xml"}:
+            copy.writestr(name, archive.read(name))
+    return content
 
 
 def _awaits_calculation(archive: zipfile.ZipFile) -> bool:
@@ -82,40 +93,33 @@ def _chunks(source: Source, rows: Iterator[list[str]]) -> Iterator[Chunk]:
         yield Chunk.of(some)
 
 
-def _rows(sheet: Any, formulas: Any, is_stale: bool) -> Iterator[list[str]]:
-    """Yield each row up to its last filled cell. openpyxl gives formulas or values, never both."""
+def _rows(source: Source, sheet: Any, values: Any, is_stale: bool) -> Iterator[list[str]]:
+    """Yield each row up to its last filled cell, as CSV would hold it but with all its digits."""
+    formats = source.library("openpyxl.styles.numbers")
+    calendar = source.library("openpyxl.utils.datetime")
+
+    def text(written: Any, saved: Any) -> str:
+        value, style = saved.value, written.number_format
+        is_placeholder = value is None or (is_stale and value == 0)
+        if written.data_type == "f" and saved.data_type == "n" and is_placeholder:
+            return UNSAVED
+        if isinstance(value, datetime.time | datetime.timedelta):
+            return f"{calendar.to_excel(value) * _DAY:.14g} s"
+        if type(value) not in (int, float):
+            return str(value).lower() if isinstance(value, bool) else str(value or "")
+        if "%" in _LITERAL_IN_A_FORMAT.sub("", style):
+            return f"{100 * value:.15g}%"
+        if not formats.is_date_format(style):
+            return str(value)
+        if value < 1 or formats.is_timedelta_format(style):
+            return f"{value * _DAY:.14g} s"
+        return str(calendar.from_excel(value, sheet.parent.epoch)).removesuffix(" 00:00:00")
+
     sheet.reset_dimensions()  # which some programs state wrongly
-    formulas.reset_dimensions()
-    for cells, written in zip(sheet.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
-        texts = {}
-        for at in [at for at, entry in enumerate(written) if entry is not None]:
-            cell = cells[at]
-            is_placeholder = cell.value is None or (is_stale and cell.value == 0)
-            is_unsaved = is_placeholder and cell.data_type == "n" and written[at] != cell.value
-            texts[at] = UNSAVED if is_unsaved else _text(cell)
+    values.reset_dimensions()
+    for row, saved in zip(sheet.iter_rows(), values.iter_rows(), strict=True):
+        texts = {at: text(cell, saved[at]) for at, cell in enumerate(row) if cell.value is not None}
         yield [texts.get(at, "") for at in range(max(texts, default=-1) + 1)]
-
-
-def _text(cell: Any) -> str:
-    """Write a cell as a CSV file would hold it, but with all its digits."""
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int | float) and _is_percentage(cell.number_format):
-        return f"{100 * value:.15g}%"
-    if isinstance(value, datetime.time):
-        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
-    if isinstance(value, datetime.timedelta):
-        return f"{value.total_seconds()} s"
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value)
-
-
-def _is_percentage(number_format: str) -> bool:
-    return "%" in number_format and "%" in _LITERAL_IN_A_FORMAT.sub("", number_format)
 
 
 @contextmanager
