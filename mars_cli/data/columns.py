@@ -242,9 +242,13 @@ def _doubt_single_rewards(records: Records, columns: Columns, request: Request) 
     trials = counts.likely_trials(records, columns) if columns.count is None else ""
     if trials and not is_ignored(trials, request.ignored):
         reward = records.header[columns.rewards[0]]
-        doubt = f"if '{reward}' counts the successes among '{trials}', give --count-column {trials}."
+        doubt = (
+            f"if '{reward}' counts the successes among '{trials}', give --count-column {trials}."
+        )
         if request.asks:
-            raise InputError(f"{records.name}: {doubt} If a row is one reward, give --ignore {trials}.")
+            raise InputError(
+                f"{records.name}: {doubt} If a row is one reward, give --ignore {trials}."
+            )
         records.note(f"each row was read as one reward. But {doubt}")
 
 

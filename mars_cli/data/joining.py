@@ -33,7 +33,7 @@ def joined(files: list[Pulls], reading: Reading, request: Request, expected: Exp
 
     unused = _unused(files, reading, request)
     failed = unused.pop(FAILED, None)
-    has_processes = from_tool and unused.pop(PROCESS, None)
+    processes = unused.pop(PROCESS, None) if from_tool else None
     table = Table(
         arms=arms,
         numbers=numbers,
@@ -43,7 +43,7 @@ def joined(files: list[Pulls], reading: Reading, request: Request, expected: Exp
         counts=np.concatenate(counts) if counts else None,
         sds=_sds(files, numbers[metrics[0]]),
         items=_items(files) if reading.wide else None,
-        processes=_processes(files) if has_processes else None,
+        processes=_processes(files) if processes else None,
         from_tool=from_tool,
     )
     if request.others:

@@ -9,8 +9,8 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data import labels
-from mars_cli.data.options import Reading, fold, tidy
 from mars_cli.data.names import Expected
+from mars_cli.data.options import Reading, fold, tidy
 from mars_cli.data.reader import table_of
 from mars_cli.data.records import Records
 from mars_cli.data.table import NOTHING_MORE, REWARD, Request, Table

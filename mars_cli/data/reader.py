@@ -1,24 +1,20 @@
 """The one reader of observed rewards: from files or other records to a table."""
 
-from collections.abc import Mapping, Sequence
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 import numpy as np
 
-from mars_cli.core.arrays import Bools, Floats, Ints
-from mars_cli.data import keys, labels
-from mars_cli.data.columns import FILE, choose_columns, is_ignored, key_parts, refuse_unknown
+from mars_cli.data.columns import FILE, choose_columns, refuse_unknown
 from mars_cli.data.formats import open_files, source_name
 from mars_cli.data.joining import joined
 from mars_cli.data.names import Expected
 from mars_cli.data.options import Reading, fold
-from mars_cli.data.pulls import Pulls, error_at, read_pulls
-from mars_cli.data.records import FAILED, PROCESS, Records, check_rows
-from mars_cli.data.scales import in_one_unit, refuse_unclear_headers
-from mars_cli.data.table import NOTHING_MORE, REWARD, Kind, Labels, Numbers, Request, Table
-from mars_cli.data.units import in_seconds
+from mars_cli.data.pulls import Pulls, read_pulls
+from mars_cli.data.records import Records, check_rows
+from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, Numbers, Request, Table
 from mars_cli.errors import InputError, listing
 
 

@@ -16,15 +16,46 @@ from mars_cli.data.reader import read_table
 from mars_cli.data.table import Request
 from mars_cli.data.texts import spelled, text_cells
 
-ODD_CELLS = ["", " ", "NA", "x", "#", "# a", "arm", "Total", "1e999", "1,5", "é", " a", "a\t", "x" * 70]
-ODD_CELLS += ['"', '""', '"a"', '" 1"', '"a,b"', '"a\nb"', 'a"', ' "a"', '"a""b"', "\u00a0", "\x1f1"]
+ODD_CELLS = [
+    "",
+    " ",
+    "NA",
+    "x",
+    "#",
+    "# a",
+    "arm",
+    "Total",
+    "1e999",
+    "1,5",
+    "é",
+    " a",
+    "a\t",
+    "x" * 70,
+]
+ODD_CELLS += [
+    '"',
+    '""',
+    '"a"',
+    '" 1"',
+    '"a,b"',
+    '"a\nb"',
+    'a"',
+    ' "a"',
+    '"a""b"',
+    "\u00a0",
+    "\x1f1",
+]
 
 
 def cell(*usual):
-    return st.integers(0, 14).flatmap(lambda roll: st.sampled_from(ODD_CELLS if roll == 14 else usual))
+    return st.integers(0, 14).flatmap(
+        lambda roll: st.sampled_from(ODD_CELLS if roll == 14 else usual)
+    )
 
 
-LINES = st.lists(st.tuples(cell("a", "b", '"b"'), cell("1", "-2.5", "3e2"), cell("u", "v")), min_size=1)
+LINES = st.lists(
+    st.tuples(cell("a", "b", '"b"'), cell("1", "-2.5", "3e2"), cell("u", "v")), min_size=1
+)
 
 
 @pytest.fixture(scope="module")

@@ -371,7 +371,10 @@ def test_yes_and_no_are_rewards(mars, yes, no):
 
 
 def test_yes_and_no_may_still_name_arms_or_stand_beside_them(mars):
-    assert means(mars("bounds - -f csv", stdin=lines("treated,x / yes,3 / no,5"))) == {"yes": 3, "no": 5}
+    assert means(mars("bounds - -f csv", stdin=lines("treated,x / yes,3 / no,5"))) == {
+        "yes": 3,
+        "no": 5,
+    }
     wide = lines("a,b,checked / 3.5,5,yes / 2.5,5,no")
     assert means(mars("bounds - --wide -f csv", stdin=wide)) == {"a": 3, "b": 5}
 

@@ -2,12 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
 
-import numpy as np
-
-from mars_cli.core.arrays import Ints
 from mars_cli.data.cells import is_error, is_number, is_text
 from mars_cli.data.formats.chunks import AnyChunk, Chunk, Line
 from mars_cli.data.formats.header import Header, is_comment, take_header
@@ -22,7 +17,7 @@ def from_grid(source: Source, chunks: Iterator[AnyChunk], delimiter: str) -> Rec
     top: list[Line] = []
     for chunk in chunks:
         top += chunk.lines()
-        if len(top) >= SAMPLE:
+        if len(top) >= 2 * SAMPLE:  # enough for a sample below any header
             break
     header = take_header(source, top[:SAMPLE], delimiter)
     if header is None:
