@@ -113,7 +113,7 @@ def race_and_save(
     sketch = sketch or bool(saving.out)
     notes = study_notes(study)
     with ExitStack() as stack:
-        with hire(machines, output, lambda: processes_for(study)) as workers:
+        with hire(machines, output, lambda: processes_for(study, machines.jobs)) as workers:
             folder = None
             if saving.out:
                 opened = open_folder(saving.out, study, saving.overwrite, notes)

@@ -40,7 +40,7 @@ def show_run(
     [(key, size)] = sizes_by_key(study).items()
     if saving.out:
         size = read_manifest(saving.out)["batch_runs"][key]
-    with simulating.hire(machines, output, lambda: processes_for(study)) as pool:
+    with simulating.hire(machines, output, lambda: processes_for(study, machines.jobs)) as pool:
         trace = trace_run(experiment, run, size, pool)
     if regrets is not None and not math.isclose(trace.regret[-1], regrets[run]):
         raise InputError(

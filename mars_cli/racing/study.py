@@ -7,7 +7,7 @@ from typing import Any
 from mars_cli.core.families import Scaled
 from mars_cli.core.policy import Policy
 from mars_cli.errors import listing
-from mars_cli.racing.batches import batch_sizes, processes_that_fit
+from mars_cli.racing.batches import batch_sizes, is_small, processes_that_fit
 from mars_cli.racing.experiment.axes import Axis, Point, spell
 from mars_cli.racing.experiment.lineup import cautions, order_notes
 from mars_cli.racing.experiment.model import Experiment
@@ -65,8 +65,11 @@ def sizes_by_key(study: Study) -> dict[str, int]:
     return found
 
 
-def processes_for(study: Study) -> int:
-    return min(map(processes_that_fit, _possible(study)))
+def processes_for(study: Study, jobs: int | None) -> int:
+    """Return the most processes to use. A small study gets workers only if `jobs` asks for them."""
+    experiments = _possible(study)
+    fitting = min(map(processes_that_fit, experiments))
+    return 1 if jobs is None and is_small(experiments) else fitting
 
 
 def study_notes(study: Study) -> list[str]:
