@@ -92,7 +92,7 @@ def test_a_presets_description_names_no_policy_or_rival(mars):
 @pytest.mark.parametrize(
     ("race", "noted"),
     [
-        ("random-bernoulli -p thompson", True),
+        ("random-bernoulli -p thompson:variance=5", True),
         ("random-bernoulli -p thompson:variance=25 --minimize --scale 10", False),
         ("random-bernoulli -p thompson:variance=0.25", False),
         ("random-gaussian -p thompson", False),

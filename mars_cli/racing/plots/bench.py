@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mars_cli.output.plots.canvas import canvas, legend, literal, style
 from mars_cli.racing.bench import Timing
+from mars_cli.racing.plots.ticks import ticks_at
 
 
 def plot_costs(paths: list[Path], title: str, timings: list[Timing]) -> None:
@@ -33,8 +34,7 @@ def plot_scaling(
         for axes, unit in ((time, "seconds"), (memory, "peak MB")):
             name = "1/δ" if scaling == "delta" else scaling
             axes.set(xscale="log", yscale="log", xlabel=name, ylabel=unit)
-            axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
-            axes.set_xticks([], minor=True)
+            ticks_at(axes, sizes)
         legend(figure)
 
 

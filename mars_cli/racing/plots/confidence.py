@@ -6,6 +6,7 @@ import numpy as np
 
 from mars_cli.output.plots.canvas import canvas, legend, literal, style
 from mars_cli.racing.confidence import Coverage, Ranks
+from mars_cli.racing.plots.ticks import ticks_at
 
 
 def plot_coverage(paths: list[Path], title: str, rows: list[Coverage], delta: float) -> None:
@@ -28,23 +29,11 @@ def plot_coverage(paths: list[Path], title: str, rows: list[Coverage], delta: fl
             widths.plot(samples, width, **style(number))
         misses.set(title="Miss rate, with 95% intervals")
         widths.set(title="Mean distance of a finite bound from the sample mean")
-        ticks = _spaced(sorted({row.samples for row in rows}))
         for axes in (misses, widths):
             axes.set(xscale="log", xlabel="sample size")
             axes.set_ylim(bottom=0)
-            axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
-            axes.set_xticks([], minor=True)
+            ticks_at(axes, sorted({row.samples for row in rows}))
         legend(figure)
-
-
-def _spaced(sizes: list[int]) -> list[int]:
-    """Return as many of these sizes as have room for their labels on a logarithmic axis."""
-    room = (sizes[-1] / sizes[0]) ** ((len(f"{sizes[-1]:,}") + 1) / 45)
-    kept = sizes[:1]
-    for size in sizes:
-        if size > kept[-1] * room:
-            kept.append(size)
-    return kept
 
 
 def plot_ranks(paths: list[Path], title: str, rows: list[Ranks]) -> None:

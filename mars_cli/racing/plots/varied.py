@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from mars_cli.core.arrays import Floats
 from mars_cli.core.theory import lai_robbins
@@ -14,6 +13,7 @@ from mars_cli.racing.experiment.axes import Axis
 from mars_cli.racing.experiment.study import Study
 from mars_cli.racing.plots.choice import PlotOptions, panels, x_axis
 from mars_cli.racing.plots.race import BOUND, as_percent, band, band_name, share_interval
+from mars_cli.racing.plots.ticks import ticks_at
 from mars_cli.racing.report.headings import sweep_heading
 from mars_cli.racing.report.scores import WORDINGS
 from mars_cli.racing.report.sweep import policy_names
@@ -93,23 +93,11 @@ def _point(result: Result | None, options: PlotOptions) -> list[float]:
 
 
 def _x_scale(axes: Axes, x: Floats, options: PlotOptions) -> None:
-    along = x
     if x[0] > 0 and (options.log_x or x[-1] >= 50 * x[0]):
         axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        along = np.log(x)
     elif options.log_x:
         axes.set_xscale("symlog", linthresh=np.abs(x[x != 0]).min())
-        return
-    if (x != np.rint(x)).any() or np.abs(x).max() >= 1e9:
-        return
-    # Whole numbers get whole ticks: the values themselves, if their labels have room.
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    if np.diff(along).min() >= np.ptp(along) * (len(f"{x[-1]:,.0f}") + 1) / 45:
-        axes.set_xticks(x)
-        axes.set_xticks([], minor=True)
-    elif axes.get_xscale() == "linear":
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    ticks_at(axes, x.tolist())
 
 
 def _y_scale(axes: Axes, heights: Floats, percent: bool) -> None:

@@ -5,8 +5,6 @@ from mars_cli.output.page import Title
 from mars_cli.racing.experiment.model import Experiment
 from mars_cli.racing.experiment.study import Study
 
-_MOST_CHANGES = 4  # that a heading lists
-
 
 def heading(experiment: Experiment, *facts: str) -> list[str]:
     return [Title(_title(experiment)), ", ".join([*facts, *_world(experiment)])]
@@ -64,18 +62,11 @@ def _world(experiment: Experiment) -> list[str]:
         facts.append(f"rewards learnt every {bandit.update_every:,} rounds")
     if experiment.goal == "best-arm":
         facts.append("to find the best arm")
-    if bandit.moves:
-        facts.append(_changes(experiment))
+    if rounds := [f"{after:,}" for after in change_rounds(experiment)]:
+        facts.append(f"means change after round{'s' if len(rounds) > 1 else ''} {series(rounds)}")
     return facts
 
 
 def change_rounds(experiment: Experiment) -> list[int]:
     """Return the rounds after which the means change."""
     return list(experiment.bandit.eras())[1:]
-
-
-def _changes(experiment: Experiment) -> str:
-    rounds = [f"{after:,}" for after in change_rounds(experiment)]
-    if len(rounds) > _MOST_CHANGES:
-        return f"means change {len(rounds):,} times"
-    return f"means change after round{'s' if len(rounds) > 1 else ''} {series(rounds)}"
