@@ -58,7 +58,7 @@ def as_table(
         given = {key: value for key, value in (flags | layout).items() if value is not None}
         return table_of({_NAME: records}, Reading.of(given, "data"), request, expected)
 
-    is_frame = hasattr(data, "columns") and not hasattr(data, "ngroups")
+    is_frame = hasattr(type(data), "columns")
     if arm is not None:
         if paired:
             raise InputError("with arm=, name the column that pairs the rows: pair_by=.")
@@ -77,7 +77,7 @@ def as_table(
     by_arm = _by_name(data, "arm")
     _refuse_long(list(by_arm))
     asked = replace(request, rewards=[REWARD], numbers=[_ITEM], others=False)
-    table = read(_stacked(by_arm, paired), asked, totals="keep")
+    table = read(_stacked(by_arm, paired), asked)
     items = table.numbers[_ITEM].values.astype(np.int64) if table.arms.texts else None
     return replace(table, numbers=table.rewards, items=items)
 

@@ -9,7 +9,7 @@ import numpy as np
 from mars_cli.data.options import tidy
 from mars_cli.data.records import SAMPLE, Block, Columns, Records, check_rows
 from mars_cli.data.texts import Cells, cut_cells
-from mars_cli.data.values import from_objects
+from mars_cli.data.values import as_cells, from_objects
 from mars_cli.errors import InputError
 
 PIECE = 2**16  # the rows that are worked on at once
@@ -17,15 +17,7 @@ _UNNAMED = "__index_level_"  # starts the name under which pandas saves an index
 
 
 def read(data: Any, name: str, place: str) -> Records:
-    whole = _with_index(data) if hasattr(data, "iloc") else data
-    try:
-        frame = nw.from_native(whole, eager_only=True)
-    except nw.exceptions.DuplicateError:
-        raise InputError("two columns have one name. Rename one.") from None
-    except TypeError:
-        raise InputError(
-            "data should be a frame of pandas, polars or pyarrow. Call collect() on a lazy one."
-        ) from None
+    frame = _wrapped(_with_index(data) if hasattr(data, "iloc") else data, name)
     check_rows(name, len(frame))
 
     def pieces(_: list[str]) -> Iterator[Any]:
@@ -34,6 +26,17 @@ def read(data: Any, name: str, place: str) -> Records:
     records = from_pieces(name, frame.head(SAMPLE), pieces, place, first_row=0)
     records.index_columns = len(frame.columns) - len(data.columns)
     return records
+
+
+def _wrapped(frame: Any, name: str) -> Any:
+    try:
+        return nw.from_native(frame, eager_only=True)
+    except nw.exceptions.DuplicateError:
+        raise InputError(f"{name}: two columns have one name. Rename one.") from None
+    except TypeError:
+        raise InputError(
+            "data should be a frame of pandas, polars or pyarrow. Call collect() on a lazy one."
+        ) from None
 
 
 def _with_index(frame: Any) -> Any:
@@ -50,7 +53,7 @@ def from_pieces(
     name: str, top: Any, pieces: Callable[[list[str]], Iterable[Any]], place: str, first_row: int
 ) -> Records:
     """Return the records of a frame whose `pieces` hold at least the columns that are named."""
-    top = nw.from_native(top, eager_only=True)
+    top = _wrapped(top, name)
     paths = list(_paths(top.schema))
 
     def blocks(columns: Columns) -> Iterator[Block]:
@@ -82,8 +85,8 @@ def _cells(frame: Any, path: tuple[str, ...]) -> Cells:
     if dtype == nw.Datetime and dtype.time_zone:
         column = column.dt.replace_time_zone(None)
     if dtype.is_float() or dtype in (nw.Datetime, nw.Duration, nw.Date):
-        return np.asarray(column.to_numpy())
-    if dtype.is_integer() or dtype == nw.Boolean:
+        return as_cells(column.to_numpy(), path[0])
+    if dtype == nw.Boolean or (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)):
         if not column.null_count():
             return np.asarray(column.to_numpy())
         filled = column.fill_null(False if dtype == nw.Boolean else 0)
