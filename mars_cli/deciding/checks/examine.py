@@ -22,7 +22,7 @@ class Examined:
     widening: Widening | None = None  # the widest of those, if it is wider than the plain one
     contradiction: str = ""  # why less is claimed than `unchallenged` shows, after "Unclear: "
     is_void: bool = False  # nothing at all is claimed
-    # The challenges that withheld nothing. Those whose figure is far from the plain one are remarks.
+    # The challenges that withheld nothing. One with a far different figure is a remark.
     notes: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
 
