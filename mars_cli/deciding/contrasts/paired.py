@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -99,7 +100,7 @@ class PairedMeans(Paired):
 
     def __init__(self, evidence: Evidence, risk: Risk, seed: int) -> None:
         super().__init__(evidence, risk)
-        self._seed = seed
+        self.seed = seed
         patterns = [row.tobytes() for row in np.packbits(self.has, axis=1)]
         self._pattern_of_gaps = np.unique(patterns, return_inverse=True)[1]
         self._unit_of_key = evidence.unit_of_key() if evidence.clustered else None
@@ -131,12 +132,12 @@ class PairedMeans(Paired):
         size = self.size(i, j)
         tail = self.risk.tail(size)
         if not can_be_drawn(int(size), tail):
-            means, weights = self._unit_means(self.shared(i, j))
+            means, weights = self.unit_means(self.shared(i, j))
             if not signs_agree((means[i] - means[j]) * weights, tail):
                 return False
         # An average of many repeats is less skewed than one of few, so differences are skewed.
         repeats = self.evidence.repeats
-        return repeats is None or agrees_within_blocks(repeats, i, j, tail, self._seed)
+        return repeats is None or agrees_within_blocks(repeats, i, j, tail, self.seed)
 
     def _lows_if_all_agreed(self, i: int, j: int) -> tuple[float, float]:
         """0/1 rewards in units are at least as uncertain as pairs that never differed would be."""
@@ -153,7 +154,7 @@ class PairedMeans(Paired):
             size = self.size(one, other)
             tail = self.risk.tail(size)
             if 0.5**size <= tail:
-                yield some, self._subsamples(self.shared(one, other), tail)
+                yield some, _subsamples(self, self.shared(one, other).tobytes(), tail)
 
     def _sharing_the_same_keys(self, i: Ints, j: Ints) -> list[Ints]:
         first = np.minimum(self._pattern_of_gaps[i], self._pattern_of_gaps[j])
@@ -166,14 +167,7 @@ class PairedMeans(Paired):
             by_keys.setdefault(keys, []).append(some)
         return [np.concatenate(parts) for parts in by_keys.values()]
 
-    def _subsamples(self, keys: Bools, tail: float) -> Subsamples:
-        means, weights = self._unit_means(keys)
-        if can_be_drawn(len(weights), tail):
-            return PairedSubsamples(means, tail, weights, sample_key(self._seed))
-        self.remark = "approximate at so high a level, with an exact test for a winner"
-        return TiltedSubsamples(means, tail, weights)
-
-    def _unit_means(self, keys: Bools) -> tuple[Floats, Floats]:
+    def unit_means(self, keys: Bools) -> tuple[Floats, Floats]:
         """Return each arm's mean in each unit of these keys, and how many keys each unit has."""
         table = self.table[:, keys]
         if self._unit_of_key is None:
@@ -181,3 +175,12 @@ class PairedMeans(Paired):
         units = renumber(self._unit_of_key[keys])
         sizes = totals(units, np.ones(len(units)))
         return np.array([totals(units, row) / sizes for row in table]), sizes
+
+
+@lru_cache(1)  # many arms ask for the same ones again and again
+def _subsamples(method: PairedMeans, keys: bytes, tail: float) -> Subsamples:
+    means, weights = method.unit_means(np.frombuffer(keys, bool))
+    if can_be_drawn(len(weights), tail):
+        return PairedSubsamples(means, tail, weights, sample_key(method.seed))
+    method.remark = "approximate at so high a level, with an exact test for a winner"
+    return TiltedSubsamples(means, tail, weights)
