@@ -39,13 +39,8 @@ def choose_columns(
     if not (reading.reward_column or reading.columns or request.rewards):
         _refuse_a_tools_summaries(records)
 
-    taken = {
-        *columns.numbers,
-        *columns.keys.values(),
-        *columns.tests,
-        *range(records.index_columns),
-    }
-    taken.update(unit_columns.of_known_units(records))
+    taken = {*columns.numbers, *columns.keys.values(), *columns.tests}
+    taken.update(range(records.index_columns), unit_columns.of_known_units(records))
     if reading.wide:
         columns.rewards = _wide_form(records, reading, taken)
     else:
@@ -116,11 +111,13 @@ def _wide_form(records: Records, reading: Reading, taken: Collection[int]) -> li
 def _long_form(
     records: Records, reading: Reading, request: Request, taken: set[int]
 ) -> tuple[int | None, list[int]]:
-    """Return the arm's column, unless the file is the arm, and the rewards' columns."""
+    """Return the arm's column, unless the file is the arm, and the rewards' columns.
+
+    A part that was not named is filled only if no other column is then left over.
+    """
     arm = _named_arm(records, reading)
     rewards = _named_rewards(records, reading, request)
     used = {arm, *rewards, *taken}
-    others = [column for column in records.previews if column.name and column.at not in used]
     if reading.arm_per_file:
         if arm is not None and arm not in taken:
             _refuse_several_arms(records, records.previews[arm])
@@ -128,30 +125,16 @@ def _long_form(
     needs_arm = arm is None and not reading.arm_per_file
     if rewards and not needs_arm:
         return arm, rewards
-    implied_arm, rewards = _by_elimination(records, others, needs_arm, rewards)
-    if needs_arm:
-        arm = implied_arm
-    return arm, rewards
 
-
-def _by_elimination(
-    records: Records, others: list[Preview], needs_arm: bool, rewards: list[int]
-) -> tuple[int | None, list[int]]:
-    """Fill the parts that were not named, but only if no other column is then left over."""
+    others = [column for column in records.previews if column.name and column.at not in used]
     texts = [column for column in others if not column.is_numeric]
     numbers = _filled(records, [column for column in others if column.is_numeric], bool(rewards))
     if not rewards and not numbers:  # the one column that is left, or one of yes and no
         numbers = [column for column in texts if column.is_yes_or_no or not needs_arm]
         texts = [column for column in texts if column not in numbers]
-    if needs_arm and not texts:
-        texts = _names_with_units(numbers, [records.previews[at] for at in rewards])
-        numbers = [column for column in numbers if column not in texts]
-    arms_missing = 1 if needs_arm else 0
-    rewards_missing = 0 if rewards else 1
-    if len(texts) != arms_missing or len(numbers) != rewards_missing:
+    if len(texts) != int(needs_arm) or len(numbers) != int(not rewards):
         raise _ask(records, needs_arm, needs_reward=not rewards)
-    arm = texts[0].at if needs_arm else None
-    return arm, rewards or [numbers[0].at]
+    return texts[0].at if needs_arm else arm, rewards or [numbers[0].at]
 
 
 def _named_arm(records: Records, reading: Reading) -> int | None:
@@ -178,11 +161,9 @@ def _find_metric(records: Records, name: str) -> int:
 
 
 def _refuse_several_arms(records: Records, column: Preview) -> None:
-    has_failed = (
-        records.previews[records.header.index(FAILED)].cells if FAILED in records.header else []
-    )
-    runs = zip_longest(column.cells, has_failed)
-    values = list(dict.fromkeys(name for name, failed in runs if failed != "true"))
+    failed = [cell for one in records.previews if one.name == FAILED for cell in one.cells]
+    runs = zip_longest(column.cells, failed)
+    values = list(dict.fromkeys(name for name, has_failed in runs if has_failed != "true"))
     if len(values) > 1:
         raise InputError(
             f"{records.name} is to be one arm, but holds several values of '{column.name}': "
@@ -198,12 +179,6 @@ def _filled(records: Records, numbers: list[Preview], has_rewards: bool) -> list
     if empty and len(filled) == 1 and not has_rewards:
         records.note(f"read '{filled[0].name}', as {listing(empty)} is empty.")
     return filled or numbers
-
-
-def _names_with_units(numbers: list[Preview], rewards: list[Preview]) -> list[Preview]:
-    """Return the columns in which a few values, such as 5% and 10%, could name the arms."""
-    most = max((len(set(column.cells)) for column in numbers + rewards), default=0)
-    return [column for column in numbers if column.has_units and len(set(column.cells)) < most]
 
 
 def _ask(records: Records, needs_arm: bool, needs_reward: bool) -> InputError:
@@ -236,19 +211,12 @@ def _doubt_single_rewards(records: Records, columns: Columns, request: Request) 
         labelling = [at for at in (columns.arm, *columns.keys.values()) if at is not None]
         rows = list(zip(*(records.previews[at].cells for at in labelling), strict=True))
         if columns.count is not None or len(set(rows)) == len(rows):
-            raise InputError(
-                f"{records.name} holds summaries. `mars decide` reads them with {flags}"
-            )
+            raise InputError(f"{records.name} holds summaries. `mars decide` takes: {flags}")
     trials = counts.likely_trials(records, columns) if columns.count is None else ""
     if trials and not is_ignored(trials, request.ignored):
-        reward = records.header[columns.rewards[0]]
-        doubt = (
-            f"if '{reward}' counts the successes among '{trials}', give --count-column {trials}."
-        )
+        doubt = f"if the rewards count successes among '{trials}', give --count-column {trials}."
         if request.asks:
-            raise InputError(
-                f"{records.name}: {doubt} If a row is one reward, give --ignore {trials}."
-            )
+            raise InputError(f"{records.name}: {doubt} If not, give --ignore {trials}.")
         records.note(f"each row was read as one reward. But {doubt}")
 
 

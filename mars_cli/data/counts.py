@@ -62,7 +62,7 @@ def _doubt_outcomes(
     records: Records, ones: Floats, counts: Floats, arms: Ints, hits: str, total: str
 ) -> None:
     """The rows could instead give an outcome, 0 or 1, and how often it came."""
-    if not (np.isin(ones, (0, 1)).all() and (counts > 1).any()):
+    if not (np.isin(ones, (0, 1)).all() and ones.any() and (counts > 1).any()):
         return
     doubt = (
         f"{hits} is only ever 0 or 1, as if {total} said how often each outcome came. Each row "

@@ -18,8 +18,8 @@ _MOMENT = re.compile(
     r" ?(Z|UTC|GMT)?([+-]\d\d(:?\d\d)?)?)?"
 )
 _ISO = re.compile(rb"\d{4}-\d\d-\d\d[T ]")
-_SPELLINGS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y"),
+_SPELLINGS = (  # but not 3.11.10 or 2024.1.5, which are as likely to be versions
+    *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y"),
     *("%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d-%m-%Y", "%m-%d-%Y"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
 )
@@ -40,16 +40,12 @@ def moments(cells: Cells) -> tuple[Cells, str] | None:
         return None
     # Logs cover days on end, so the likelier reading is the one that spans fewer of them.
     days = min(readings, key=lambda days: max(days.values()) - min(days.values()))
-    doubts = [
-        f"{text} as {days[text]}"
-        for other in readings
-        for text in sorted(days)
-        if other[text] != days[text]
-    ]
+    doubtful = sorted(text for text in days if any(one[text] != days[text] for one in readings))
+    doubt = f"{doubtful[0]} as {days[doubtful[0]]}" if doubtful else ""
     texts = np.full(len(cells), "NaT", object)
     texts[filled] = [f"{days[match['day']]}T{_clock(match)}" for match in matches]
     try:
-        return np.array(texts.tolist(), "datetime64"), doubts[0] if doubts else ""
+        return np.array(texts.tolist(), "datetime64"), doubt
     except ValueError:
         return None
 

@@ -11,7 +11,7 @@ from mars_cli.data.cells import MISSING, blanked, holds_fractions, unescape
 from mars_cli.data.options import tidy
 from mars_cli.data.records import SAMPLE
 from mars_cli.data.table import Kind, Labels
-from mars_cli.data.texts import Texts
+from mars_cli.data.texts import Texts, cells_in
 from mars_cli.errors import InputError
 
 _SMALL_TABLE = 200  # rows
@@ -42,7 +42,7 @@ def key(parts: list[tuple[str, str]], columns: Mapping[str, Labels], notes: list
 def other(name: str, column: Labels, rows: int, keeps_all: bool) -> dict[str, Labels]:
     """Return what could label the rows in a column that nobody asked for, by its name."""
     most = rows if keeps_all or rows < _SMALL_TABLE else _MOSTLY_DISTINCT * rows
-    cells = labels.cells_of(column)
+    cells = cells_in(column.texts)
     found = {}
     if by_day := _dated(column, "day"):
         found[name if dates.since_1970(cells) is None else f"{name}:day"] = by_day[0]
@@ -53,14 +53,15 @@ def other(name: str, column: Labels, rows: int, keeps_all: bool) -> dict[str, La
 
 def _dated(column: Labels, period: str) -> tuple[Labels, str] | None:
     """Return a column of dates in ISO's spelling, and any doubt about how it was read."""
-    cells = labels.cells_of(column)
+    cells = cells_in(column.texts)
     counted = dates.since_1970(cells) if period else None
     if counted is None and dates.moments(cells[:10]) is None:
         return None
-    cells = cells if counted is None else counted
-    cells, codes = labels.distinct(
-        dates.without_clocks(cells) if period in ("day", "week") else cells
-    )
+    if counted is not None:
+        cells = counted
+    if period in ("day", "week"):
+        cells = dates.without_clocks(cells)
+    cells, codes = labels.distinct(cells)
     found = dates.moments(cells)
     if found is None:
         return None
@@ -74,7 +75,7 @@ def _dated(column: Labels, period: str) -> tuple[Labels, str] | None:
 
 def _tidied(column: Labels) -> Labels:
     """Return a column with its kind, and with NULL and the like as empty. Plain ids stay cells."""
-    cells = blanked(labels.cells_of(column))
+    cells = blanked(cells_in(column.texts))
     if len(cells) > labels.FEW and cells.dtype.kind in "iu":
         return replace(column, kind=Kind.WHOLE)
     if len(cells) > labels.FEW and cells.dtype.kind == "S":

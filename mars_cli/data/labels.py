@@ -6,7 +6,7 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools, Ints, Words
 from mars_cli.data.table import Labels
-from mars_cli.data.texts import Cells, Texts, is_typed, picked, spelled, text_cells
+from mars_cli.data.texts import Cells, Texts, cells_in, concatenated, is_typed, picked
 
 FEW = 10_000  # texts, past which a column is taken to hold ids
 _MIXER = 0x9E3779B97F4A7C15  # an odd number with well mixed bits
@@ -75,11 +75,6 @@ def add_part(parts: list[Labels], cells: Cells) -> None:
         parts.append(coded(cells))
 
 
-def cells_of(column: Labels) -> Cells:
-    """Return a column's distinct values."""
-    return column.texts.cells if isinstance(column.texts, Texts) else text_cells(column.texts)
-
-
 def repeated(text: str, rows: int) -> Labels:
     return Labels([text], _codes(rows, 1))
 
@@ -96,10 +91,7 @@ def joined(columns: Sequence[Labels]) -> Labels:
     """Put columns one below the other."""
     if len(columns) == 1:
         return columns[0]
-    parts = list(map(cells_of, columns))
-    if len({part.dtype.kind for part in parts}) > 1:
-        parts = [text_cells(spelled(part)) if is_typed(part) else part for part in parts]
-    values, merged = distinct(np.concatenate(parts))
+    values, merged = distinct(concatenated([cells_in(column.texts) for column in columns]))
     codes = _codes(sum(len(column.codes) for column in columns), len(values))
     first_row, first_code = 0, 0
     for column in columns if len(values) > 1 else ():
@@ -111,7 +103,7 @@ def joined(columns: Sequence[Labels]) -> Labels:
 
 def holding(column: Labels, text: str) -> Bools:
     """Mark the rows that hold this text, in a column that is not typed."""
-    cells = cells_of(column)
+    cells = cells_in(column.texts)
     matches = np.zeros(len(cells), bool) if is_typed(cells) else cells == text.encode()
     marks: Bools = matches[column.codes] if matches.any() else np.zeros(len(column.codes), bool)
     return marks

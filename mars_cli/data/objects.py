@@ -14,7 +14,7 @@ from mars_cli.data.options import Reading, fold, tidy
 from mars_cli.data.reader import table_of
 from mars_cli.data.records import Records
 from mars_cli.data.table import NOTHING_MORE, REWARD, Request, Table
-from mars_cli.data.texts import Cells, is_typed, spelled, text_cells
+from mars_cli.data.texts import as_floats, concatenated, text_cells
 from mars_cli.data.values import as_cells
 from mars_cli.errors import InputError
 
@@ -26,7 +26,7 @@ def as_rewards(values: Any) -> Floats:
     """Return a sample as an array. Masked values are left out."""
     cells = as_cells(values.compressed() if np.ma.isMaskedArray(values) else values, "observations")
     if cells.dtype.kind in "biuf":
-        rewards: Floats = np.ma.filled(cells.astype(np.float64), np.nan)
+        rewards = as_floats(cells)
         if rewards.size and (np.abs(rewards) <= limits.LARGEST).all():
             return rewards
     raise InputError("observations should be a flat list of one or more finite numbers.")
@@ -126,23 +126,15 @@ def _stacked(by_arm: Mapping[str, Any], paired: bool) -> Records:
     """Return a row for each reward. An arm with none gets a missing one, so that it is named."""
     parts = [as_cells(values, f"the rewards of '{arm}'") for arm, values in by_arm.items()]
     parts = [part if len(part) else np.full(1, np.nan) for part in parts]
+    parts = [as_floats(part) if part.dtype.kind in "biu" else part for part in parts]
     sizes = list(map(len, parts))
     places = np.concatenate(list(map(np.arange, sizes)))
     columns = {
         "arm": text_cells(list(by_arm)).repeat(sizes),
-        REWARD: _concatenated(parts),
+        REWARD: concatenated(parts),
         _ITEM: _pairs(list(by_arm.values()), places) if paired else places,
     }
     return Records.of(_NAME, columns, places, place=_PLACE)
-
-
-def _concatenated(parts: list[Cells]) -> Cells:
-    kinds = {part.dtype.kind for part in parts}
-    if kinds <= set("biuf"):
-        return np.concatenate([np.ma.filled(part.astype(np.float64), np.nan) for part in parts])
-    if len(kinds) > 1:
-        parts = [text_cells(spelled(part)) if is_typed(part) else part for part in parts]
-    return np.concatenate(parts)
 
 
 def _pairs(columns: list[Any], positions: Ints) -> Ints:

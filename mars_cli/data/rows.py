@@ -12,7 +12,7 @@ from mars_cli.data.dates import without_clocks
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import Block, Columns, Records, check_rows
 from mars_cli.data.table import SECONDS, Labels
-from mars_cli.data.texts import Cells, is_typed, spelled
+from mars_cli.data.texts import Cells, as_floats, is_typed, spelled
 from mars_cli.errors import InputError, listing
 from mars_cli.limits import LARGEST
 
@@ -102,7 +102,7 @@ def _numbers(cells: Cells, convention: Convention) -> tuple[Floats, Labels]:
     if cells.dtype.kind == "M":
         return np.where(np.isnat(cells), np.nan, np.inf), labels.repeated("", len(cells))
     if is_typed(cells):
-        values = np.ma.filled(cells.astype(np.float64), np.nan)
+        values = as_floats(cells)
         values[np.abs(values) > LARGEST] = np.inf
         return values, labels.repeated("", len(cells))
 
@@ -158,7 +158,7 @@ def _doubt_the_point(records: Records, columns: Columns, cells: list[str]) -> No
     if not dotted or not all(re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}\D*", cell) for cell in dotted):
         return
     remedy = "--decimal , if it separates thousands"
-    if any(re.fullmatch(r"-?\d{3}\D*", cell) for cell in cells):  # as in 987 beside 1.200
+    if any(re.fullmatch(r"-?\d{2,3}\D*", cell) for cell in cells):  # as in 987 beside 1.200
         raise _at_cell(records, columns, dotted[0], f"is unclear. Give --decimal . or {remedy}.")
     if records.delimiter == ";":
         records.note(f"the point in {dotted[0]} is decimal. Give {remedy}.")

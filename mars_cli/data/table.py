@@ -9,7 +9,7 @@ import numpy as np
 from mars_cli.core.arrays import Bools, Floats, Ints
 from mars_cli.core.sample import Sample
 from mars_cli.data.dates import since_1970
-from mars_cli.data.texts import picked, text_cells
+from mars_cli.data.texts import as_text, cells_in, picked, text_cells
 from mars_cli.data.units import is_time
 
 SECONDS, BYTES, PER_SECOND = "s", "B", "/s"
@@ -58,9 +58,10 @@ class Labels:
 
     def ranks(self) -> Ints:
         """Number each row by its text alone, shortest first, so that row order plays no part."""
-        texts = list(self.texts)
-        order = sorted(range(len(texts)), key=lambda code: (len(texts[code]), texts[code]))
-        ranks: Ints = np.argsort(order)[self.codes]
+        cells = as_text(cells_in(self.texts))
+        order = cells.argsort()
+        lengths = np.fromiter(map(len, cells[order].tolist()), np.int64)
+        ranks: Ints = order[lengths.argsort(kind="stable")].argsort()[self.codes]
         return ranks
 
 
@@ -139,9 +140,8 @@ class Table:
             if self.counts is None:
                 samples[arm] = Sample(values[rows])
             else:
-                samples[arm] = Sample.of_counts(
-                    int(values[rows].sum()), int(self.counts[rows].sum())
-                )
+                ones, trials = int(values[rows].sum()), int(self.counts[rows].sum())
+                samples[arm] = Sample.of_counts(ones, trials)
         return samples
 
     def has_reward(self) -> Bools:

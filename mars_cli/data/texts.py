@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mars_cli.core.arrays import Ints
+from mars_cli.core.arrays import Floats, Ints
 
 # Part of a column. Text is held as UTF-8 bytes, with no spaces round it. A typed column holds
 # numbers, moments or durations, and one that has no NaN or NaT is masked where it is missing.
@@ -46,7 +46,7 @@ def spelled(cells: Cells) -> list[str]:
     """Return cells as text, which is empty where a typed one is missing."""
     if not is_typed(cells):
         return [cell.decode(errors="backslashreplace") for cell in cells.tolist()]
-    values = np.ma.getdata(cells) if np.ma.isMaskedArray(cells) else cells
+    values = np.asarray(cells)
     if cells.dtype.kind == "M":
         texts = np.datetime_as_string(values, unit="auto").tolist()
     elif cells.dtype.kind == "m":
@@ -55,6 +55,22 @@ def spelled(cells: Cells) -> list[str]:
         texts = values.astype(str).tolist()
     missing = (np.isnan(values) | np.ma.getmask(cells)).tolist()
     return ["" if is_missing else text for text, is_missing in zip(texts, missing, strict=True)]
+
+
+def as_floats(cells: Cells) -> Floats:
+    return np.ma.filled(cells.astype(np.float64), np.nan)
+
+
+def as_text(cells: Cells) -> Cells:
+    if cells.dtype.kind in "iu" and not np.ma.isMaskedArray(cells):
+        return cells.astype(bytes)
+    return text_cells(spelled(cells)) if is_typed(cells) else cells
+
+
+def concatenated(parts: Sequence[Cells]) -> Cells:
+    """Put cells one below the other, as text if their types differ."""
+    are_alike = len({part.dtype.kind for part in parts}) == 1
+    return np.concatenate(parts if are_alike else list(map(as_text, parts)))
 
 
 class Texts(Sequence[str]):
@@ -72,6 +88,10 @@ class Texts(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         for start in range(0, len(self), _AT_ONCE):
             yield from self[start : start + _AT_ONCE]
+
+
+def cells_in(texts: Sequence[str]) -> Cells:
+    return texts.cells if isinstance(texts, Texts) else text_cells(texts)
 
 
 def picked(texts: Sequence[str], codes: Ints) -> Sequence[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mars_cli.data.texts import Cells, text_cells
+from mars_cli.data.texts import Cells, is_typed, text_cells
 from mars_cli.errors import InputError
 
 _GAPS = {"None", "nan", "NaN", "<NA>", "NaT", "--"}  # as Python, numpy and pandas print them
@@ -41,11 +41,9 @@ def from_objects(items: list[Any]) -> Cells:
         return np.array(items, np.float64)
     gaps = np.array(list(map(_is_gap, items)))
     filled = _of_one_type([item for item, is_gap in zip(items, gaps, strict=True) if not is_gap])
-    cells = np.zeros(len(items), filled.dtype)
-    if filled.dtype.kind in "SO":
-        cells[:] = b""
+    cells = np.full(len(items), 0 if is_typed(filled) else b"", filled.dtype)
     cells[~gaps] = filled
-    return cells if filled.dtype.kind in "SO" else _unmasked(np.ma.array(cells, mask=gaps))
+    return _unmasked(np.ma.array(cells, mask=gaps)) if is_typed(filled) else cells
 
 
 def _is_gap(item: Any) -> bool:
@@ -58,16 +56,16 @@ def _of_one_type(items: list[Any]) -> Cells:
     def are(kind: Any) -> bool:
         return all(issubclass(one, kind) for one in kinds)
 
-    if are(datetime.timedelta | np.timedelta64) and items:
+    if not items:
+        return np.zeros(0)
+    if are(datetime.timedelta | np.timedelta64):
         return np.array(items, "timedelta64[ns]")
-    if are(datetime.date | np.datetime64) and items:
+    if are(datetime.date | np.datetime64):
         naive = [one.replace(tzinfo=None) if hasattr(one, "tzinfo") else one for one in items]
         return np.array(naive, "datetime64[us]")
     if are(numbers.Integral | np.bool_):
         whole = np.array(items)
-        return (
-            whole if whole.dtype.kind in "biu" or not items else text_cells(list(map(str, items)))
-        )
+        return whole if whole.dtype.kind in "biu" else text_cells(list(map(str, items)))
     if are(numbers.Real | np.bool_ | decimal.Decimal):
         return np.array(items, np.float64)
     return text_cells(list(map(_as_text, items)))

@@ -298,7 +298,11 @@ def test_bad_counts(mars, row):
         ("shop (US),shop (HR)\n2,9\n", "--wide", {"shop (US)": 2, "shop (HR)": 9}),
         ("x (s),x (m),x (l)\n2,9,4\n", "--wide", {"x (s)": 2, "x (m)": 9, "x (l)": 4}),
         ("user_id,Iteration,ts,b\n907,10,12,2\n35,20,10,4\n", "--wide", {"ts": 11, "b": 3}),
-        ("discount,revenue\n5%,10\n10%,12\n5%,11\n", "", {"5%": 10.5, "10%": 12}),
+        (
+            "discount,revenue\n5%,10\n10%,12\n5%,11\n",
+            "--arm-column discount",
+            {"5%": 10.5, "10%": 12},
+        ),
         ("10ms,20ms\n1,2\n", "--wide", {"10ms": 1, "20ms": 2}),
         ("arm,reward,business_unit\na,1,HR\na,3,IT\n", "", {"a": 2}),
         ("arm,reward,dose_unit\na,1,mg\na,3,kg\n", "", {"a": 2}),

@@ -379,6 +379,12 @@ def test_yes_and_no_may_still_name_arms_or_stand_beside_them(mars):
     assert means(mars("bounds - --wide -f csv", stdin=wide)) == {"a": 3, "b": 5}
 
 
+@pytest.mark.parametrize("whole", ["87", "987"])
+def test_a_point_that_may_separate_thousands_is_asked_about(mars, whole):
+    outcome = mars("bounds -", stdin=lines(f"arm;reward / a;{whole} / b;1.200"))
+    assert "line 3: '1.200' is unclear" in outcome.err
+
+
 def test_a_no_among_numbers_is_no_zero(mars):
     outcome = mars("bounds -", stdin=lines("arm,reward / a,12.5 / a,13 / a,no"))
     assert "line 4: in 'reward', 'no' is not a number" in outcome.err

@@ -290,6 +290,8 @@ def test_many_ids_are_labelled_as_a_few_are(read, spelt):
     column = read(log_of(24_000, who=ids.__getitem__), others=True).labels["who"]
     assert cells(column) == [one.strip().replace("NULL", "") for one in ids]
     assert len(column.texts) == 12_001
+    in_order = sorted(sorted(column.texts), key=len)
+    assert [in_order[rank] for rank in column.ranks()] == cells(column)
     assert column.kind is (Kind.WHOLE if spelt == "{}" else Kind.TEXT)
 
 
@@ -299,7 +301,6 @@ def test_many_ids_are_labelled_as_a_few_are(read, spelt):
         ("9/30/2026", "10/1/2026"),
         ("30/09/2026", "01/10/2026"),
         ("30.9.2026", "1.10.2026"),
-        ("30.09.26", "01.10.26"),
         ("9/30/26", "10/1/26"),
         ("2026/9/30", "2026/10/1"),
         ("30-Sep-2026", "1-Oct-2026"),
@@ -312,6 +313,12 @@ def test_dates_are_spelt_so_that_they_sort(read, days):
     assert cells(day) == ["2026-09-30", "2026-10-01"]
     assert day.kind is Kind.DATE
     assert not day.has_time_of_day
+
+
+@pytest.mark.parametrize("versions", [("3.11.10", "3.12.10"), ("2024.1.5", "2024.2.1")])
+def test_versions_are_no_dates(read, versions):
+    table = read("arm,reward,v / a,1,{} / a,2,{}".format(*versions), keys=["v"])
+    assert cells(table.labels["v"]) == list(versions)
 
 
 def test_days_that_could_be_months_are_read_as_days_with_a_note(read):
