@@ -1,6 +1,7 @@
-"""The folders of earlier releases show the figures that they stored, and resume."""
+"""The folders of every release show the figures that they stored, and resume."""
 
 import csv
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +20,12 @@ from mars_cli.workers.pool import hire
 
 # The last digits of Student's t differ between versions of scipy.
 FROM_SCIPY = {"diff_low", "diff_high", "p_value"}
-STORED = [("format-1", "compare"), ("format-2", "sweep"), ("0.3.0/folder", "sweep")]
+STORED = [
+    ("format-1", "compare"),
+    ("format-2", "sweep"),
+    ("0.3.0/folder", "sweep"),
+    ("0.4.0/folder", "sweep"),
+]
 
 
 def read_rows(path):
@@ -32,7 +38,10 @@ def test_a_stored_folder_shows_its_summary(mars, folder, command):
     summary = Path("out/summary.csv")
     released = read_rows(summary)
     summary.unlink()
-    assert mars(f"{command} out/experiment.toml -o out --baseline mars").code == 0
+    outcome = mars(f"{command} out/experiment.toml -o out --baseline mars")
+    assert outcome.code == 0
+    stored, every = re.findall(r"(\d+) of (\d+) batches are done", outcome.err)[-1]
+    assert stored == every
     for old, new in zip(released, read_rows(summary), strict=True):
         assert list(new)[: len(old)] == list(old)
         for name, cell in old.items():

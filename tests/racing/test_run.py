@@ -59,7 +59,8 @@ def test_the_wrong_arm_is_judged_on_the_second_half():
 @pytest.mark.slow
 def test_a_preset_prints_as_a_file_that_runs_the_same(mars, preset):
     Path("my.toml").write_text(mars(f"presets {preset}").out, encoding="utf-8")
-    small = "-n 12 -r 3 -f csv" + (" --change 6:0.9,0.5,0.3" if preset == "switching" else "")
+    sooner = {"switching": "--change 6:0.9,0.5,0.3", "ramp": "--change 6:0.4,0.5 --update-every 3"}
+    small = f"-n 12 -r 3 -f csv {sooner.get(preset, '')}"
     rows = mars(f"compare {preset} {small}").rows
     assert rows == mars(f"compare my.toml {small}").rows
     assert len(rows) >= 3
