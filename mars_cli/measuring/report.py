@@ -22,8 +22,6 @@ def measure_report(
     decision = trial.decision()
     report = decide_report(decision, asked)
     notes = [*report.notes, *_on_small_figures(decision.findings)]
-    if trial.remaining and any(map(_needs_a_tolerance, decision.findings)):
-        notes.append("arms that are alike never part. --within says how close is good enough.")
     view = [_what_was_played(trial, budget, interrupted), *report.view]
     return replace(report, view=view, notes=notes)
 
@@ -41,11 +39,6 @@ def _what_was_played(trial: Trial, budget: Budget, interrupted: bool) -> str:
     if dropped:
         text += f". Dropped {series([f'{arm} after round {counts[arm]}' for arm in dropped])}"
     return f"{text}."
-
-
-def _needs_a_tolerance(finding: Finding) -> bool:
-    is_unclear = finding.standing.chosen is None and not finding.sizes.too_few
-    return is_unclear and finding.metric.within is None
 
 
 def _on_small_figures(findings: tuple[Finding, ...]) -> Iterator[str]:

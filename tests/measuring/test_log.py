@@ -48,6 +48,13 @@ def test_an_old_log_of_times_asks_which_way_is_better(mars, name):
     assert [(row["arm"], row["count"]) for row in rows] == [("0.001", 4), ("0.002", 4)]
 
 
+def test_an_old_log_that_was_edited_and_saved_with_commas_still_asks(mars):
+    LOG.write_text(
+        stored("log-2.csv").replace("0.00376402", "NA").translate(str.maketrans(",.", ";,"))
+    )
+    assert "--minimize" in mars("decide log.csv").err
+
+
 @pytest.mark.parametrize("name", ["log-1.csv", "log-2.csv", "log-3.csv"])
 def test_times_are_not_taken_for_scores(mars, name):
     before = stored(name)

@@ -6,6 +6,7 @@ holds: each row has the reward's `source` and which way is `better`, and the fir
 """
 
 import csv
+import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -84,7 +85,7 @@ def recorded(files: Sequence[str | Path]) -> dict[str, Any]:
     rows = [dict(zip(header, row, strict=True)) for row in cells if len(row) == len(header)]
     if tuple(header) not in _FORMATS or not _is_log(header, rows[:SAMPLE]):
         return {}
-    asked = max((row.get("asked", "") for row in rows), default="")
+    asked = " ".join(row.get("asked", "") for row in rows)
     try:
         return {"pair_by": "round", "sequential": True} | _read_asked(asked)
     except ValueError:
@@ -113,12 +114,8 @@ def meaning_of(rows: Sequence[Mapping[str, str]]) -> Meaning:
 
 def _look_like_times(rows: Sequence[Mapping[str, str]]) -> bool:
     """Formats 1 and 2 do not name their source. But they have a time to the nanosecond."""
-    try:
-        rewards = [float(row["reward"]) for row in rows]
-    except ValueError:
-        return False
-    are_whole_nanoseconds = all(0 < reward == round(reward, 9) for reward in rewards)
-    return are_whole_nanoseconds and any(reward != round(reward, 8) for reward in rewards)
+    fractions = re.findall(r"[.,](\d+)", " ".join(row["reward"] for row in rows))
+    return max(map(len, fractions), default=0) == 9
 
 
 def write_asked(keywords: Mapping[str, Any]) -> str:

@@ -10,14 +10,12 @@ from mars_cli.data.formats.tools.suite import BYTE_RATE, ITEM_RATE, Benchmark, F
 from mars_cli.data.options import Reading
 from mars_cli.data.records import Columns, Records
 from mars_cli.data.rows import collect
-from mars_cli.data.table import SECONDS
 from mars_cli.data.units import in_seconds, time_unit
 from mars_cli.files import read_bytes
 
 _TOOL, _REMEDY = "Criterion", "Give it a larger --sample-size"
 _TEXTS = ("group", "function", "value", "unit", "throughput_type")
-_TOTAL = "sample_measured_value"
-_NUMBERS = (_TOTAL, "iteration_count", "throughput_num")
+_NUMBERS = ("sample_measured_value", "iteration_count", "throughput_num")
 _RATES = {"bytes": BYTE_RATE, "bytesdecimal": BYTE_RATE, "elements": ITEM_RATE}
 
 
@@ -54,7 +52,7 @@ def _baseline(file: str) -> dict[str, str]:
 
 def read_raw(records: Records, reading: Reading) -> Suite:
     """Return the samples in a raw.csv that has been opened as a table."""
-    suite = Suite(_TOOL, _REMEDY, place=records.place, units={_TOTAL: SECONDS})
+    suite = Suite(_TOOL, _REMEDY, place=records.place)
     position = {name.lower(): at for at, name in enumerate(records.header)}
     numbers = [position[name] for name in _NUMBERS if name in position]
     texts = {name: position[name] for name in _TEXTS if name in position}
@@ -67,8 +65,6 @@ def read_raw(records: Records, reading: Reading) -> Suite:
         cells = {key: rows.texts[at].texts[rows.texts[at].codes[row]] for key, at in texts.items()}
         throughput = dict(zip([cells.pop("throughput_type", "")], amount, strict=False))
         figures = _figures(total / iterations, cells.pop("unit"), throughput)
-        if reading.reward_column == _TOTAL and "time" in figures:
-            figures[_TOTAL] = figures["time"]  # the totals themselves say nothing
         name = "/".join(filter(None, cells.values()))
         labels = cells | _baseline(records.name)
         suite.runs.append(Run(place, Benchmark(name, name), figures, labels))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from mars_cli.data.formats.tools.suite import CRASH, Figures, Run, Suite, with_parameters
-from mars_cli.data.table import SECONDS
 from mars_cli.errors import InputError
 
 _CRASHES = range(126, 193)  # the shell could not start it, or from 129 on a signal ended it
@@ -23,11 +22,10 @@ def read(document: Any, file: str) -> Suite | None:
     if schema not in ("1", "2"):
         raise InputError(f"{file} has hyperfine's schema_version {schema}. mars reads up to 2.")
     suite = Suite("hyperfine", "Give it --export-json, and enough --runs that succeed")
-    suite.units = {"time_user": SECONDS, "time_system": SECONDS}
     if len(results) > 1 and "memory_usage_byte" in results[0]:
         suite.refusals["memory"] = _RUNNING_PEAK
     for place, result in enumerate(results, 1):
-        name, parameters = result.get("name") or result["command"], _parameters(result)
+        name, parameters = result.get("name") or result["command"], result.get("parameters") or {}
         benchmark = suite.new_benchmark(name, with_parameters(name, parameters))
         runs = list(_runs_2(result) if "measurements" in result else _runs_1(result))
         if not runs:
@@ -37,11 +35,6 @@ def read(document: Any, file: str) -> Suite | None:
             ending = CRASH if crashed else str(code)
             suite.runs.append(Run(place, benchmark, figures, parameters, exit_code=ending))
     return suite
-
-
-def _parameters(result: dict[str, Any]) -> dict[str, str]:
-    given = result.get("parameters") or {}
-    return {key: one["value"] if isinstance(one, dict) else one for key, one in given.items()}
 
 
 def _runs_1(result: dict[str, Any]) -> Iterator[tuple[Figures, Any]]:

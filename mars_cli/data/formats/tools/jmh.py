@@ -7,7 +7,7 @@ from mars_cli.data.formats.tools.suite import Benchmark, Run, Suite, with_parame
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.table import BYTES, PER_SECOND, SECONDS
 from mars_cli.data.units import in_seconds, time_unit
-from mars_cli.errors import InputError, listing, unknown
+from mars_cli.errors import InputError, listing
 
 _TOOL = "JMH"
 
@@ -66,24 +66,17 @@ def _meaning(unit: str) -> tuple[str, float]:
 
 def keep_one_mode(suites: Sequence[Suite], reading: Reading) -> None:
     """Keep the mode that --where names. Modes measure different things, so several are refused."""
-    suites = [suite for suite in suites if suite.tool == _TOOL and suite.runs]
-    if not suites:
-        return
-    column = _mode_column(suites[0].runs[0])
-    modes = {run.labels[_mode_column(run)] for suite in suites for run in suite.runs}
+    suites = [suite for suite in suites if suite.tool == _TOOL]
+    runs = [run for suite in suites for run in suite.runs]
+    column = "jmh_mode" if any("jmh_mode" in run.labels for run in runs) else "mode"
+    modes = {run.labels.get(column, "") for run in runs}
     tests = [test.partition("=") for test in reading.where]
     named = {value.strip() for name, _, value in tests if fold(name) == column}
-    chosen = modes & named if named else modes
+    chosen = modes & named or modes
     if len(chosen) > 1:
         raise InputError(
             f"JMH's modes do not mix, and there are several: {listing(sorted(chosen))}. Keep one, "
             f"as in --where {column}={min(chosen)}"
         )
     for suite in suites:
-        suite.runs = [run for run in suite.runs if run.labels[_mode_column(run)] in chosen]
-        if not suite.runs:
-            raise InputError(f"--where: {unknown('mode', min(named), sorted(modes - named))}")
-
-
-def _mode_column(run: Run) -> str:
-    return "jmh_mode" if "jmh_mode" in run.labels else "mode"
+        suite.runs = [run for run in suite.runs if run.labels.get(column, "") in chosen]

@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mars_cli.data.formats.tools import jmh
-from mars_cli.data.formats.tools.suite import BYTE_RATE, CRASH, ITEM_RATE, Benchmark, Suite, tally
+from mars_cli.data.formats.tools.suite import BYTE_RATE, CRASH, ITEM_RATE, Benchmark, Suite
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import BENCHMARK, FAILED, PROCESS, Figure, Records, check_rows
 from mars_cli.data.table import BYTES, PER_SECOND, SECONDS
 from mars_cli.errors import InputError, listing
 
-# The units of the figures that every tool calls alike. The first that a file has is its default.
+# The units of the figures that every tool calls alike.
 _USUAL = {"time": SECONDS, "rate": PER_SECOND, "cpu": SECONDS, "memory": BYTES, "B/op": BYTES}
 _USUAL |= {ITEM_RATE: PER_SECOND, BYTE_RATE: PER_SECOND}
 
@@ -33,14 +33,6 @@ def as_records(by_file: Mapping[str, Suite], reading: Reading) -> dict[str, Reco
         if not reading.arm_per_file or any(run.exit_code != success for run in suite.runs):
             own |= figures
         records[file] = _records(file, suite, shown, success, own)
-
-    full_names: dict[str, list[str]] = {}
-    for benchmark, name in shown.items():
-        full_names.setdefault(name, []).append(benchmark.full)
-    merged = sorted(" and ".join(sorted(names)) for names in full_names.values() if len(names) > 1)
-    if merged:
-        first = next(iter(records.values()))
-        first.notes.append(f"matched the files' benchmarks by short name: {listing(merged, 1)}.")
     return records
 
 
@@ -81,10 +73,12 @@ def _records(
 
 
 def _notes(suite: Suite, names: list[str], failed: list[bool], success: str) -> list[str]:
-    notes = suite.notes()
     failures = Counter(name for name, fails in zip(names, failed, strict=True) if fails)
-    if failures:
-        notes.append(f"runs that failed: {tally(failures)}.")
+    notes = [
+        f"left out {cause}: {listing((f'{n} of {name}' for name, n in counts.items()), 5)}."
+        for cause, counts in (suite.dropped | {"runs that failed": failures}).items()
+        if counts
+    ]
     if success != "0":
         notes.append(f"kept the runs, which all exited with {success}.")
     if any(count < 3 and name not in failures for name, count in Counter(names).items()):
@@ -110,6 +104,7 @@ def _name_the_rate(suites: Sequence[Suite]) -> None:
 def _figures(suites: Sequence[Suite]) -> dict[str, Figure]:
     """Say what each figure means. It is a cost, unless it is per second or a file says not."""
     held = dict.fromkeys(name for suite in suites for run in suite.runs for name in run.figures)
+    # The first that a file has is its default.
     names = [*(name for name in ("time", "rate") if name in held), *held] or ["time"]
     figures = {}
     for name in names:

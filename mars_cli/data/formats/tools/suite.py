@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from mars_cli.errors import listing
-
 Figures = dict[str, float]  # by name. Times are in seconds, sizes in bytes and rates a second
 CRASH = "crash"  # in place of an exit code
 ITEM_RATE, BYTE_RATE = "items_per_second", "bytes_per_second"
@@ -43,7 +41,7 @@ class Suite:
     units: dict[str, str] = field(default_factory=dict)
     minimize: dict[str, bool] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)  # why one cannot be compared
-    _dropped: dict[str, Counter[str]] = field(default_factory=dict)  # by cause, then by name
+    dropped: dict[str, Counter[str]] = field(default_factory=dict)  # by cause, then by name
     _repeats: Counter[str] = field(default_factory=Counter)
 
     def new_benchmark(self, short: str, full: str) -> Benchmark:
@@ -61,14 +59,7 @@ class Suite:
         self.runs += [Run(place, benchmark, {name: float(x)}, process=process) for x in values]
 
     def drop(self, name: str, cause: str) -> None:
-        self._dropped.setdefault(cause, Counter())[name] += 1
-
-    def notes(self) -> list[str]:
-        return [f"left out {cause}: {tally(counts)}." for cause, counts in self._dropped.items()]
-
-
-def tally(counts: Counter[str]) -> str:
-    return listing((f"{count} of {name}" for name, count in counts.items()), 5)
+        self.dropped.setdefault(cause, Counter())[name] += 1
 
 
 def with_parameters(name: str, parameters: Mapping[str, str]) -> str:
