@@ -125,9 +125,20 @@ def test_a_log_is_a_plain_table(mars):
     }
 
 
+@pytest.mark.parametrize("name", ["log-2.csv", "log-3.csv"])
+def test_a_log_that_was_rearranged_gives_the_same_decision(mars, name):
+    header, *rows = (line.split(",")[::-1] for line in stored(name).splitlines())
+    flags = "--minimize" if name == "log-2.csv" else ""
+    expected = mars(f"decide log.csv -f csv {flags}")
+    lines = [["Note", *map(str.title, header)], *(["ok", *row] for row in sorted(rows))]
+    LOG.write_text("".join(";".join(line) + "\n" for line in lines))
+    assert expected.rows[0]["arm"] == "0.001"
+    assert mars(f"decide log.csv -f csv {flags}").out == expected.out
+
+
 def test_two_kinds_of_log_in_one_file_are_refused(mars):
     LOG.write_text(stored("log-3.csv") + "5,0.001,7,,,stdout,higher,\n")
-    assert "same source" in " ".join(mars("decide log.csv").err.split())
+    assert "one source" in " ".join(mars("decide log.csv").err.split())
 
 
 @pytest.mark.parametrize("rows", ["1,a,0.123456789\n2,b,0.2\n", "1,a,0.5\n1,b,0.25\n"])

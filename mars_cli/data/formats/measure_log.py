@@ -5,26 +5,30 @@ holds: each row has the reward's `source` and which way is `better`, and the fir
 `asked`.
 """
 
-import csv
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mars_cli.data.records import SAMPLE, Columns, Figure, Records
+from mars_cli.data.formats import delimited
+from mars_cli.data.formats.source import Source
+from mars_cli.data.options import Reading, fold
+from mars_cli.data.records import Columns, Figure, Records
 from mars_cli.data.table import BYTES, SECONDS
 from mars_cli.data.texts import spelled
 from mars_cli.errors import InputError
 
 COLUMNS = ("round", "arm", "reward", "cpu", "memory", "source", "better", "asked")
-_FORMATS = (COLUMNS[:3], COLUMNS[:5], COLUMNS)
+_ADDED_IN_3 = {"source", "better", "asked"}
+_COSTS = {"cpu": Figure(SECONDS), "memory": Figure(BYTES)}
 _SOURCES = {"time": True, "stdout": False}
 _BETTER = {"lower": True, "higher": False}
-UNLIKE_ROWS = "its rows do not all have the same source and the same better"
+UNLIKE_ROWS = "its rows should all have one source, time or stdout, and one better, lower or higher"
 _ASKED = ("level", "statistic", "within", "baseline", "seed", "metric")
 
 
@@ -46,28 +50,26 @@ class Meaning:
 
 def described(records: Records) -> Records:
     """Return a log's records with what their figures mean, and any other records as they are."""
-    if tuple(records.header) not in _FORMATS or not records.has_rows:
-        return records
-    if not _is_log(records.header, _rows(records.header, map(spelled, records.top))):
+    if not _first_rows(records):
         return records
     every = range(len(records.header))
     blocks = list(records.blocks(Columns(rewards=list(every))))
     texts = [[cell for block in blocks for cell in spelled(block.cells[at])] for at in every]
     try:
-        meaning = meaning_of(_rows(records.header, texts))
+        meaning = meaning_of(_rows(records, texts))
     except ValueError:
         raise InputError(f"{records.name} is a log of `mars measure`, but {UNLIKE_ROWS}.") from None
 
-    columns = dict(zip(COLUMNS[:5], texts, strict=False))
+    columns = dict(zip(map(fold, records.header), texts, strict=True))
     figures = {"reward": Figure(SECONDS if meaning.timed else "", meaning.minimize)}
-    if meaning.timed:  # which is what `mars measure` calls it
+    if meaning.timed:  # `mars measure` calls this reward the time
         columns["time"] = columns["reward"]
         figures = {"time": figures["reward"]} | figures
-    if "cpu" in columns:
-        figures |= {"cpu": Figure(SECONDS), "memory": Figure(BYTES)}
+    figures |= {name: figure for name, figure in _COSTS.items() if name in columns}
+    kept = {name: cells for name, cells in columns.items() if name not in _ADDED_IN_3}
     places = np.concatenate([block.places for block in blocks])
     more = {"notes": records.notes, "place": records.place, "delimiter": records.delimiter}
-    return Records.of(records.name, columns, places, figures=figures, **more)
+    return Records.of(records.name, kept, places, figures=figures, **more)
 
 
 def recorded(files: Sequence[str | Path]) -> dict[str, Any]:
@@ -75,32 +77,34 @@ def recorded(files: Sequence[str | Path]) -> dict[str, Any]:
 
     A pipe cannot be read twice, so it records none. The direction comes with the table.
     """
+    rows = []
+    with suppress(OSError, InputError):  # which the reader will report, if the file is at fault
+        if len(files) == 1 and files[0] != "-" and Path(files[0]).is_file():
+            with Path(files[0]).open("rb") as file:
+                start = b"".join(file.readlines(2**14))
+            records = delimited.read(Source(str(files[0]), start, Reading(), ()))
+            rows = _first_rows(records) if records else []
     try:
-        if len(files) != 1 or files[0] == "-" or not Path(files[0]).is_file():
-            return {}
-        with Path(files[0]).open(encoding="utf-8-sig", errors="replace") as file:
-            header, *cells = csv.reader(file.read(2**16).splitlines())
-    except (OSError, ValueError, csv.Error):  # which the reader will report
-        return {}
-    rows = [dict(zip(header, row, strict=True)) for row in cells if len(row) == len(header)]
-    if tuple(header) not in _FORMATS or not _is_log(header, rows[:SAMPLE]):
-        return {}
-    asked = " ".join(row.get("asked", "") for row in rows)
-    try:
-        return {"pair_by": "round", "sequential": True} | _read_asked(asked)
+        asked = _read_asked(" ".join(row.get("asked", "") for row in rows))
     except ValueError:
         raise InputError(f"{files[0]}: cannot read the cell under 'asked'. Empty it.") from None
+    return {"pair_by": "round", "sequential": True} | asked if rows else {}
 
 
-def _rows(header: Sequence[str], columns: Iterable[list[str]]) -> list[dict[str, str]]:
-    return [dict(zip(header, row, strict=True)) for row in zip(*columns, strict=True)]
+def _first_rows(records: Records) -> list[dict[str, str]]:
+    """Return none if this is no log. One of format 1 or 2 is told by its rounds and its times."""
+    names = set(map(fold, records.header))
+    if not names >= {"round", "arm", "reward"}:
+        return []
+    rows = _rows(records, map(spelled, records.top))
+    has_a_round = sum(row["round"] == "1" for row in rows) > 1
+    is_log = len(names & _ADDED_IN_3) > 1 or (has_a_round and _look_like_times(rows))
+    return rows if is_log else []
 
 
-def _is_log(header: Sequence[str], rows: Sequence[Mapping[str, str]]) -> bool:
-    """Many a file has the header of format 1. A log's first round has several arms, with times."""
-    if len(header) > 3:
-        return True
-    return [row["round"] for row in rows[:2]] == ["1", "1"] and _look_like_times(rows)
+def _rows(records: Records, columns: Iterable[list[str]]) -> list[dict[str, str]]:
+    names = list(map(fold, records.header))
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def meaning_of(rows: Sequence[Mapping[str, str]]) -> Meaning:

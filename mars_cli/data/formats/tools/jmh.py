@@ -29,7 +29,7 @@ def read(document: Any, file: str) -> Suite | None:
         if not any(forks):
             suite.drop(benchmark.short, "histograms and summaries")
             continue
-        labels = parameters | {method: path[-1], mode: result["mode"]}
+        labels = parameters | {method: path[-1], mode: str(result["mode"])}
         metrics = _metrics(result, suite)
         for fork, scores in enumerate(forks):
             for at in range(len(scores)):

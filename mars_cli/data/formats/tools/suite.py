@@ -47,10 +47,8 @@ class Suite:
     def new_benchmark(self, short: str, full: str) -> Benchmark:
         """Keep apart what was measured apart, such as one command against itself."""
         self._repeats[full] += 1
-        repeat = self._repeats[full]
-        if repeat == 1:
-            return Benchmark(short, full)
-        return Benchmark(f"{short} #{repeat}", f"{full} #{repeat}")
+        ending = f" #{self._repeats[full]}" if self._repeats[full] > 1 else ""
+        return Benchmark(short + ending, full + ending)
 
     def add(
         self, place: int, benchmark: Benchmark, name: str, values: Iterable[str], process: str = ""
