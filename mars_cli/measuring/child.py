@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from mars_cli.errors import RunError
 from mars_cli.measuring.command_lines import Command
-from mars_cli.measuring.launcher import kill_group
+from mars_cli.measuring.launcher import Capture, kill_group
 from mars_cli.workers.threads import USER_ENVIRONMENT
 
 Task = TypeVar("Task")
@@ -112,8 +112,11 @@ class _Launcher:
     """A process of `launcher.py`. Its process group is its own, so Ctrl-C and Ctrl-Z miss it."""
 
     def __init__(self) -> None:
+        self._ids = Capture()  # read only after a pull, so that mars sleeps while it is timed
+        program = Path(__file__).with_name("launcher.py")
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")],
+            [sys.executable, "-I", "-S", program, str(self._ids.write_end)],
+            pass_fds=[self._ids.write_end],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=USER_ENVIRONMENT,
@@ -138,7 +141,17 @@ class _Launcher:
             "timeout": timeout,
             "keep_output": keep_output,
         }
-        reply = self._ask(request)
+        self._ids.drain()
+        self._ids.tail = b""
+        try:
+            self._requests.write(marshal.dumps(request))
+            self._requests.flush()
+            reply = marshal.load(self._replies)
+        except (EOFError, BrokenPipeError):
+            self._ids.drain()
+            if self._ids.tail:
+                kill_group(int(self._ids.tail))
+            raise RunError("the process that starts the commands was killed.") from None
         failure = _failure(reply, timeout)
         if failure and self._gave_up_terminal:
             failure += f". {_NO_TERMINAL}"
@@ -154,26 +167,12 @@ class _Launcher:
             errors=reply["errors"].decode(errors="replace"),
         )
 
-    def _ask(self, request: dict[str, Any]) -> dict[str, Any]:
-        started = None
-        try:
-            self._requests.write(marshal.dumps(request))
-            self._requests.flush()
-            reply: int | dict[str, Any] = marshal.load(self._replies)
-            while isinstance(reply, int):
-                started = reply
-                reply = marshal.load(self._replies)
-        except (EOFError, BrokenPipeError):
-            if started:
-                kill_group(started)
-            raise RunError("the process that starts the commands was killed.") from None
-        return reply
-
     def close(self) -> None:
         with suppress(BrokenPipeError):
             self._requests.close()
         self._process.wait()
         self._replies.close()
+        self._ids.close()
 
 
 def _failure(reply: dict[str, Any], timeout: float | None) -> str:

@@ -3,9 +3,9 @@
 The system counts a command's peak memory from that of the process that started it, which for mars
 itself would be 50 MB or more. So this runs in a bare interpreter, and imports next to nothing.
 
-It reads requests from standard input and writes to standard output, both with `marshal`: the id of
-the command's process once it has started, and then a reply.
+It reads requests from standard input and writes replies to standard output, both with `marshal`.
 When standard input closes, as it does however mars ends, it kills the command in flight and exits.
+Its argument is a pipe that gets the id of each command, so that mars can do the same in its turn.
 """
 
 import marshal
@@ -43,7 +43,8 @@ class Capture:
         os.close(self.write_end)
 
 
-def main() -> None:
+def main(ids: int) -> None:
+    os.set_inheritable(ids, False)
     wakeups = Capture()  # gains a byte whenever a command stops or ends
     os.set_blocking(wakeups.write_end, False)
     signal.set_wakeup_fd(wakeups.write_end)
@@ -51,17 +52,13 @@ def main() -> None:
     try:
         while True:
             request = marshal.load(sys.stdin.buffer)
-            reply = run(wakeups, **request)
+            reply = run(wakeups, ids, **request)
             if reply["ending"] == "prompted":
                 _give_up_the_terminal()
-            _send(reply)
+            marshal.dump(reply, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
     except (EOFError, BrokenPipeError):
         os._exit(0)  # without flushing to a reader that has gone
-
-
-def _send(message: int | dict[str, object]) -> None:
-    marshal.dump(message, sys.stdout.buffer)
-    sys.stdout.buffer.flush()
 
 
 def _give_up_the_terminal() -> None:
@@ -78,6 +75,7 @@ def _give_up_the_terminal() -> None:
 
 def run(
     wakeups: Capture,
+    ids: int,
     words: list[bytes],
     environment: dict[bytes, bytes],
     timeout: float | None,
@@ -107,7 +105,7 @@ def run(
         reply: dict[str, object] = {"ending": "unstarted", "errno": error.errno}
     else:
         try:
-            _send(child)
+            os.write(ids, b"%d" % child)
             reply = _wait(child, start, timeout, [wakeups, output, errors])
         finally:
             kill_group(child)
@@ -154,4 +152,4 @@ def kill_group(child: int) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[1]))
