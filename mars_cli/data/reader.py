@@ -13,7 +13,7 @@ from mars_cli.data.joining import joined
 from mars_cli.data.names import Expected
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.pulls import Pulls, read_pulls
-from mars_cli.data.records import Records, check_rows
+from mars_cli.data.records import BENCHMARK, Records, check_rows
 from mars_cli.data.table import NOTHING_MORE, REWARD, Labels, Numbers, Request, Table
 from mars_cli.errors import InputError, listing
 
@@ -96,8 +96,12 @@ def _file_arms(sources: Sequence[str]) -> Sequence[str]:
 
 def _refuse_shared_benchmarks(files: list[Pulls], request: Request) -> None:
     """Two runs of one suite are more often two versions of a program than more of the same."""
-    runs = Counter(arm for file in files if file.records.from_tool for arm in file.arms.texts)
-    shared = [arm for arm, count in runs.items() if count > 1]
+    runs = Counter[tuple[str, str]]()
+    for file in (file for file in files if file.records.from_tool):
+        names = (file.keys | file.others).get(BENCHMARK, file.arms)
+        pairs = set(zip(file.arms.codes.tolist(), names.codes.tolist(), strict=True))
+        runs.update((file.arms.texts[arm], names.texts[name]) for arm, name in pairs)
+    shared = sorted({name for (_, name), count in runs.items() if count > 1})
     if shared and FILE not in map(fold, [*request.keys, *request.ignored]):
         raise InputError(
             f"the files share benchmarks: {listing(shared, 3)}. To compare the files on each, give "
