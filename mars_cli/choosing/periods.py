@@ -20,9 +20,11 @@ def find_periods(log: Log, strata: str | None) -> tuple[list[Ints], list[str]]:
     name = strata or _column_of_periods(log)
     if name is None:
         periods = np.split(np.arange(len(log.arms)), _later_starts(log))
-        how = "that it cut from the order of the rows. If a column names them, give --strata"
+        how = "cut from the order of the rows. If a column names them, give --strata"
     elif "" in log.labels[name].texts:
         raise InputError(f"'{name}' is missing in some rows. Fill it, or delete those rows.")
+    elif log.labels[name].has_time_of_day:
+        raise InputError(f"'{name}' holds moments, which few rows share. Give --strata {name}:day.")
     else:
         periods = [rows for _, rows in sorted(log.labels[name].rows().items())]
         how = f"by '{name}'"

@@ -199,6 +199,7 @@ def test_an_arm_that_is_left_out_gets_nothing(mars, split):
     [
         (text([*SIMPSON, ",A,10,2"]), "", "'day' is missing"),
         (text(SIMPSON), "--strata site", "site"),
+        (text([f"2026-10-01 12:0{row}" for row in SIMPSON]), "--strata day", "day:day"),
         (without_days(sorted(SIMPSON, key=lambda row: row[2])), "", "sorted by arm"),
         (
             text([f"2026-01-0{ord(row[2]) % 2 + 1},{row}" for row in CLOSE], f"x,{HEADER}"),
@@ -206,7 +207,7 @@ def test_an_arm_that_is_left_out_gets_nothing(mars, split):
             "'x'",
         ),
     ],
-    ids=["a missing day", "no such column", "no order", "two kinds of day"],
+    ids=["a missing day", "no such column", "moments", "no order", "two kinds of day"],
 )
 def test_periods_that_cannot_be_told_are_refused(mars, log, flags, cause):
     outcome = mars(f"{NEXT} --shares {flags}", stdin=log)
