@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from mars_cli.output.page import Grid, Unwrapped
+from mars_cli.output.page import Grid
 from mars_cli.output.text import printable
 
 
@@ -25,7 +25,7 @@ def say(kind: str, message: str, details: Iterable[str] = ()) -> None:
     The message is one line too, but on a terminal, which would break it in mid-word.
     """
     lines = [f"{kind}: {printable(message)}"]
-    if sys.stderr.isatty() and not isinstance(message, Unwrapped):
+    if sys.stderr.isatty():
         from rich.console import Console
 
         room = Console(stderr=True).width or 80

@@ -56,10 +56,6 @@ class Title(str):
     """A line that heads what follows it."""
 
 
-class Unwrapped(str):
-    """A note that stays on one line, as it holds a command to paste."""
-
-
 class Aside(str):
     """A paragraph that explains a table, and is shown dimmed."""
 

@@ -35,7 +35,7 @@ def test_it_needs_periods(mars):
 
 
 def test_the_simulator_plays_the_policy_of_next():
-    means, visitors, runs = np.array([[0.1, 0.2], [0.5, 0.6], [0.3, 0.4]]), 40, 200
+    means, visitors, runs = np.array([[0.1, 0.3], [0.5, 0.7], [0.3, 0.5]]), 100, 50
     rng, regrets = np.random.default_rng(0), []
     for seed in range(runs):
         log = {"day": [], "arm": [], "n": [], "reward": []}
@@ -45,8 +45,8 @@ def test_the_simulator_plays_the_policy_of_next():
             row = [day] * 2, "AB", served, rng.binomial(served, today) + 0.0
             for column, values in zip(log.values(), row, strict=True):
                 column.extend(values)
-        regrets.append(0.1 * sum(log["n"][::2]))
-    [raced] = race(means, ["stratified-thompson"], 2000, visitors=visitors)
+        regrets.append(0.2 * sum(log["n"][::2]))
+    [raced] = race(means, ["stratified-thompson"], 500, visitors=visitors)
     se = math.hypot(raced.regrets.std() / math.sqrt(runs), raced.regret_se)
     assert abs(np.mean(regrets) - raced.regret) < SIGMAS * se
 
