@@ -150,7 +150,8 @@ def _is_best(finding: Finding) -> str:
         return f"is {metric.top} by the median of the pairs' differences"
     if metric.is_directed:
         return "is best"
-    statistic = "" if metric.over else f"{metric.statistic.name} "
+    is_implied = metric.over or metric.name == metric.statistic.name
+    statistic = "" if is_implied else f"{metric.statistic.name} "
     return f"has the highest {statistic}{metric.quantity}"
 
 
@@ -204,10 +205,9 @@ def too_few(finding: Finding, question: Question) -> str:
 
 
 def _what_would_settle(finding: Finding) -> str:
-    needed = finding.sizes.needed
     top = finding.metric.top
-    if needed is not None and math.isfinite(needed):
-        enough = more_data(needed, finding.sizes)
+    if math.isfinite(finding.sizes.growth):
+        enough = more_data(finding.sizes.growth, finding.sizes)
         if finding.metric.within:
             return f"If the gap is as it seems, {enough} would show one to be {top} or good enough."
         return f"If the gap is as it seems, {enough} would show which is {top}."

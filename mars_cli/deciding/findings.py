@@ -116,23 +116,22 @@ def _sizes(examined: Examined, question: Question) -> Sizes:
         noun = "processes" if question.unit is None else "units"
     elif examined.part.metric.per is not None and not method.paired:
         noun = "units"
+    widening = examined.widening
+    if widening is not None and widening.column is not None and question.planned is None:
+        method, noun = widening.method, "units"
     leader = standing.leader
     pairs = {arm: (comparison.numbers[leader], comparison.numbers[arm]) for arm in standing.leads}
     rivals = [arm for arm in standing.unbeaten if arm in pairs]
     size = min((method.size(*pairs[arm]) for arm in rivals or pairs), default=0)
-    fullest = method.evidence.unit_counts.argsort().tolist()[-2:]
+    fullest = [comparison.numbers[arm] for arm in comparison.fullest]
     sizes = Sizes(noun, size, largest=method.size(fullest[0], fullest[-1]))
     if standing.chosen is not None or not rivals:
         return sizes
     if too_few := [arm for arm in rivals if not standing.leads[arm].bounded]:
-        pair = pairs[too_few[0]]
-        if examined.widening is not None and method.between([pair])[0].bounded:
-            method = examined.widening.method
-            sizes = replace(sizes, noun="units", size=method.size(*pair))
-        fewest = method.fewest(*pair)
+        fewest = method.fewest(*pairs[too_few[0]])
         return replace(sizes, too_few=tuple(too_few), fewest=fewest)
-    needed = max(comparison.size_to_settle(leader, rival) for rival in rivals)
-    return replace(sizes, needed=needed)
+    growth = max(comparison.growth_to_settle(leader, rival) for rival in rivals)
+    return replace(sizes, growth=growth)
 
 
 def _changes(examined: Examined, reference: str) -> list[Change]:

@@ -8,7 +8,7 @@ import numpy as np
 from mars_cli.data.table import Table
 from mars_cli.deciding.checks.examine import Examined
 from mars_cli.deciding.parts import Part
-from mars_cli.deciding.phrases import loss_amount, more_data, shared_allowance, sized
+from mars_cli.deciding.phrases import allowance, loss_amount, more_data, shared_allowance, sized
 from mars_cli.deciding.question import Question
 from mars_cli.deciding.record import Finding, Gate, Sizes
 from mars_cli.deciding.standing import Comparison
@@ -52,6 +52,12 @@ def _judged(part: Part, comparison: Comparison, arm: str, sizes: Sizes, strict: 
                 f"{where}no percentage can settle the gate, as the {part.metric.statistic.name} "
                 f"of {arm} or {rival} could be 0 or below. Give --within in the rewards' units.",
             )
+    if _allows_any_loss(part):
+        return Gate(
+            GateResult.REFUSED,
+            f"{where}no values could have failed the gate, as no loss can be over "
+            f"{allowance(part.metric)}. Give a smaller --within, such as 2%.",
+        )
     if comparison.is_fit(arm, comparison.standing.unbeaten):
         return Gate(GateResult.PASSED)
     if not strict and _could_not_fail(part, comparison, arm):
@@ -68,21 +74,28 @@ def _where(part: Part) -> str:
     return f"in {part.place} " if part.place else ""
 
 
+def _allows_any_loss(part: Part) -> bool:
+    within = part.metric.within
+    if within is None or within.size < 1:
+        return False
+    return not part.metric.minimize if within.relative else part.evidence.binary
+
+
 def _could_not_fail(part: Part, comparison: Comparison, arm: str) -> bool:
     """A figure that is the same in every row, as a count of allocations may be, has not changed."""
     contrasts = comparison.against_each(arm, comparison.order).values()
     near_ends = [one.diff_low if comparison.minimize else one.diff_high for one in contrasts]
     is_constant = part.raw.counts is None and np.ptp(part.raw.rewards) == 0
-    return all(map(math.isinf, near_ends)) and not is_constant
+    return any(map(math.isinf, near_ends)) and not is_constant
 
 
 def _what_would_settle(comparison: Comparison, arm: str, sizes: Sizes) -> str:
     losses = comparison.losses(arm, comparison.standing.unbeaten)
     rivals = [rival for rival, loss in losses.items() if not loss.tolerable]
-    needed = max((comparison.size_to_settle(arm, rival) for rival in rivals), default=math.inf)
-    if math.isinf(needed) or not sizes.size:
+    growth = max((comparison.growth_to_settle(arm, rival) for rival in rivals), default=math.inf)
+    if math.isinf(growth):
         return ""
-    return f" It would take {more_data(needed, sizes)} to say."
+    return f" It would take {more_data(growth, sizes)} to say."
 
 
 def gate_of_all(

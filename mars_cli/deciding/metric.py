@@ -44,6 +44,8 @@ class Metric:
         """Such as "median of time", or "mean reward" where the column has no name of its own."""
         if self.over is not None:
             return f"ratio of {self.name} to {self.over}"
+        if self.name == self.statistic.name:
+            return self.quantity
         link = " " if self.name == REWARD else " of "
         return f"{self.statistic.name}{link}{self.quantity}"
 

@@ -55,7 +55,10 @@ class Part:
     @cached_property
     def evidence(self) -> Evidence:
         """What the methods are given."""
-        return self.adjusted if self.raw.pairs is None else self.adjusted.matched()
+        try:
+            return self.adjusted if self.raw.pairs is None else self.adjusted.matched()
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}" if self.place else str(error)) from None
 
     def contrasts(self, risk: Risk, seed: int) -> Contrasts:
         return self.metric.statistic.contrasts(self.evidence, risk, seed)

@@ -68,7 +68,7 @@ def extent(low: float, high: float, measured_in: str) -> str:
 def gap(contrast: Contrast, metric: Metric, other: str) -> str:
     """Return "28% above control (7% to 54%)", or "3% above control (4% below to 9% above)"."""
     if contrast.is_blank:
-        return f"not comparable with {other}, for want of rewards"
+        return f"not comparable with {other}, as too few rewards are left"
     point, low, high = contrast.diff, contrast.diff_low, contrast.diff_high
     measured_in = metric.measured_in
     wants_percentages = metric.within is None or metric.within.relative
@@ -96,7 +96,7 @@ def sized(size: float, sizes: Sizes) -> str:
     return f"{round(size):,} {sizes.noun}{each}"
 
 
-def more_data(needed: float, sizes: Sizes) -> str:
+def more_data(growth: float, sizes: Sizes) -> str:
     """Return "about 4,100 rewards an arm (3.2 times as many)"."""
-    size = float(Context(2, ROUND_CEILING).plus(Decimal(math.ceil(needed))))
+    size = float(Context(2, ROUND_CEILING).plus(Decimal(math.ceil(growth * sizes.size))))
     return f"about {sized(size, sizes)} ({amount(size / sizes.size, '', True)} times as many)"

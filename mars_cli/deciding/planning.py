@@ -25,8 +25,8 @@ def refined_for_few(size: int, z: float, paired: bool) -> int:
     return size + math.ceil(z**2 / 2 if paired else z**2 / 4)
 
 
-def size_to_settle(risk: Risk, size: float, reach: float, margin: float) -> float:
-    """Return the size at which an interval would likely clear a line, or infinity if far off.
+def growth_to_settle(risk: Risk, size: float, reach: float, margin: float) -> float:
+    """Return how many times the data would likely take an interval clear of a line.
 
     The estimate lies `margin` from the line, and at this `size` the interval reaches `reach`
     towards it. The estimate is taken to be the truth.
@@ -39,4 +39,4 @@ def size_to_settle(risk: Risk, size: float, reach: float, margin: float) -> floa
     growths = _GROWTHS[risk.tails(size * _GROWTHS) > 0]
     errors_needed = special.ndtri(POWER) - special.ndtri(risk.tails(size * growths))
     enough = growths[errors_needed * se / np.sqrt(growths) <= margin]
-    return float(size * enough[0]) if enough.size else math.inf
+    return float(enough[0]) if enough.size else math.inf

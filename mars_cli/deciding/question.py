@@ -42,6 +42,12 @@ class Question:
         return self.paired or self.pair_by is not None
 
     @property
+    def dealt_by(self) -> str | None:
+        """The column whose values were each given an arm, if a flag says."""
+        totalled = sorted(spec.per for spec in self.metrics if spec.per is not None)
+        return self.unit or next(iter(totalled), None)
+
+    @property
     def is_suite(self) -> bool:
         """Whether it may have several findings, which are then shown in one table."""
         return self.by is not None or len(self.metrics) > 1

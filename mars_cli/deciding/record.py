@@ -1,5 +1,6 @@
 """A decision, as plain frozen records. It has a finding for each group and metric."""
 
+import math
 from dataclasses import dataclass, field
 
 from mars_cli.deciding.contrasts.base import Contrast
@@ -80,7 +81,7 @@ class Sizes:
     largest: float  # of any comparison
     too_few: tuple[str, ...] = ()  # the arms with which the leader has no interval
     fewest: int = 0  # the size that an interval with them takes
-    needed: float | None = None  # the size that would likely settle an unclear decision
+    growth: float = math.inf  # how many times the data would likely settle an unclear decision
 
 
 @dataclass(frozen=True)

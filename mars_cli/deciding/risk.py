@@ -49,4 +49,5 @@ class Risk:
         from scipy import special
 
         z = self.final_z() * np.sqrt(planned / np.clip(sizes, 1, planned))
-        return np.where(sizes <= OVERSHOOT * planned, special.ndtr(-z), 0)
+        is_due = (sizes >= min(FIRST_LOOK, planned)) & (sizes <= OVERSHOOT * planned)
+        return np.where(is_due, special.ndtr(-z), 0)

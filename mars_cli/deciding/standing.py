@@ -10,7 +10,7 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arrays import Ints
 from mars_cli.deciding.contrasts.base import Contrast, Contrasts
-from mars_cli.deciding.planning import size_to_settle
+from mars_cli.deciding.planning import growth_to_settle
 from mars_cli.deciding.vocabulary import Outcome, Verdict
 
 
@@ -84,6 +84,12 @@ class Comparison:
         """Return a comparison that shows only what another method shows too."""
         wider = [*self.wider, method]
         return Comparison(list(self.numbers), self.method, self.minimize, self.within, wider)
+
+    @property
+    def fullest(self) -> list[str]:
+        """The two arms with the most data."""
+        counts = self.method.evidence.unit_counts
+        return sorted(self.order, key=lambda arm: -counts[self.numbers[arm]])[:2]
 
     @property
     def is_ranked(self) -> bool:
@@ -195,8 +201,8 @@ class Comparison:
             if math.isnan(loss.least) and contrasts[other].bounded
         ]
 
-    def size_to_settle(self, arm: str, rival: str) -> float:
-        """Return the size that would likely show an arm to be inside the tolerance, or outside."""
+    def growth_to_settle(self, arm: str, rival: str) -> float:
+        """Return how many times the data would likely put an arm inside the tolerance, or out."""
         i, j = self.numbers[arm], self.numbers[rival]
         contrast = self.against_each(arm, [rival])[rival]
         allowed = self.within.size if self.within else 0.0
@@ -204,7 +210,7 @@ class Comparison:
             allowed *= abs(self.method.compared(j, i))
         line = allowed if self.minimize else -allowed
         near_end = contrast.diff_high if line > contrast.diff else contrast.diff_low
-        return size_to_settle(
+        return growth_to_settle(
             self.method.risk,
             self.method.size(i, j),
             reach=abs(near_end - contrast.diff),

@@ -15,7 +15,7 @@ from mars_cli.errors import InputError, clipped
 def summed_per(table: Table, per: str, covariates: Sequence[str]) -> Table:
     """Return a row for each arm and value of a column, with the rows' numbers added up.
 
-    A label that changes within a unit keeps its earliest value, if it has an order, as days do.
+    A label that changes within a unit keeps its earliest value, as a user keeps their first day.
     """
     units = dense(table.labels[per].codes * len(table.arms.texts) + table.arms.codes)
     rows = some_rows(units)
@@ -23,9 +23,9 @@ def summed_per(table: Table, per: str, covariates: Sequence[str]) -> Table:
     for name, column in table.labels.items():
         if name == per or not has_several(column.codes, units).any():
             labels[name] = replace(column, codes=column.codes[rows])
-        elif column.kind is not Kind.TEXT:
+        elif column.kind is not Kind.TEXT or name in table.others:
             labels[name] = _earliest(column, units)
-        elif name not in table.others:
+        else:
             raise InputError(
                 f"'{name}' changes within one '{per}', so --per has no sound way to use it. Give "
                 "a column that is the same in all of a unit's rows, or one of days."
@@ -39,7 +39,6 @@ def summed_per(table: Table, per: str, covariates: Sequence[str]) -> Table:
         arms=replace(table.arms, codes=table.arms.codes[rows]),
         numbers=numbers,
         labels=labels,
-        others=tuple(name for name in table.others if name in labels),
         failed=None,
         items=None,
         processes=None,

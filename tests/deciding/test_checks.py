@@ -286,6 +286,62 @@ def test_the_arm_that_was_seen_does_not_test_the_arm_that_was_given():
     assert decided(log.assign(reward=log.reward + 0.5 * (log.z == "b"))).chosen == "b"
 
 
+def test_a_rating_that_follows_the_reward_withholds_nothing():
+    log = clean(effect=0.4)
+    noise = np.random.default_rng(1).normal(0, 0.1, len(log))
+    log["z"] = 1 + np.digitize(log.reward + noise, [-0.8, -0.2, 0.4, 1])
+    assert decided(log).chosen == "b"
+
+
+def test_sorting_by_the_reward_makes_no_outcome_a_label():
+    log = clean(effect=0.4).assign(z=lambda log: 1 * (log.reward > 1))
+    log["reward"] = log.z * np.random.default_rng(1).lognormal(0, 0.1, len(log))
+    assert decided(log.sort_values("reward")).chosen == "b"
+
+
+@pytest.mark.parametrize("usual", [3, 3000])
+def test_another_count_beside_the_counts_withholds_nothing(usual):
+    rng = np.random.default_rng(0)
+    day, arm = np.indices((14, 2)).reshape(2, -1)
+    sales = rng.binomial(10_000, 0.02 * (1 + day / 7) * (1 + 0.1 * arm))
+    log = {"arm": arm, "day": day, "n": [10_000] * 28, "reward": sales}
+    found = decided(log | {"z": rng.poisson(usual, 28)}, count="n")
+    assert found.rows == decided(log, count="n").rows
+
+
+def test_ids_of_very_unequal_sizes_count_if_the_winner_loses_within_them():
+    rng = np.random.default_rng(0)
+    clinic = rng.permutation(np.arange(12).repeat(400 // np.arange(1, 13)))
+    is_b = rng.random(len(clinic)) < np.where(clinic % 2, 0.8, 0.2)
+    reward = 10 * (clinic % 2) - is_b + rng.normal(size=len(clinic))
+    assert "--strata z" in decided({"arm": 1 * is_b, "z": clinic, "reward": reward}).conclusion
+
+
+def test_a_paradox_needs_no_noise():
+    log = clinics()
+    log["reward"] = log.groupby(["q", "arm"]).reward.transform("mean")
+    assert decided(log, minimize=True).chosen is None
+
+
+def test_a_tiny_leader_turns_off_no_check():
+    log = pd.concat([*[clinics()] * 10, pd.DataFrame({"q": ["north"], "arm": "z", "reward": 1})])
+    rows = decided(log, minimize=True, sequential=True, baseline="x").rows
+    assert "better" not in [row.verdict for row in rows]
+
+
+def test_a_label_that_changes_within_one_user_still_tests_the_totals():
+    log = clinics().reset_index(names="user")
+    log = pd.concat([log, log[:1].assign(q="south", reward=0)])
+    assert "--strata q" in decided(log, minimize=True, per="user").conclusion
+
+
+def test_running_totals_in_several_series_with_a_day_of_rest():
+    day, system, arm = np.indices((14, 2, 2)).reshape(3, -1)
+    days = np.minimum(day + 1, 13)
+    log = {"arm": arm, "z": np.array(["ios", "web"])[system], "n": 250 * days}
+    assert "running totals" in decided(log | {"reward": (7 + arm) * days}, count="n").conclusion
+
+
 def test_a_clean_file_gets_the_same_report():
     log = clean(effect=0.2)
     rng = np.random.default_rng(1)
@@ -371,6 +427,13 @@ def test_a_status_that_differs(name, good, bad):
     assert decided(log, ignore=name).chosen == "b"
 
 
+def test_a_written_na_is_missing_in_a_wide_file_too(mars):
+    text = "old,new\n" + "".join(
+        f"{11 - n % 2},{6 - n % 2 if n < 4 else 'NA'}\n" for n in range(20)
+    )
+    assert mars("decide - --wide --minimize --expect-best new --strict", stdin=text).code == 2
+
+
 def test_a_shorter_column_is_not_missing_rewards(mars):
     text = "a,b\n" + "".join(f"{row % 7},{row % 5 if row < 20 else ''}\n" for row in range(80))
     assert {row["doubt"] for row in mars("decide - --wide -f csv", stdin=text).rows} == {""}
@@ -383,7 +446,7 @@ def test_a_shorter_column_is_not_missing_rewards(mars):
         (11_000, "", "best", "Give --split"),
         (30_000, "", "best", ""),
         (10_100, "--split even", "best", ""),
-        (11_000, "--split even", "unclear", "the counts deny --split"),
+        (11_000, "--split even", "unclear", "the counts contradict --split"),
         (30_000, "--split a=25,B=75", "best", ""),
         (30_000, "--split a=0.25,b=0.75", "best", ""),
         (30_000, "--split a=75%,b=25%", "unclear", "a has 25.0% in place of 75.0%"),
@@ -407,7 +470,7 @@ def test_the_split_counts_units():
     log = {"arm": ["a"] * 200 + ["b"] * 800, "user": [*range(200), *[*range(200, 400)] * 4]}
     log["reward"] = np.random.default_rng(0).normal(size=1000)
     assert doubts(log, unit="user", split="even") == ""
-    assert "deny" in doubts(log, split={"a": 50, "b": 50})
+    assert "contradict" in doubts(log, split={"a": 50, "b": 50})
 
 
 @pytest.mark.parametrize("flag", ["unit", "strata", "pair_by"])

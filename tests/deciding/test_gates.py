@@ -48,6 +48,21 @@ def test_one_group_that_cannot_fail_is_enough_and_one_that_fails_comes_first(mar
     assert mars(f"{GATE} --by name", stdin=passing + "added,new,1\n").code == 0
 
 
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("arm,n,reward\nold,1000,900\nnew,1000,10\n", "--count-column n --within 2 --strict"),
+        (log(old=100 + NOISE, new=2 + NOISE), "--within 100%"),
+        (log(old=[1, 1.01, 1.02], new=[50, 50.5, 51]), "--minimize --planned 100"),
+        (log(old=[1, 1.1], new=[50, 51, 52, 50.5], third=[60, 61, 62]), "--minimize"),
+    ],
+)
+def test_other_gates_that_could_not_fail(mars, text, flags):
+    outcome = mars(f"decide - --expect-best new {flags}", stdin=text)
+    assert outcome.code == 2
+    assert "no values could have failed" in outcome.err
+
+
 def test_a_figure_that_never_changed_passes(mars):
     assert mars(GATE, stdin=log(old=[2] * 3, new=[2] * 3)).code == 0
     assert mars(GATE, stdin=log(old=[2] * 3, new=[9] * 3)).code == 2

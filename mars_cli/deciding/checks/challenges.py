@@ -8,11 +8,10 @@ from shlex import quote
 import numpy as np
 
 from mars_cli import limits
-from mars_cli.core.arrays import Floats, Ints
-from mars_cli.data.table import Kind
+from mars_cli.core.arrays import Ints
 from mars_cli.deciding.checks.chances import UNLIKELY, chance_of_shares
-from mars_cli.deciding.checks.clustering import Residuals
 from mars_cli.deciding.checks.columns import Column
+from mars_cli.deciding.checks.running_totals import last_rows_of_totals
 from mars_cli.deciding.evidence import dense, has_several, some_rows
 from mars_cli.deciding.metric import MEAN
 from mars_cli.deciding.parts import Part
@@ -21,7 +20,6 @@ from mars_cli.deciding.risk import Risk
 from mars_cli.deciding.standing import Comparison
 from mars_cli.deciding.vocabulary import Verdict
 
-_FEW_VALUES = 10
 _ONE_SIDED = Risk(2 * 0.05)
 
 
@@ -38,10 +36,10 @@ def challenges_to(
     part: Part, columns: Sequence[Column], comparison: Comparison, question: Question
 ) -> Iterator[Challenge]:
     if part.raw.counts is not None and not question.ignores(part.metric.name):
-        if last_rows := _last_of_running_totals(part, columns):
+        if last_rows := _last_of_running_totals(part):
             yield last_rows
             return
-        if not columns and (rows := _rows_of_counts(part)):
+        if not any(column.is_label for column in columns) and (rows := _rows_of_counts(part)):
             yield rows
     for column in columns:
         if _is_uneven(part, column) and _could_explain(part, column, comparison, question.seed):
@@ -81,11 +79,11 @@ def _is_uneven(part: Part, column: Column) -> bool:
 
 def _could_explain(part: Part, column: Column, comparison: Comparison, seed: int) -> bool:
     """What may be another outcome counts only if a winner loses within its values."""
-    if part.raw.counts is None and not Residuals(part.adjusted).vary_within(column):
+    if column.names_the_reward:
         return False
     if column.is_label:
         return True
-    if column.value_count > _FEW_VALUES or not comparison.is_ranked:
+    if not comparison.is_ranked:
         return False
     within = _stratified(part.with_metric(statistic=MEAN), column.labels.codes)
     contrasts = comparison.by(within.contrasts(_ONE_SIDED, seed)).between(comparison.wins)
@@ -137,22 +135,13 @@ def _rows_of_counts(part: Part) -> Challenge | None:
     )
 
 
-def _last_of_running_totals(part: Part, columns: Sequence[Column]) -> Challenge | None:
+def _last_of_running_totals(part: Part) -> Challenge | None:
     raw = part.raw
     if raw.counts is None or raw.squares is not None:
         return None
-    ordered = [column.labels for column in columns if column.labels.kind is not Kind.TEXT]
-    times = [np.arange(len(raw.arms)), *(labels.ranks() for labels in ordered)]
-    if raw.strata is not None or raw.pairs is not None:
-        times += [part.table.labels[name].ranks() for name in part.table.labels]
-
-    def piles_up(rows: Ints, time: Ints) -> bool:
-        rows = rows[time[rows].argsort(kind="stable")]
-        return _grow_as_totals(raw.row_sizes[rows], raw.rewards[rows])
-
-    if not any(all(piles_up(rows, time) for rows in raw.rows_by_arm) for time in times):
+    last = last_rows_of_totals(part.table, raw.rewards)
+    if last is None:
         return None
-    last = np.array([rows[raw.counts[rows].argmax()] for rows in raw.rows_by_arm])
     on_last_rows = replace(
         raw,
         arms=raw.arms[last],
@@ -165,22 +154,11 @@ def _last_of_running_totals(part: Part, columns: Sequence[Column]) -> Challenge 
     return Challenge(
         replace(part, raw=on_last_rows, table=part.table.take(last)),
         "each arm's counts only grow, as running totals do",
-        "On each arm's last row",
+        "On the last rows",
         "If they are totals, keep only those rows. Otherwise give "
         f"--ignore {quote(part.metric.name)}.",
         always_widens=True,
     )
-
-
-def _grow_as_totals(counts: Floats, ones: Floats) -> bool:
-    """Say whether, read down or up, the counts pile up row by row and the ones never fall."""
-    if len(counts) < 4:
-        return False
-    if counts[0] > counts[-1]:
-        counts, ones = counts[::-1], ones[::-1]
-    never_fall = (np.diff(counts) > 0).all() and (np.diff(ones) >= 0).all()
-    growth = 2 if len(counts) < 7 else 1.2  # a few rows can rise by chance
-    return bool(never_fall and counts[-1] >= growth * counts[0])
 
 
 def _arms_differ_in_covariate(part: Part) -> bool:

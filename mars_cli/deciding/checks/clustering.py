@@ -24,12 +24,9 @@ class Residuals:
         sums = evidence.deviations(rewards)
         scale = max(float(np.abs(sums).max()), 1e-9 * float(np.abs(rewards).max())) or 1
         self._sums = sums / scale
-        self._squares = self._sums**2 / evidence.row_sizes + evidence.squares_within_rows / scale**2
-
-    def vary_within(self, column: Column) -> bool:
-        """Say whether a value's rewards differ at all. If not, it only names the reward."""
-        _, within = self._by_cell(column)
-        return bool(within.sum() > _NOTHING * self._squares.sum())
+        self._squares = (
+            self._sums**2 / evidence.row_sizes + evidence.squares_within_rows / scale / scale
+        )
 
     def chance_of_levels(self, column: Column) -> float:
         """Return the p-value of an F test that an arm's rewards differ between the values."""

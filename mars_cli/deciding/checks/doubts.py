@@ -26,7 +26,7 @@ def doubts_about(group: Group, has_units: bool) -> Iterator[Remark]:
 
 
 def _units_in_several_arms(group: Group) -> Iterator[Remark]:
-    name = group.question.unit or group.question.metrics[0].per
+    name = group.question.dealt_by
     if name is None or group.question.has_pairs:
         return
     if has_several(group.arms, group.table.labels[name].codes).any():

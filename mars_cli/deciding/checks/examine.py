@@ -35,7 +35,7 @@ def examine(part: Part, group: Group, risk: Risk) -> Examined:
         return examined
 
     # Every further interval has the level that the plain one has at this look.
-    tail = risk.tail(plain.method.size(*(plain.numbers[arm] for arm in plain.order[:2])))
+    tail = risk.tail(plain.method.size(*(plain.numbers[arm] for arm in plain.fullest)))
     if tail:
         columns = list(unused_columns(part))
         examined, with_units = _widened(examined, columns, Risk(2 * tail), seed)
@@ -54,7 +54,7 @@ def _widened(
     part, plain = examined.part, examined.comparison
 
     def width(widening: Widening) -> float:
-        return _lead(plain.by(widening.method), *plain.order[:2]).width
+        return _lead(plain.by(widening.method), *plain.fullest).width
 
     found = list(by_units(part, columns, risk, seed))
     unit = max(found, key=width).column if found else None
@@ -66,8 +66,8 @@ def _widened(
     comparison = plain
     for widening in found:
         comparison = comparison.also(widening.method)
-    leads = comparison.against_each(plain.order[0], plain.order)
-    is_wider = leads != plain.against_each(plain.order[0], plain.order)
+    anchor = plain.fullest[0]
+    is_wider = comparison.each_against(anchor) != plain.each_against(anchor)
     widest = max(found, key=width) if is_wider else None
     return Examined(part, comparison, comparison, widest), with_units
 

@@ -35,7 +35,7 @@ class Group:
     @cached_property
     def arm_sizes(self) -> Floats:
         """How many rewards, or units, each arm was given."""
-        unit = self.question.unit or self.question.metrics[0].per
+        unit = self.question.dealt_by
         if unit is None:
             return totals(self.arms, self.row_sizes)
         units = self.table.labels[unit].codes * len(self.table.arms.texts) + self.arms

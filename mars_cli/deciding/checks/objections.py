@@ -50,7 +50,7 @@ def _denied_split(group: Group) -> Iterator[Objection]:
             for arm, share in split.shares.items()
         ]
         yield Objection(
-            f"the counts deny --split, as {listing(got, 4)}",
+            f"the counts contradict --split, as {listing(got, 4)}",
             "Look for rows that were lost, or a fault in how arms were assigned.",
         )
 
@@ -119,22 +119,12 @@ def _unequal_gaps(group: Group, metric: str) -> Iterator[Objection]:
     if group.table.from_tool or group.question.ignores(metric):  # a tool marks what failed
         return
     missing = np.isnan(group.table.numbers[metric].values)
-    if missing.any() and _arms_differ_in(group, gaps := missing & ~_padding(group, missing)):
+    if missing.any() and _arms_differ_in(group, missing):
         yield Objection(
-            f"the arms differ in how often '{metric}' is missing{_shares(group, gaps)}",
+            f"the arms differ in how often '{metric}' is missing{_shares(group, missing)}",
             "What is missing may be what went badly. Fill it in, keep comparable rows with "
             f"--where, or give --ignore {quote(metric)}.",
         )
-
-
-def _padding(group: Group, missing: Bools) -> Bools:
-    """Mark the empty cells at the foot of a wide table, where an arm's column is merely shorter."""
-    padding = np.zeros(len(missing), bool)
-    if group.table.items is not None:
-        for rows in group.table.arms.rows().values():
-            upwards = rows[::-1]
-            padding[upwards] = np.logical_and.accumulate(missing[upwards])
-    return padding
 
 
 def _arms_differ_in(group: Group, marked: Bools) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mars_cli.data.table import Kind
 from mars_cli.deciding.checks.chances import UNLIKELY
 from mars_cli.deciding.checks.clustering import Residuals
 from mars_cli.deciding.checks.columns import Column
@@ -36,11 +37,19 @@ def unit_columns(part: Part, columns: Sequence[Column]) -> list[Column]:
         if column.is_nested
         and (known is None or has_several(known[column.is_filled], column.values).any())
     ]
+    if part.raw.counts is not None and _has_periods(part, columns):
+        # A number in each row is then another count, such as of clicks, and no id.
+        coarser = [column for column in coarser if column.labels.kind is not Kind.WHOLE]
     if not coarser:
         return []
     residuals = Residuals(part.adjusted)
     alike = [column for column in coarser if residuals.chance_of_levels(column) < _UNIT_CHANCE]
     return [column for column in alike if column.could_be_a_unit]
+
+
+def _has_periods(part: Part, columns: Sequence[Column]) -> bool:
+    is_shared = any(not column.is_nested and column.is_label for column in columns)
+    return is_shared or part.raw.strata is not None or part.raw.pairs is not None
 
 
 def by_units(part: Part, columns: Sequence[Column], risk: Risk, seed: int) -> Iterator[Widening]:

@@ -81,7 +81,7 @@ def _against_baseline(others: list[Row], found: Bounded) -> str:
         word = verdict.worded(found.metric.is_directed)
         arms = series([row.arm for row in rows])
         if rows and verdict is Verdict.UNCLEAR:
-            sentences.append(f"These data cannot tell {arms} from {found.baseline}.")
+            sentences.append(f"These data do not settle {arms} against {found.baseline}.")
         elif len(rows) == 1:
             size = extent(rows[0].diff_low, rows[0].diff_high, found.metric.measured_in)
             sentences.append(f"{arms} is {word} than {found.baseline} by {size}.")

@@ -148,7 +148,7 @@ def _ratio_cell(row: Row) -> str:
         return ""
     if math.isnan(row.ratio):
         return "none"
-    show = to_the_width([row.ratio_high - row.ratio_low], max(row.ratio, 1))
+    show = to_the_width([round(row.ratio_high - row.ratio_low, 12)], max(row.ratio, 1))
     return _interval(show(row.ratio), show(row.ratio_low), show(row.ratio_high))
 
 
