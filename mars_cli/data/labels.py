@@ -6,7 +6,16 @@ import numpy as np
 
 from mars_cli.core.arrays import Bools, Ints, Words
 from mars_cli.data.table import Labels
-from mars_cli.data.texts import Cells, Texts, cells_in, concatenated, is_typed, picked
+from mars_cli.data.texts import (
+    Cells,
+    Texts,
+    as_floats,
+    as_text,
+    cells_in,
+    concatenated,
+    is_typed,
+    picked,
+)
 
 FEW = 10_000  # texts, past which a column is taken to hold ids
 _MIXER = 0x9E3779B97F4A7C15  # an odd number with well mixed bits
@@ -14,11 +23,13 @@ _MIXER = 0x9E3779B97F4A7C15  # an odd number with well mixed bits
 
 def distinct(cells: Cells) -> tuple[Cells, Ints]:
     """Return the distinct cells, and which of them each row holds."""
+    if np.ma.isMaskedArray(cells) and cells.dtype.kind == "f":
+        cells = as_floats(cells)
     if np.ma.isMaskedArray(cells):
         values, filled_codes = distinct(np.ma.compressed(cells))
         codes = _codes(len(cells), len(values) + 1) + len(values)
         codes[~np.ma.getmaskarray(cells)] = filled_codes
-        return np.append(values.astype(bytes), b""), codes
+        return np.append(as_text(values), b""), codes
     if cells.dtype == object:
         last_rows = dict(zip(cells.tolist(), range(len(cells)), strict=True))
         twins = np.fromiter(map(last_rows.get, cells.tolist()), np.int64, len(cells))

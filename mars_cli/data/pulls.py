@@ -59,8 +59,10 @@ def read_pulls(
     alone = not reading.wide or len(columns.rewards) == 1
     rewards = [_amounts(records, columns, rows, at, alone) for at in columns.rewards]
     if reading.wide:
-        arms, rewards = _stacked(rewards)
-        rows = rows.take(np.arange(len(rows.places)).repeat(len(columns.rewards)))
+        kept_rows, sides = np.nonzero(_without_padding(rows))
+        arms = Labels([side.name for side in rewards], sides)
+        rewards = [_stacked(rewards, sides * len(rows.places) + kept_rows)]
+        rows = rows.take(kept_rows)
     elif columns.arm is None:
         arms = labels.repeated(file_arm, len(rows.places))
     else:
@@ -104,14 +106,19 @@ def _amounts(
     return Amounts(name, values, Labels(both.texts, codes), has_units_in_cells=True)
 
 
-def _stacked(sides: list[Amounts]) -> tuple[Labels, list[Amounts]]:
-    """Return the arms and the rewards of a wide file's cells, row after row."""
-    arms = np.tile(np.arange(len(sides)), len(sides[0].values))
-    values = np.column_stack([side.values for side in sides]).ravel()
-    units = labels.joined([side.units for side in sides])
-    units = Labels(units.texts, units.codes.reshape(len(sides), -1).T.ravel())
-    in_cells = any(side.has_units_in_cells for side in sides)
-    return Labels([side.name for side in sides], arms), [Amounts(REWARD, values, units, in_cells)]
+def _without_padding(rows: Rows) -> Bools:
+    """Mark a wide file's cells, but for the empty ones at the foot of a shorter column."""
+    blanks = np.column_stack(list(rows.blanks.values()))
+    marks: Bools = np.logical_or.accumulate(~blanks[::-1])[::-1]
+    marks[:1] = True  # so that an arm with no reward is still named
+    return marks
+
+
+def _stacked(sides: list[Amounts], cells: Ints) -> Amounts:
+    """Return these cells of a wide file, which are numbered column after column."""
+    values = np.concatenate([side.values for side in sides])[cells]
+    units = labels.joined([side.units for side in sides]).take(cells)
+    return Amounts(REWARD, values, units, any(side.has_units_in_cells for side in sides))
 
 
 def _note_missing(

@@ -12,7 +12,7 @@ from mars_cli.data.dates import without_clocks
 from mars_cli.data.options import Reading, fold
 from mars_cli.data.records import Block, Columns, Records, check_rows
 from mars_cli.data.table import SECONDS, Labels
-from mars_cli.data.texts import Cells, as_floats, is_typed, spelled
+from mars_cli.data.texts import Cells, are_blank, as_floats, is_typed, spelled
 from mars_cli.errors import InputError, listing
 from mars_cli.limits import LARGEST
 
@@ -25,6 +25,7 @@ class Rows:
     texts: dict[int, Labels]  # by column
     numbers: dict[int, Floats]  # NaN if missing, and infinite if no number
     units: dict[int, Labels]  # those written in the cells of `numbers`
+    blanks: dict[int, Bools]  # in wide form, the arms' cells that hold nothing
     faults: dict[int, str]  # what is wrong at each place that has an infinity
 
     def take(self, rows: Bools | Ints) -> "Rows":
@@ -34,6 +35,7 @@ class Rows:
             texts={at: column.take(rows) for at, column in self.texts.items()},
             numbers={at: values[rows] for at, values in self.numbers.items()},
             units={at: column.take(rows) for at, column in self.units.items()},
+            blanks={at: marks[rows] for at, marks in self.blanks.items()},
         )
 
 
@@ -45,6 +47,7 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Rows:
     texts: dict[int, list[Labels]] = {at: [] for at in columns.texts}
     numbers: dict[int, list[Floats]] = {at: [] for at in columns.numbers}
     units: dict[int, list[Labels]] = {at: [] for at in columns.numbers}
+    blanks: dict[int, list[Bools]] = {at: [] for at in columns.rewards if reading.wide}
     for block in records.blocks(columns):
         for at, allowed in columns.tests.items():
             block = _passing(records, block, at, allowed, seen[at])
@@ -53,6 +56,8 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Rows:
         for at, parts in texts.items():
             cells = block.cells[at]
             labels.add_part(parts, without_clocks(cells) if at in columns.days else cells)
+        for at, marks in blanks.items():
+            marks.append(are_blank(block.cells[at]))
         for at in numbers:
             own = replace(convention, yes_or_no=records.previews[at].is_yes_or_no)
             values, written_units = _numbers(block.cells[at], own)
@@ -71,6 +76,7 @@ def collect(records: Records, columns: Columns, reading: Reading) -> Rows:
         texts={at: labels.joined(texts.pop(at)) for at in columns.texts},
         numbers={at: np.concatenate(numbers.pop(at)) for at in columns.numbers},
         units={at: labels.joined(parts) for at, parts in units.items()},
+        blanks={at: np.concatenate(marks) for at, marks in blanks.items()},
         faults=faults,
     )
 

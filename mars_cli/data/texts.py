@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mars_cli.core.arrays import Floats, Ints
+from mars_cli.core.arrays import Bools, Floats, Ints
 
 # Part of a column. Text is held as UTF-8 bytes, with no spaces round it. A typed column holds
-# numbers, moments or durations, and one that has no NaN or NaT is masked where it is missing.
+# numbers, moments or durations, and numbers may be masked where a cell is empty.
 Cells = NDArray[Any]
 
 WIDEST = 64  # bytes. Longer text is held as objects, since it would widen every cell
@@ -55,6 +55,13 @@ def spelled(cells: Cells) -> list[str]:
         texts = values.astype(str).tolist()
     missing = (np.isnan(values) | np.ma.getmask(cells)).tolist()
     return ["" if is_missing else text for text, is_missing in zip(texts, missing, strict=True)]
+
+
+def are_blank(cells: Cells) -> Bools:
+    """Mark the cells that hold nothing, not even NA or NaN."""
+    if cells.dtype.kind in "mM":
+        return np.isnat(cells)
+    return np.ma.getmaskarray(cells) if is_typed(cells) else np.asarray(cells == b"")
 
 
 def as_floats(cells: Cells) -> Floats:

@@ -91,7 +91,7 @@ def _doubt(column: Preview, arms: list[Preview]) -> str:
         return "is named as if it labelled the rows"
     if column.has_units and any(other.filled and not other.has_units for other in arms):
         return "has a unit, unlike other columns"
-    if column is arms[0] and len(arms) > 1 and _is_in_order(column):
+    if column is arms[0] and len(arms) > 2 and _is_in_order(column):
         return "only rises or only falls"
     return ""
 

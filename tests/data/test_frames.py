@@ -150,6 +150,8 @@ def wide_data(draw):
 @given(wide_data())
 def test_a_wide_frame_gives_what_its_csv_gives(from_file, kind, columns):
     request = Request(others=True)
+    if kind == "pandas":  # in which NaN is an empty cell
+        columns = {n: [None if x != x else x for x in cells] for n, cells in columns.items()}
     found = outcome(lambda: as_table(FRAMES[kind](columns), request=request))
     assert found == from_file(columns, request, wide=True)
 

@@ -320,12 +320,17 @@ def test_a_first_column_that_only_rises_or_falls_is_in_doubt(mars, text):
     assert set(means(settled)) == {"list", "array"}
 
 
+def test_one_of_only_two_columns_is_an_arm_though_it_rises(mars):
+    text = lines("a,b / " + " / ".join(f"{n},{n + 1}" for n in (*range(1, 17), 30, 31)))
+    assert set(means(mars("decide - --wide --paired -f csv", stdin=text))) == {"a", "b"}
+
+
 def test_rewards_are_seldom_in_order_by_chance():
     orders = list(itertools.permutations([11.5, 12.5, 13.5, 14.5, 15.5]))
     asked = 0
     for order in orders:
         try:
-            as_table(pa.table({"a": order, "b": [3.5, 1.5, 4.5, 1.5, 5.5]}))
+            as_table(pa.table({"a": order, "b": [3, 1, 4, 1, 5], "c": [2, 7, 1, 8, 2]}))
         except InputError:
             asked += 1
     assert asked == 2

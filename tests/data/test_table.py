@@ -70,9 +70,16 @@ def test_watched_columns_are_joined_over_the_files(read):
 
 def test_wide_files_give_each_row_an_item(read):
     table = read("a,b / 1.5,2 / 3,", "b,a / 5,6", wide=True)
-    assert cells(table.arms) == ["a", "b", "a", "b", "b", "a"]
-    assert values(table) == {"reward": [1.5, 2, 3, None, 5, 6]}
-    assert table.items.tolist() == [0, 0, 1, 1, 2, 2]
+    assert cells(table.arms) == ["a", "b", "a", "b", "a"]
+    assert values(table) == {"reward": [1.5, 2, 3, 5, 6]}
+    assert table.items.tolist() == [0, 0, 1, 2, 2]
+
+
+def test_only_the_empty_cells_at_the_foot_of_a_wide_column_are_no_pulls(read):
+    table = read("b,c,d / ,7, / 5,NA, / ,NA, / ,9,", wide=True)
+    assert cells(table.arms) == ["b", "c", "b", "c", "c", "c"]
+    assert values(table) == {"reward": [None, 7, 5, None, None, 9]}
+    assert table.empty_arms == ("d",)
 
 
 @pytest.mark.parametrize(

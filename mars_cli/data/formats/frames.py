@@ -84,9 +84,10 @@ def _cells(frame: Any, path: tuple[str, ...]) -> Cells:
     dtype = column.dtype
     if dtype == nw.Datetime and dtype.time_zone:
         column = column.dt.replace_time_zone(None)
-    if dtype.is_float() or dtype in (nw.Datetime, nw.Duration, nw.Date):
+    if dtype in (nw.Datetime, nw.Duration, nw.Date):
         return as_cells(column.to_numpy(), path[0])
-    if dtype == nw.Boolean or (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)):
+    is_whole = dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)
+    if is_whole or dtype.is_float() or dtype == nw.Boolean:
         if not column.null_count():
             return np.asarray(column.to_numpy())
         filled = column.fill_null(False if dtype == nw.Boolean else 0)
