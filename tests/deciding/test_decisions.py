@@ -256,7 +256,7 @@ def test_pandas_objects():
     found = decide(wide, paired=True)
     assert found.chosen == "b"
     assert found.rows[0].count == 7
-    assert "1 missing" in found.notes[0]
+    assert "left out 1 reward" in found.notes[0]
     assert decide({"a": wide.a[::-1], "b": wide.b}, paired=True).rows == found.rows  # by index
     with pytest.raises(InputError, match="nothing is paired"):
         decide(wide.melt().groupby("variable")["value"], paired=True)
