@@ -10,11 +10,12 @@ import pickle
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mars_cli.core.arrays import Floats, Words
+from mars_cli.core.arrays import Floats, Ints, Words
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _27, _30, _31 = np.uint64(27), np.uint64(30), np.uint64(31)
+_WORD_ENDS = np.array([64, 128, 192, 256])  # in bits
 
 
 def advance(keys: Words, positions: ArrayLike) -> Words:
@@ -43,6 +44,16 @@ def generator(seed: int, *purpose: object) -> np.random.Generator:
     digest = hashlib.sha256(repr(purpose).encode()).digest()
     sequence = np.random.SeedSequence(seed, spawn_key=(int.from_bytes(digest[:16]),))
     return np.random.Generator(np.random.SFC64(sequence))
+
+
+def binomial(rng: np.random.Generator, tosses: Ints, chance: Floats | float) -> Ints:
+    """Return the heads in each of a row of trials. A few fair coins are fastest as random bits."""
+    as_bits = (tosses <= _WORD_ENDS[-1]) & (chance == 0.5)
+    heads = rng.binomial(np.where(as_bits, 0, tosses), chance)
+    unused = (_WORD_ENDS[:, None] - tosses[as_bits]).clip(0, 64).astype(np.uint64)
+    bits = rng.bit_generator.random_raw(unused.shape) >> unused
+    heads[as_bits] = np.bitwise_count(bits).sum(axis=0)
+    return heads
 
 
 def rng_state(rng: np.random.Generator) -> bytes:

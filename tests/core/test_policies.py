@@ -18,7 +18,7 @@ from mars_cli.core.policies.besa import _bracket
 from mars_cli.core.policies.kl_ucb import _upper
 from mars_cli.core.schedules import InTurn
 from mars_cli.core.simulation import play
-from mars_cli.core.streams import generator
+from mars_cli.core.streams import binomial, generator
 from mars_cli.core.trackers.history import Lists
 
 EASY = ["uniform:mean=0.2,half_width=0.2", "uniform:mean=0.8,half_width=0.2"]
@@ -162,6 +162,16 @@ def test_student_thompson_takes_four_pulls_first():
     assert np.isinf(index("student-thompson", [[1, 2, 3], [1, 2, 3, 4]])).tolist() == [
         [True, False]
     ]
+
+
+@pytest.mark.parametrize("tosses", [0, 1, 64, 65, 256, 257])
+def test_coins_that_are_tossed_as_bits_are_binomial(tosses):
+    chances = np.tile([0.5, 0.2], RUNS)
+    heads = binomial(generator(0), np.full(2 * RUNS, tosses), chances)
+    for chance in (0.5, 0.2):
+        own = heads[chances == chance]
+        assert_mean(own, tosses * chance)
+        assert_rate((own <= tosses // 2).sum(), RUNS, stats.binom.cdf(tosses // 2, tosses, chance))
 
 
 def test_phe():

@@ -16,6 +16,7 @@ from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
 from mars_cli.core.parameters import parameter
 from mars_cli.core.policy import pick
+from mars_cli.core.streams import binomial
 from mars_cli.core.trackers.history import Ends, history_memory
 from mars_cli.core.trackers.moments import Moments
 
@@ -68,7 +69,7 @@ class Giro(Ranged):
         pool = np.maximum(pulls + 2 * added, 1)
         picks = self.rng.binomial(pool, stored / pool)
         high_share = (self._ends.highs[slots] + added) / np.maximum(pool - stored, 1)
-        highs = self.rng.binomial(pool - picks, high_share)
+        highs = binomial(self.rng, pool - picks, high_share)
         return np.where(pulls > 0, (highs + self._sum_picks(slots, picks)) / pool, np.inf)
 
     def _sum_picks(self, slots: Ints, picks: Ints) -> Floats:

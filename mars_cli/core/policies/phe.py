@@ -5,6 +5,7 @@ import numpy as np
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.core.families import Ranged
 from mars_cli.core.parameters import parameter
+from mars_cli.core.streams import binomial
 
 
 class Phe(Ranged):
@@ -16,5 +17,6 @@ class Phe(Ranged):
     def index(self) -> Floats:
         # Allow for the rounding in a: ⌈1.1 × 50⌉ is 55, not 56.
         coins: Ints = np.ceil(self.a * (1 - 1e-14) * self.pulls).astype(np.int64)
-        sums: Floats = self.tally.sums + self.rng.binomial(coins.T, 0.5).T
+        heads = binomial(self.rng, coins.ravel("F"), 0.5).reshape(coins.shape, order="F")
+        sums: Floats = self.tally.sums + heads
         return sums / (self.pulls + coins)
