@@ -81,7 +81,8 @@ def add_part(parts: list[Labels], cells: Cells) -> None:
     """Add cells to a column's parts. Those that seldom repeat are left for `joined` to code."""
     seldom_repeat = bool(parts) and len(parts[-1].texts) > max(FEW, len(parts[-1].codes) / 2)
     if seldom_repeat and cells.dtype != object and not np.ma.isMaskedArray(cells):
-        parts.append(Labels(Texts(cells), np.arange(len(cells), dtype=np.int32)))
+        in_turn = np.arange(len(cells), dtype=np.min_scalar_type(len(cells) - 1))
+        parts.append(Labels(Texts(cells), in_turn))
     else:
         parts.append(coded(cells))
 

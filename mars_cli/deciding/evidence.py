@@ -51,7 +51,9 @@ class Evidence:
     @cached_property
     def row_sizes(self) -> Floats:
         """How many rewards each row stands for."""
-        return np.ones(len(self.arms)) if self.counts is None else self.counts.astype(np.float64)
+        if self.counts is None:
+            return np.broadcast_to(1.0, len(self.arms))
+        return self.counts.astype(np.float64)
 
     @cached_property
     def squares_within_rows(self) -> Floats:
@@ -69,7 +71,10 @@ class Evidence:
     def deviations(self, values: Floats) -> Floats:
         """Return these values of the rows, less what the mean of each row's cell would give."""
         means = totals(self.cells, values) / totals(self.cells, self.row_sizes)
-        return values - self.row_sizes * means[self.cells]
+        deviations: Floats = -means[self.cells]
+        deviations *= self.row_sizes  # in place, as a table may have millions of rows
+        deviations += values
+        return deviations
 
     @cached_property
     def units_within_arms(self) -> Ints:

@@ -23,10 +23,11 @@ class Residuals:
             rewards = rewards - evidence.row_sizes * means[evidence.pairs]
         sums = evidence.deviations(rewards)
         scale = max(float(np.abs(sums).max()), 1e-9 * float(np.abs(rewards).max())) or 1
-        self._sums = sums / scale
-        self._squares = (
-            self._sums**2 / evidence.row_sizes + evidence.squares_within_rows / scale / scale
-        )
+        sums /= scale
+        self._sums = sums
+        self._squares = sums**2 / evidence.row_sizes
+        if evidence.counts is not None:
+            self._squares += evidence.squares_within_rows / scale / scale
 
     def chance_of_levels(self, column: Column) -> float:
         """Return the p-value of an F test that an arm's rewards differ between the values."""
