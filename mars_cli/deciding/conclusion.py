@@ -1,7 +1,6 @@
 """A decision in a few sentences."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -40,29 +39,31 @@ def summarise(findings: Sequence[Finding], reference: str, question: Question) -
     """Conclude on a suite, by counting how its arms fare against the reference."""
     changes = [change for finding in findings for change in finding.changes]
     arms = {change.arm for change in changes if change.contrast is not None}
-    allowed = shared_allowance(findings)
-    in_order = sorted(changes, key=lambda change: list(Verdict).index(change.verdict))
-    counts = Counter(_in_words(change, allowed) for change in in_order)
-    tallies = [f"{count:,} {words}" for words, count in counts.items()]
-    worse = [
-        change.place if len(arms) == 1 else f"{change.arm} in {change.place}"
-        for change in changes
-        if change.verdict is Verdict.WORSE
-    ]
-    if worse:
-        kinds = len({_in_words(one, allowed) for one in changes if one.verdict is Verdict.WORSE})
-        tallies[:kinds] = [f"{' and '.join(tallies[:kinds])} ({series(sorted(worse), 5)})"]
-    else:
-        none_worse = replace(changes[0], verdict=Verdict.WORSE)
-        tallies.insert(0, f"0 {_in_words(none_worse, allowed)}")
-    subject = f"{min(arms)} " if len(arms) == 1 else "the arms "
-    sentence = (
-        f"Of {counted(len(changes), 'comparison')} of {subject}with {reference}: {series(tallies)}."
-    )
+    tallies = _tallies(changes, shared_allowance(findings), names_arms=len(arms) != 1)
+    subject = min(arms) if len(arms) == 1 else "the arms"
     least_far = min((finding.sizes for finding in findings), key=lambda sizes: sizes.size)
-    return " ".join(
-        [sentence, *_remarks(findings), _progress(least_far, question.planned)]
-    ).rstrip()
+    sentences = [
+        f"Of {counted(len(changes), 'comparison')} of {subject} with {reference}: {tallies}.",
+        *_remarks(findings),
+        _progress(least_far, question.planned),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _tallies(changes: Sequence[Change], allowed: str, names_arms: bool) -> str:
+    """Return "1 worse (Sort), 2 better and 9 unclear". It says so even if none is worse."""
+    by_words: dict[str, list[Change]] = {}
+    for change in sorted(changes, key=lambda change: list(Verdict).index(change.verdict)):
+        by_words.setdefault(_in_words(change, allowed), []).append(change)
+    tallies = []
+    if all(change.verdict is not Verdict.WORSE for change in changes):
+        tallies.append(f"0 {_in_words(replace(changes[0], verdict=Verdict.WORSE), allowed)}")
+    for words, some in by_words.items():
+        tallies.append(f"{len(some):,} {words}")
+        if some[0].verdict is Verdict.WORSE:
+            places = [f"{one.arm} in {one.place}" if names_arms else one.place for one in some]
+            tallies[-1] += f" ({series(sorted(places), 5)})"
+    return series(tallies)
 
 
 def _in_words(change: Change, allowed: str) -> str:

@@ -41,7 +41,7 @@ def examine(part: Part, group: Group, risk: Risk) -> Examined:
         examined, with_units = _widened(examined, columns, Risk(2 * tail), seed)
         for challenge in challenges_to(with_units, columns, examined.unchallenged, group.question):
             examined = _challenged(examined, challenge, Risk(2 * tail), group)
-    for objection in objections_to(group, metric.name, plain.order[0]):
+    if objection := next(objections_to(group, metric.name, plain.order[0]), None):
         text = f"{objection.cause}. {_as_it_stands(examined)} {objection.advice}"
         return replace(examined, contradiction=text, is_void=True, notes=(), remarks=())
     return examined
