@@ -119,7 +119,7 @@ def _verdict(finding: Finding, question: Question) -> str:
         sentence = f"{standing.chosen} is good enough: at most {loss} {trails} than any other."
         others = [row.arm for row in finding.rows if row.good_enough and not row.chosen]
         if others:
-            sentence += f" So {'is' if len(others) == 1 else 'are'} {series(others)}."
+            sentence += f" {series(others)} {'is' if len(others) == 1 else 'are'} good enough too."
         return sentence
     beats_baseline = question.baseline in standing.beaten_by
     top = finding.metric.top

@@ -6,7 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from mars_cli.output.page import Grid, Picture, Report, Title
+from mars_cli.output.tables import width
 from mars_cli.output.text import precise, printable
+
+_PULL_REQUEST = 85  # about the characters of a table that a comment shows without wrapping
 
 
 def markdown(report: Report, columns: list[str]) -> str:
@@ -45,7 +48,7 @@ def _cell(value: Any, show: Callable[[float], str]) -> str:
 
 def _block(block: str | Grid) -> str:
     if isinstance(block, Grid):
-        return _table(block)
+        return _table(block.shortened() if width(block) > _PULL_REQUEST else block)
     if isinstance(block, Title):
         return f"**{_inline(block.strip())}**\n"
     return f"{_paragraph(block)}\n"

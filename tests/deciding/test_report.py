@@ -21,7 +21,7 @@ def test_every_arm_that_is_good_enough_is_marked_and_named():
     means = {"a": 20, "b": 19.9, "c": 19.2, "d": 15}
     found = decide({arm: mean + NOISE for arm, mean in means.items()}, within=1.5)
     assert [row.good_enough for row in found.rows] == [True, True, True, False]
-    assert "So are b and c." in found.conclusion
+    assert "b and c are good enough too." in found.conclusion
 
 
 def thirty_arms():

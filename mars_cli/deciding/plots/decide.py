@@ -1,6 +1,7 @@
 """Each arm's interval against the reference, with a panel for each metric."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ _BAR, _PANEL, _LINE = 0.28, 0.75, 0.2  # inches, for a bar, a panel's axis, and 
 
 
 def plot_decision(paths: list[Path], decision: Decision) -> None:
-    lines = shown_lines(decision) if decision.question.is_suite else decision.changes
+    lines = shown_lines(decision) if decision.question.is_suite else _as_in_the_table(decision)
     lines = lines[:_MOST_BARS]
     metrics = dict.fromkeys(finding.metric for finding in decision.findings)
     panels = [[line for line in lines if line.metric == metric] for metric in metrics]
@@ -38,7 +39,7 @@ def plot_decision(paths: list[Path], decision: Decision) -> None:
     if len(lines) < len(decision.changes):
         key.append(f"{len(lines)} of {len(decision.changes):,} rows")
     title, _, rest = decision.conclusion.partition(". ")
-    caption = literal(" ".join([f"{'; '.join(key)}.", *decision.doubts, rest]), 140)
+    caption = literal(" ".join([rest, *decision.doubts, f"{'; '.join(key)}."]).strip(), 140)
 
     height = sum(heights) + _PANEL * len(panels) + 4 * _LINE
     with canvas(paths, title, width=8.5, height=height) as figure:
@@ -48,6 +49,14 @@ def plot_decision(paths: list[Path], decision: Decision) -> None:
         figure.supxlabel(caption, fontsize=8)
 
 
+def _as_in_the_table(decision: Decision) -> list[Change]:
+    """A single table calls an arm worse even if that may be within the tolerance."""
+    verdicts = {row.arm: row.verdict for row in decision.rows}
+    return [
+        replace(line, verdict=verdicts.get(line.arm, line.verdict)) for line in decision.changes
+    ]
+
+
 class _Panel:
     """One metric's lines, as percentages where each has one, and otherwise as differences."""
 
@@ -55,7 +64,7 @@ class _Panel:
         self.axes = axes
         self.lines = lines
         self.metric: Metric = lines[0].metric
-        varied = [line for line in lines if line.verdict is not Verdict.SAME]
+        varied = [line for line in lines if not _is_unchanged(line)]
         self.relative = not any(map(is_an_amount, varied))
         self.length, self.unit = 0.01, "%"
         if not self.relative:
@@ -84,7 +93,7 @@ class _Panel:
     def _values(self, line: Change) -> tuple[float, float, float]:
         """Return the estimate and the interval's ends, which are NaN if there are none."""
         contrast = line.contrast or Contrast(math.nan, math.nan, math.nan)
-        if not self.relative or line.verdict is Verdict.SAME:
+        if not self.relative or _is_unchanged(line):
             return contrast.diff, contrast.diff_low, contrast.diff_high
         return contrast.ratio - 1, contrast.ratio_low - 1, contrast.ratio_high - 1
 
@@ -133,6 +142,10 @@ class _Panel:
             *([f"({'; '.join(key)})"] if key else []),
         ]
         return "\n".join(literal(line, 70) for line in lines)
+
+
+def _is_unchanged(line: Change) -> bool:
+    return line.contrast is not None and line.contrast.diff_low == line.contrast.diff_high == 0
 
 
 def _name(line: Change, names_arms: bool) -> str:
