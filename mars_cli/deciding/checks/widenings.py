@@ -38,13 +38,17 @@ def unit_columns(part: Part, columns: Sequence[Column]) -> list[Column]:
         and (known is None or has_several(known[column.is_filled], column.values).any())
     ]
     if part.raw.counts is not None and _has_periods(part, columns):
-        # A number in each row is then another count, such as of clicks, and no id.
-        coarser = [column for column in coarser if column.labels.kind is not Kind.WHOLE]
+        coarser = [column for column in coarser if not _is_another_count(column)]
     if not coarser:
         return []
     residuals = Residuals(part.adjusted)
     alike = [column for column in coarser if residuals.chance_of_levels(column) < _UNIT_CHANCE]
     return [column for column in alike if column.could_be_a_unit]
+
+
+def _is_another_count(column: Column) -> bool:
+    """Where days tell the rows of counts apart, a new number in each row is no id, but clicks."""
+    return column.labels.kind is Kind.WHOLE and column.value_count > 0.75 * len(column.values)
 
 
 def _has_periods(part: Part, columns: Sequence[Column]) -> bool:
