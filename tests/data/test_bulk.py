@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mars_cli import InputError
@@ -76,6 +76,8 @@ def read(tmp_path_factory):
 
 
 @settings(max_examples=200)
+@example([("a", "2", "u")] * 4 + [("b", "\u00a01", "v")], ",", "\n", 1)
+@example([("a", "2", "u")] * 4 + [("b", "\x1f1", "v")], ",", "\n", 1)
 @given(LINES, st.sampled_from(",;\t"), st.sampled_from(["\n", "\r\n"]), st.integers(1, 30))
 def test_a_file_split_in_bulk_gives_the_table_or_the_error_of_the_csv_module(
     read, lines, mark, line_end, piece
