@@ -69,16 +69,20 @@ def command(
 ) -> None:
     from mars_cli.cli import steps
     from mars_cli.cli.deciding import deliver
+    from mars_cli.data.formats import open_files
     from mars_cli.data.formats.measure_log import recorded
+    from mars_cli.data.names import Expected
     from mars_cli.data.options import Reading
-    from mars_cli.data.reader import read_table
+    from mars_cli.data.reader import table_of
     from mars_cli.deciding.decide import decide
     from mars_cli.deciding.question import ask
     from mars_cli.deciding.report.decide import decide_report
 
     steps.check_plots(plot, files)
-    question = ask(**recorded(files) | asking.given() | typed(totals) | typed(design))
-    table = read_table(files, Reading.of(reading.given(), "data"), question.request())
+    how = Reading.of(reading.given(), "data")
+    opened = open_files(files, how)
+    question = ask(**recorded(opened) | asking.given() | typed(totals) | typed(design))
+    table = table_of(opened, how, question.request(), Expected())
     steps.note(output, table.notes)
     decision = decide(table, question)
     flags = asdict(asking) | asdict(totals) | asdict(design)

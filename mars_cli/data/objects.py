@@ -9,6 +9,7 @@ import numpy as np
 from mars_cli import limits
 from mars_cli.core.arrays import Floats, Ints
 from mars_cli.data import labels
+from mars_cli.data.formats.measure_log import described
 from mars_cli.data.names import Expected
 from mars_cli.data.options import Reading, fold, tidy
 from mars_cli.data.reader import table_of
@@ -56,7 +57,8 @@ def as_table(
 
     def read(records: Records, request: Request, **layout: Any) -> Table:
         given = {key: value for key, value in (flags | layout).items() if value is not None}
-        return table_of({_NAME: records}, Reading.of(given, "data"), request, expected)
+        table = table_of({_NAME: described(records)}, Reading.of(given, "data"), request, expected)
+        return replace(table, sources=())
 
     is_frame = hasattr(type(data), "columns")
     if arm is not None:

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 import numpy as np
 
 from mars_cli.data.columns import FILE, choose_columns, refuse_unknown
-from mars_cli.data.formats import open_files, source_name
+from mars_cli.data.formats import open_files
 from mars_cli.data.joining import joined
 from mars_cli.data.names import Expected
 from mars_cli.data.options import Reading, fold
@@ -28,12 +28,8 @@ def read_table(
     live: bool = False,
 ) -> Table:
     """Read and join the files. `Expected` explains the keywords."""
-    if len({Path(path).resolve() for path in paths}) < len(paths):
-        raise InputError("a data file is given twice, which would count it twice. Give it once.")
-    sources = tuple(map(source_name, paths))
-    opened = dict(zip(sources, open_files(paths, reading, known, live), strict=True))
-    table = table_of(opened, reading, request, Expected(known, only_known, live))
-    return replace(table, sources=sources)
+    opened = open_files(paths, reading, known, live)
+    return table_of(opened, reading, request, Expected(known, only_known, live))
 
 
 def table_of(
@@ -59,7 +55,7 @@ def table_of(
         if has_file_column and request.asks:
             _refuse_shared_benchmarks(files, request)
         table = joined(files, reading, request, expected)
-        return replace(table, notes=(*notes, *table.notes))
+        return replace(table, sources=tuple(opened), notes=(*notes, *table.notes))
     if expected.arms:
         nothing = Labels([], np.zeros(0, np.int64))
         no_keys = dict.fromkeys(request.keys, nothing)

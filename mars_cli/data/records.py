@@ -81,6 +81,7 @@ class Records:
     # has no totals then, and no slips in its names.
     figures: Mapping[str, Figure] = field(default_factory=dict)
     from_tool: bool = False  # a benchmark tool wrote it
+    asked: dict[str, Any] = field(default_factory=dict)  # the question, in a log of `measure`
     index_columns: int = 0  # the first columns of a frame that were its index, and hold no rewards
     tips: dict[int, str] = field(default_factory=dict)  # for a message about one of these rows
 

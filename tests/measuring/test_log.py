@@ -1,15 +1,20 @@
 """The --log of `mars measure` loses nothing, and has one writer."""
 
 import csv
+import gzip
 import os
 import shutil
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from helpers import ROOT
 
+from mars_cli import decide
+from mars_cli.data.formats import open_files
 from mars_cli.data.formats.measure_log import COLUMNS, recorded
+from mars_cli.data.options import Reading
 from mars_cli.measuring.log import open_log
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX commands and links")
@@ -117,7 +122,7 @@ def test_a_log_is_a_plain_table(mars):
         rows = list(csv.DictReader(file))
     assert {tuple(row) for row in rows} == {COLUMNS}
     assert {(row["source"], row["better"]) for row in rows} == {("time", "lower")}
-    assert recorded([LOG]) == {
+    assert recorded(open_files([str(LOG)], Reading())) == {
         "pair_by": "round",
         "sequential": True,
         "baseline": "it's, b",
@@ -136,6 +141,20 @@ def test_a_log_that_was_rearranged_gives_the_same_decision(mars, name):
     assert mars(f"decide log.csv -f csv {flags}").out == expected.out
 
 
+def test_a_log_gives_the_same_decision_through_a_pipe_and_packed(mars):
+    text = stored("log-3.csv")
+    expected = mars("decide log.csv").out
+    Path("log.csv.gz").write_bytes(gzip.compress(text.encode()))
+    assert "however often you look" in " ".join(expected.split())
+    assert mars("decide -", stdin=text).out == expected
+    assert mars("decide log.csv.gz").out == expected
+
+
+def test_a_log_in_a_frame_still_says_that_lower_is_better(mars):
+    stored("log-3.csv")
+    assert decide(pd.read_csv(LOG), arm="arm").rows[0].arm == "0.001"
+
+
 def test_two_kinds_of_log_in_one_file_are_refused(mars):
     LOG.write_text(stored("log-3.csv") + "5,0.001,7,,,stdout,higher,\n")
     assert "one source" in " ".join(mars("decide log.csv").err.split())
@@ -144,7 +163,7 @@ def test_two_kinds_of_log_in_one_file_are_refused(mars):
 @pytest.mark.parametrize("rows", ["1,a,0.123456789\n2,b,0.2\n", "1,a,0.5\n1,b,0.25\n"])
 def test_another_file_with_the_first_header_is_read_as_any_other(mars, rows):
     LOG.write_text(f"round,arm,reward\n{rows}")
-    assert recorded([LOG]) == {}
+    assert recorded(open_files([str(LOG)], Reading())) == {}
     assert mars("decide log.csv").code == 0
 
 

@@ -38,12 +38,14 @@ def test_a_race_on_data_says_which_way_it_took(mars):
     assert "higher is better" in mars(f"run {SMALL} --data -", stdin=days).words
 
 
-def test_a_file_without_a_direction_opens_and_its_folder_resumes(mars):
+def test_a_file_without_a_direction_asks_and_its_folder_does_not(mars):
     Path("times.csv").write_text(TIMES)
     Path("mine.toml").write_text('[data]\npath = "times.csv"\n')
-    first = mars(f"run mine.toml {SMALL} -o out -f json")
+    asked = mars(f"run mine.toml {SMALL}")
+    assert asked.code == 2
+    assert "looks like a time" in asked.err
+    first = mars(f"run mine.toml {SMALL} --maximize -o out -f json")
     assert first.json["experiment"]["minimize"] is False
-    assert "looks like a time" in first.err
     for line in (f"run --data times.csv --maximize {SMALL}", "run out/experiment.toml"):
         again = mars(f"{line} -o out")
         assert "1 of 1 batches" in again.err

@@ -45,32 +45,34 @@ _GZIP_START = b"\x1f\x8b"
 
 
 def open_files(
-    paths: Sequence[str], reading: Reading, arms: Collection[str], live: bool
-) -> list[Records | None]:
+    paths: Sequence[str], reading: Reading, arms: Collection[str] = (), live: bool = False
+) -> dict[str, Records | None]:
     """Open files of any format. An empty one gives None. They are `live` if they may grow."""
+    if len({Path(path).resolve() for path in paths}) < len(paths):
+        raise InputError("a data file is given twice, which would count it twice. Give it once.")
     records: dict[str, Records] = {}
     suites: dict[str, Suite] = {}
     for path in paths:
         opened = _open(path, reading, arms, live)
         if isinstance(opened, Records):
-            records[source_name(path)] = opened
+            records[_source_name(path)] = opened
         elif opened is not None:
-            suites[source_name(path)] = opened
+            suites[_source_name(path)] = opened
     if suites:
         from mars_cli.data.formats.tools.joining import as_records
 
         records |= as_records(suites, reading)
-    return [records.get(source_name(path)) for path in paths]
+    return {name: records.get(name) for name in map(_source_name, paths)}
 
 
-def source_name(path: str) -> str:
+def _source_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
 def _open(
     path: str, reading: Reading, arms: Collection[str], live: bool
 ) -> "Records | Suite | None":
-    name = source_name(path)
+    name = _source_name(path)
     if path != "-" and Path(path).is_dir():
         from mars_cli.data.formats import parquet
 

@@ -8,16 +8,12 @@ holds: each row has the reward's `source` and which way is `better`, and the fir
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mars_cli.data.formats import delimited
-from mars_cli.data.formats.source import Source
-from mars_cli.data.options import Reading, fold
+from mars_cli.data.options import fold
 from mars_cli.data.records import Columns, Figure, Records
 from mars_cli.data.table import BYTES, SECONDS
 from mars_cli.data.texts import spelled
@@ -50,7 +46,7 @@ class Meaning:
 
 def described(records: Records) -> Records:
     """Return a log's records with what their figures mean, and any other records as they are."""
-    if not _first_rows(records):
+    if not _is_a_log(records):
         return records
     every = range(len(records.header))
     blocks = list(records.blocks(Columns(rewards=list(every))))
@@ -61,6 +57,10 @@ def described(records: Records) -> Records:
         raise InputError(f"{records.name} is a log of `mars measure`, but {UNLIKE_ROWS}.") from None
 
     columns = dict(zip(map(fold, records.header), texts, strict=True))
+    try:
+        asked = _read_asked(" ".join(columns.get("asked", ())))
+    except ValueError:
+        raise InputError(f"{records.name}: cannot read the cell under 'asked'. Empty it.") from None
     figures = {"reward": Figure(SECONDS if meaning.timed else "", meaning.minimize)}
     if meaning.timed:  # `mars measure` calls this reward the time
         columns["time"] = columns["reward"]
@@ -69,37 +69,23 @@ def described(records: Records) -> Records:
     kept = {name: cells for name, cells in columns.items() if name not in _ADDED_IN_3}
     places = np.concatenate([block.places for block in blocks])
     more = {"notes": records.notes, "place": records.place, "delimiter": records.delimiter}
-    return Records.of(records.name, kept, places, figures=figures, **more)
+    return Records.of(records.name, kept, places, figures=figures, asked=asked, **more)
 
 
-def recorded(files: Sequence[str | Path]) -> dict[str, Any]:
-    """Return the keywords of `ask` that a log records, or none if the files are not one log.
-
-    A pipe cannot be read twice, so it records none. The direction comes with the table.
-    """
-    rows = []
-    with suppress(OSError, InputError):  # which the reader will report, if the file is at fault
-        if len(files) == 1 and files[0] != "-" and Path(files[0]).is_file():
-            with Path(files[0]).open("rb") as file:
-                start = b"".join(file.readlines(2**14))
-            records = delimited.read(Source(str(files[0]), start, Reading(), ()))
-            rows = _first_rows(records) if records else []
-    try:
-        asked = _read_asked(" ".join(row.get("asked", "") for row in rows))
-    except ValueError:
-        raise InputError(f"{files[0]}: cannot read the cell under 'asked'. Empty it.") from None
-    return {"pair_by": "round", "sequential": True} | asked if rows else {}
+def recorded(opened: Mapping[str, Records | None]) -> dict[str, Any]:
+    """Return the keywords of `ask` that a log records, or none if the files are not one log."""
+    first, *others = opened.values()
+    return first.asked if first and not others else {}
 
 
-def _first_rows(records: Records) -> list[dict[str, str]]:
-    """Return none if this is no log. One of format 1 or 2 is told by its rounds and its times."""
+def _is_a_log(records: Records) -> bool:
+    """One of format 1 or 2 is told by its rounds and its times."""
     names = set(map(fold, records.header))
     if not names >= {"round", "arm", "reward"}:
-        return []
+        return False
     rows = _rows(records, map(spelled, records.top))
     has_a_round = sum(row["round"] == "1" for row in rows) > 1
-    is_log = len(names & _ADDED_IN_3) > 1 or (has_a_round and _look_like_times(rows))
-    return rows if is_log else []
+    return len(names & _ADDED_IN_3) > 1 or (has_a_round and _look_like_times(rows))
 
 
 def _rows(records: Records, columns: Iterable[list[str]]) -> list[dict[str, str]]:
@@ -135,4 +121,4 @@ def _read_asked(text: str) -> dict[str, Any]:
     keywords: dict[str, Any] = {key: value for key, value in pairs if key in _ASKED}
     if "metric" in keywords:
         keywords["metric"] = [value for key, value in pairs if key == "metric"]
-    return keywords
+    return {"pair_by": "round", "sequential": True} | keywords

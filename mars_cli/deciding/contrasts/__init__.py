@@ -1,1 +1,1 @@
-"""The methods that compare arms' means. `stats/statistics/mean.py` picks one."""
+"""The methods that compare arms' means. `statistics/mean.py` picks one."""

@@ -69,7 +69,8 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
 
     arms = _arms(document, path, where, flags)
     if isinstance(arms, Table):
-        arms, settings["minimize"] = _directed(arms, settings.get("minimize"), bool(flags.data))
+        lower = lower_is_better(arms, arms.metrics[0], settings.get("minimize"))
+        settings["minimize"] = False if lower is None else lower
     section = list(flags.policies) or document.get("policies") or []
     policies = policy_entries(section, "--policy" if flags.policies else f"{where}: policies")
     plugins = tuple(map(Plugin.read, flags.plugins))
@@ -84,18 +85,6 @@ def override(document: dict[str, Any], path: Path, where: str, flags: Overrides)
         plugins=plugins,
         changes=changes if isinstance(changes, list) else [changes],
     )
-
-
-def _directed(table: Table, given: Any, may_ask: bool) -> tuple[Table, Any]:
-    """Say whether lower is better. Format 1 promises that a file's `minimize` may be left out."""
-    try:
-        lower = lower_is_better(table, table.metrics[0], given)
-    except InputError as question:
-        if may_ask:
-            raise
-        note = f"the file has no `minimize`, so higher is taken as better. But {question}"
-        return replace(table, notes=(*table.notes, note)), False
-    return table, False if lower is None else lower
 
 
 def _is_another_world(document: dict[str, Any], flags: Overrides) -> bool:
