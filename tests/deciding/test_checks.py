@@ -193,6 +193,14 @@ def test_timings_in_blocks_allow_for_drift():
     assert decided(log.sort_values(["arm", "reward"]), minimize=True).chosen == "a"
 
 
+def test_timings_that_alternate_do_not_hide_a_drift():
+    noise = np.random.default_rng(0).normal(size=240)
+    times = np.tile([4, 8], 120) + np.linspace(0, 2, 240) + noise
+    log = pd.DataFrame({"arm": np.repeat(["a", "b"], 120), "reward": times})
+    assert decided(log, minimize=True).chosen is None
+    assert decided(log.sample(frac=1, random_state=0), minimize=True).chosen == "a"
+
+
 def test_a_few_timings_in_blocks_point_to_measure(mars):
     text = as_text(a=[f"{x}ms" for x in (11, 10, 12, 10)], b=[f"{x}ms" for x in (21, 20, 22, 20)])
     assert "timed one after the other" in mars("decide - --minimize -q", stdin=text).words

@@ -14,17 +14,18 @@ from mars_cli.deciding.vocabulary import Method
 
 STRETCHES = 4  # an arm
 _CORRELATED = 1.64  # standard errors, for a one-sided test at 5%
+_ALTERNATING = -3.09  # the same at 0.1%. Turns on a busy processor do this, and hide a drift
 _UNLIKE = 0.03  # the chance below which an arm's stretches are taken to differ
 
 
 def drifting_pairs(rewards_by_arm: Sequence[Floats]) -> Bools:
-    """Mark each pair of arms whose neighbouring rewards are alike, or whose stretches are not."""
+    """Mark each pair of arms whose rewards depend on their neighbours, or whose stretches differ."""
     from scipy import special
 
     correlations, differences = np.array([_signs_of_drift(own) for own in rewards_by_arm]).T
-    are_correlated = np.add.outer(correlations, correlations) / math.sqrt(2) > _CORRELATED
+    joint = np.add.outer(correlations, correlations) / math.sqrt(2)
     chances = special.chdtrc(2 * (STRETCHES - 1), np.add.outer(differences, differences))
-    marks: Bools = are_correlated | (chances < _UNLIKE)
+    marks: Bools = (joint > _CORRELATED) | (joint < _ALTERNATING) | (chances < _UNLIKE)
     np.fill_diagonal(marks, False)
     return marks
 
