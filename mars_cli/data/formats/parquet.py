@@ -1,6 +1,5 @@
 """A Parquet file, or a folder of them."""
 
-import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -44,7 +43,8 @@ def _records(source: Source, batches: Callable[[Any, int], Iterator[Any]]) -> Re
 def _open(source: Source) -> Any:
     """Check the sizes, and have text kept in dictionaries, where a repeat takes no room."""
     parquet = source.library("pyarrow.parquet")
-    metadata = parquet.read_metadata(io.BytesIO(source.raw))
+    content = source.library("pyarrow").BufferReader(source.raw)
+    metadata = parquet.read_metadata(content)
     check_rows(source.name, metadata.num_rows)
     leaves = [metadata.schema.column(at) for at in range(metadata.num_columns)]
     size = 0
@@ -55,10 +55,10 @@ def _open(source: Source) -> Any:
         size += max(group.total_byte_size, unpacked)
     check_size(source.name, size, limits.DATA_BYTES)
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
-    file = parquet.ParquetFile(io.BytesIO(source.raw), read_dictionary=texts)
+    file = parquet.ParquetFile(content, read_dictionary=texts)
     for top in islice(file.iter_batches(SAMPLE, columns=texts), 1):
         ids = [name for name in texts if name in top.schema.names and _seldom_repeat(top[name])]
-        file = parquet.ParquetFile(io.BytesIO(source.raw), read_dictionary=set(texts) - set(ids))
+        file = parquet.ParquetFile(content, read_dictionary=set(texts) - set(ids))
     return file
 
 
