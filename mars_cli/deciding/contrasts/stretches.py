@@ -19,7 +19,7 @@ _UNLIKE = 0.03  # the chance below which an arm's stretches are taken to differ
 
 
 def drifting_pairs(rewards_by_arm: Sequence[Floats]) -> Bools:
-    """Mark each pair of arms whose rewards depend on their neighbours, or whose stretches differ."""
+    """Mark the pairs of arms whose rewards depend on their neighbours or on their stretch."""
     from scipy import special
 
     correlations, differences = np.array([_signs_of_drift(own) for own in rewards_by_arm]).T
