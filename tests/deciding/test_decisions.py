@@ -200,6 +200,14 @@ options = st.fixed_dictionaries(
 )
 
 
+def test_a_tilted_interval_does_not_depend_on_the_pairs_beside_it():
+    table = np.random.default_rng(0).lognormal(size=(8, 30))
+    tilted = TiltedSubsamples(table, 1e-5, np.ones(30))
+    i, j = np.triu_indices(8, 1)
+    alone = [tilted.lows(i[[pair]], j[[pair]])[0][0] for pair in range(len(i))]
+    assert tilted.lows(i, j)[0].tolist() == alone
+
+
 @settings(max_examples=60)
 @given(arms(), options, st.sampled_from([None, None, 0.8, "30%"]))
 def test_the_sentence_verdicts_differences_and_ratios_agree(data, options, within):

@@ -64,18 +64,20 @@ def lowest(u: Floats, v: Floats, tail: float) -> Floats:
     tilt = -2 * special.ndtri(tail) / np.maximum(spread, 1)
     longest_step = np.ones(len(t))
     step = np.zeros(len(t))
+    is_settled = spread == 0  # such a row stays as it is, so that no other row can change it
     for _ in range(_MOST_STEPS):
         a = tilt[:, None] * (u - t[:, None] * v)
         chances = special.expit(-a)
-        before, t = t, (chances * u).sum(axis=1) / (chances * v).sum(axis=1)
+        before = t
+        t = np.where(is_settled, t, (chances * u).sum(axis=1) / (chances * v).sum(axis=1))
         divergence = (special.log_expit(a) - chances * a).sum(axis=1) + a.shape[1] * math.log(2)
         variance = (chances * (1 - chances) * a * a).sum(axis=1) + 1e-300
         excess = _log_chance(np.maximum(divergence, 1e-300), variance) - math.log(tail)
         longest_step[excess * step < 0] /= 2  # it overshot
         step = np.clip(excess / np.maximum(variance, 1e-9), -longest_step, longest_step)
         tilt *= np.exp(step)
-        is_settled = (np.abs(step) < 1e-3) & (np.abs((t - before) * tilt * v.mean(axis=1)) < 1e-3)
-        if (is_settled | (spread == 0)).all():
+        is_settled |= (np.abs(step) < 1e-3) & (np.abs((t - before) * tilt * v.mean(axis=1)) < 1e-3)
+        if is_settled.all():
             break
     return np.asarray(t)
 
