@@ -57,7 +57,7 @@ def _of_one_type(items: list[Any]) -> Cells:
         return all(issubclass(one, kind) for one in kinds)
 
     if not items:
-        return np.zeros(0)
+        return np.zeros(0, bytes)
     if are(datetime.timedelta | np.timedelta64):
         return np.array(items, "timedelta64[ns]")
     if are(datetime.date | np.datetime64):

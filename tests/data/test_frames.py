@@ -71,6 +71,7 @@ def seldom(usual, *odd):
 
 
 MOMENTS = st.datetimes(datetime.datetime(2026, 1, 1), datetime.datetime(2026, 1, 9))
+MIDNIGHTS = [datetime.datetime(2026, 1, 1)] * 4 + [datetime.datetime(2026, 1, 2, 9)]
 REWARDS = [
     seldom(st.floats(-9, 9), None, float("nan"), float("inf")),
     seldom(st.integers(0, 9), None, -1),
@@ -110,6 +111,7 @@ def long_data(draw):
 @example(({"group": ["a", "b", "Total"], "x": [1, 2, 3]}, Request(), None))
 @example(({"group": ["old", "Old"], "x": [1, 2]}, Request(), None))
 @example(({"group": ["a", "b", "c"], "x": [1, 2, 3], "k": [20, 20, 40]}, Request(), "k"))
+@example(({"group": ["a"] * 5, "x": [1] * 5, "t": MIDNIGHTS}, Request(["x"], others=True), None))
 def test_a_long_frame_gives_what_its_csv_gives(from_file, kind, data):
     columns, request, count = data
     flags = {"arm_column": "group", "count_column": count}
@@ -148,6 +150,7 @@ def wide_data(draw):
 @pytest.mark.parametrize("kind", FRAMES)
 @settings(max_examples=40)
 @given(wide_data())
+@example({"run": [1, 2], "a": [0.0, 0.0], "b": [None, None]})
 def test_a_wide_frame_gives_what_its_csv_gives(from_file, kind, columns):
     request = Request(others=True)
     if kind == "pandas":  # in which NaN is an empty cell

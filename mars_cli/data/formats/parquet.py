@@ -36,8 +36,15 @@ def _records(source: Source, batches: Callable[[Any, int], Iterator[Any]]) -> Re
                 yield source.library("pyarrow").Table.from_batches([batch])
         source.library("pyarrow").default_memory_pool().release_unused()
 
-    top = next(pieces(None, SAMPLE), None)
-    return None if top is None else frames.from_pieces(source.name, top, pieces, "row", first_row=1)
+    first = []
+    for piece in pieces(None, SAMPLE):  # which may be short, where a part or a row group ends
+        first.append(piece)
+        if sum(map(len, first)) >= SAMPLE:
+            break
+    if not first:
+        return None
+    top = source.library("pyarrow").concat_tables(first)[:SAMPLE]
+    return frames.from_pieces(source.name, top, pieces, "row", first_row=1)
 
 
 def _open(source: Source) -> Any:
