@@ -62,7 +62,7 @@ def test_one_table_in_every_format_gives_the_same_bytes(mars):
 def read(tmp_path_factory):
     def read(ending, write):
         write(path := tmp_path_factory.getbasetemp() / f"any.{ending}")
-        found = read_table([str(path)], Reading())
+        found = read_table([str(path)], Reading(totals="keep"))
         [rewards] = found.rewards.values()
         pulls = zip(found.arms.codes, rewards.values, strict=True)
         return [(found.arms.texts[arm], x) for arm, x in pulls if not np.isnan(x)]

@@ -31,12 +31,16 @@ FRAMES = {
 }
 
 
+def placeless(message):
+    return re.sub(r"^[^:]*: |(\S+|the data): skipped|from \w+ \d+", "", message)
+
+
 def outcome(read):
     """Return all that a table holds, or else its refusal, but for the names of file and line."""
     try:
         table = read()
     except InputError as error:
-        return re.sub(r"^[^:]*: ", "", str(error).splitlines()[0])
+        return placeless(str(error).splitlines()[0])
     labels = {"": table.arms, **table.labels}
     return {
         "labels": {n: (list(one.texts), one.codes.tolist(), one.kind) for n, one in labels.items()},
@@ -45,7 +49,7 @@ def outcome(read):
         },
         "roles": (table.metrics, table.others, table.empty_arms),
         "rows": [None if one is None else one.tolist() for one in (table.counts, table.items)],
-        "notes": [re.sub(r"^[^:]*: |from \w+ \d+", "", note) for note in table.notes],
+        "notes": list(map(placeless, table.notes)),
     }
 
 
