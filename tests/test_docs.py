@@ -118,7 +118,7 @@ def test_the_readmes_commands(mars):
         r"(?m)(?:^|[|,] `)mars (?! )((?:\\\n|[^`\n])+)",
         readme.split("activate")[1].split("## Manual")[0],
     )
-    assert len(lines) == 8
+    assert len(lines) == 9
     for line in lines:
         words = shlex.split(line.replace("\\\n", ""))
         small = {"confidence": "--trials 50", "measure": "--max-rounds 2"}.get(words[0], "")
