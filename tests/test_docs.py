@@ -126,5 +126,5 @@ def test_the_readmes_commands(mars):
         small = "-p ucb -p mars -r 2" if "switching" in words else small
         outcome = mars("", *words, *small.split())
         assert outcome.code == 0, outcome.err
-        if "visits" in line:
+        if line.startswith("decide docs/examples/visits"):
             assert all(unruled(part) in unruled(readme) for part in outcome.out.split("\n\n")[::2])
