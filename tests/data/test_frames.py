@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import example, find, given, settings
+from hypothesis import Phase, example, find, given, settings
 from hypothesis import strategies as st
 
 import mars_cli
@@ -132,7 +132,7 @@ def test_those_data_give_both_tables_and_refusals(from_file, expected):
     def gives(data):
         return type(from_file(data[0], data[1], arm_column="group")) is expected
 
-    assert gives(find(long_data(), gives, settings=settings(phases=["generate"])))
+    assert gives(find(long_data(), gives, settings=settings(phases=[Phase.generate])))
 
 
 @st.composite
